@@ -1,0 +1,1 @@
+"""The MOO engine behind moolab."""

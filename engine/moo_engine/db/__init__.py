@@ -1,0 +1,1 @@
+"""The object database. Every change goes through `Database`, so that the journal sees it."""

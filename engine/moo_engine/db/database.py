@@ -1,0 +1,249 @@
+"""Objects with their properties and verbs. Nothing here checks permissions or calls a verb."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from moo_engine.db.hierarchy import Hierarchy
+from moo_engine.db.objects import CHOWN, EXECUTE, PLAYER, WIZARD, Object, Slot, Verb
+from moo_engine.values.types import NOTHING, Obj, Value
+
+_MOST_CACHED_NAMES = 2000
+
+
+class Database(Hierarchy):
+    """A `key` is a property's or verb's name in lower case."""
+
+    # Objects
+
+    def create(self, parents: tuple[Obj, ...], owner: Obj, number: Obj | None = None) -> Object:
+        """A new object, numbered next unless `number` is given. An owner of #-1 means itself."""
+        if number is None:
+            self.max_object += 1
+            number = Obj(self.max_object)
+        self.journal.record(number, None)
+        record = self.objects[number] = Object(number, "", number if owner is NOTHING else owner)
+        record.epoch = self.journal.epoch
+        self._set_parents(record, parents)
+        return record
+
+    def destroy(self, record: Object) -> None:
+        """Remove an object that has no location and no contents. Its children go to its parents."""
+        number = record.id
+        for child in [self.objects[child] for child in self._children.get(number, ())]:
+            parents = [new for old in child.parents for new in (record.parents if old is number else (old,))]
+            self.change_parents(child, tuple(dict.fromkeys(parents)))
+        self.touch(record)
+        if record.flags & (PLAYER | WIZARD):
+            self.set_flags(record, 0)
+        self._set_parents(record, ())
+        self.caches.forget(number)
+        self._children.pop(number, None)
+        self._contents.pop(number, None)
+        del self.objects[number]
+
+    def change_parents(self, record: Object, parents: tuple[Obj, ...]) -> None:
+        """The caller has ruled out a cycle, and names that `clashes`."""
+        family = list(self.descendants(record))
+        before = [{(a.id, name): self.slot(member, name.lower()) for a in self.lineage(member)[1:] for name in a.defined}
+                  for member in family]  # fmt: skip
+        self._forget_below(record)
+        self.touch(record)
+        self._set_parents(record, parents)
+        for member, slots in zip(family, before, strict=True):
+            ancestors = {ancestor.id for ancestor in self.lineage(member)}
+            for (definer, name), old in slots.items():
+                if definer not in ancestors and name.lower() in member.slots:
+                    self.touch(member)
+                    del member.slots[name.lower()]
+                elif definer in ancestors and old is not None:
+                    self._keep_info(member, name.lower(), old)
+
+    def clashes(self, record: Object, parents: tuple[Obj, ...]) -> bool:
+        """Whether `record` or a descendant defines a property that `parents` would bring."""
+        brought = {name.lower() for parent in parents for name in self.property_names(self.objects[parent])}
+        return any(name.lower() in brought for member in self.descendants(record) for name in member.defined)
+
+    def set_name(self, record: Object, name: str) -> None:
+        self.touch(record)
+        record.name = name
+        self.caches.forget_property(record.id, "name")
+
+    def set_owner(self, record: Object, owner: Obj) -> None:
+        slots = [(key, self.slot(record, key)) for key in map(str.lower, self.property_names(record))]
+        self.touch(record)
+        record.owner = owner
+        for key, old in slots:
+            if old is not None:
+                self._keep_info(record, key, old)
+        self.caches.forget(record.id)
+
+    def set_flags(self, record: Object, flags: int) -> None:
+        self.touch(record)
+        changed, record.flags = record.flags ^ flags, flags
+        if changed & PLAYER:
+            others = [player for player in self.players if player is not record.id]
+            self.players = [*others, record.id] if flags & PLAYER else others
+        if changed & WIZARD:
+            self.caches.forget_all()
+        else:
+            self.caches.forget(record.id)
+
+    def renumber(self, old: Obj, new: Obj) -> None:
+        """Give an object an unused number, wherever it is a parent, location or owner."""
+
+        def number(value: Obj) -> Obj:
+            return new if value is old else NOTHING if value is new else value
+
+        changed: dict[Obj, Object | None] = {old: None}
+        for record in self.objects.values():
+            mentioned = [record.id, record.owner, record.location, *record.parents]
+            mentioned += [verb.owner for verb in record.verbs] + [slot.owner for slot in record.slots.values()]
+            if old in mentioned or new in mentioned:
+                copy = changed[number(record.id)] = record.copy()
+                copy.id, copy.owner, copy.location = number(copy.id), number(copy.owner), number(copy.location)
+                copy.parents = tuple(map(number, copy.parents))
+                copy.verbs = tuple(replace(verb, definer=copy.id, owner=number(verb.owner)) for verb in copy.verbs)
+                for slot in copy.slots.values():
+                    slot.owner = number(slot.owner)
+        self._replace(changed)
+        self.players = [number(player) for player in self.players]
+
+    def reset_max_object(self) -> None:
+        self.max_object = max((number.number for number in self.objects), default=-1)
+
+    # Properties
+
+    def property_names(self, record: Object) -> list[str]:
+        """Its own properties and then each ancestor's: the order of a text dump."""
+        return [name for ancestor in self.lineage(record) for name in ancestor.defined]
+
+    def slot(self, record: Object, key: str) -> Slot | None:
+        """The property as `record` has it, clear or not, to read from; None if it has no such property."""
+        if (slot := record.slots.get(key)) is not None:
+            return slot
+        for parent in record.parents:
+            if (slot := self._nearest_slot(self.objects[parent], key)) is not None:
+                return Slot(None, record.owner if slot.perms & CHOWN else slot.owner, slot.perms)
+        return None
+
+    def _nearest_slot(self, record: Object, key: str) -> Slot | None:
+        while (slot := record.slots.get(key)) is None and len(record.parents) == 1:
+            record = self.objects[record.parents[0]]
+        if slot is None and record.parents:
+            return next((above.slots[key] for above in self.lineage(record) if key in above.slots), None)
+        return slot
+
+    def holder(self, record: Object, key: str) -> Slot | None:
+        """The slot, its own or an ancestor's, that gives `record` its value."""
+        while (slot := record.slots.get(key)) is None or slot.value is None:
+            if len(record.parents) == 1:
+                record = self.objects[record.parents[0]]
+                continue
+            parents = [self.objects[parent] for parent in record.parents]
+            if (above := next((p for p in parents if self._nearest_slot(p, key) is not None), None)) is None:
+                return None
+            record = above
+        return slot
+
+    def value(self, number: object, key: str) -> Value | None:
+        """A defined property's value, or None if `number` is no valid object or lacks it."""
+        record = self.objects.get(number) if type(number) is Obj else None
+        slot = record and self.holder(record, key)
+        return slot.value if slot else None
+
+    def definer(self, record: Object, key: str) -> Object | None:
+        return next((a for a in self.lineage(record) if key in a.slots and key in map(str.lower, a.defined)), None)
+
+    def is_taken(self, record: Object, key: str) -> bool:
+        """Whether an ancestor, `record` or a descendant defines the property."""
+        return self.slot(record, key) is not None or any(key in below.slots for below in self.descendants(record))
+
+    def set_value(self, record: Object, key: str, value: Value | None) -> Slot:
+        """Set a property that `record` has, or with None clear one that it inherits."""
+        slot = self._own_slot(record, key)
+        if (slot.value is None) != (value is None):
+            if value is None or self._children.get(record.id):
+                self._forget_below(record)
+            else:
+                self.caches.forget_property(record.id, key)
+        slot.value = value
+        return slot
+
+    def set_property_info(self, record: Object, key: str, owner: Obj, perms: int) -> None:
+        for child in self._children.get(record.id, ()):
+            self._own_slot(self.objects[child], key)  # Children keep the owner and bits that they were made with.
+        slot = self._own_slot(record, key)
+        slot.owner, slot.perms = owner, perms
+        self.caches.forget(record.id)
+
+    def add_property(self, record: Object, name: str, value: Value, owner: Obj, perms: int) -> None:
+        """Define a property whose name is not taken."""
+        self.touch(record)
+        record.defined += (name,)
+        record.slots[name.lower()] = Slot(value, record.owner if perms & CHOWN else owner, perms)
+
+    def rename_property(self, record: Object, key: str, name: str | None) -> None:
+        """Rename a property that `record` defines, or with None delete it."""
+        self.touch(record)
+        renamed = [name if old.lower() == key else old for old in record.defined]
+        record.defined = tuple(each for each in renamed if each is not None)
+        for member in self.descendants(record):
+            if key in member.slots:
+                self.touch(member)
+                slot = member.slots.pop(key)
+                if name is not None:
+                    member.slots[name.lower()] = slot
+        self._forget_below(record)
+
+    def _own_slot(self, record: Object, key: str) -> Slot:
+        self.touch(record)
+        slot = self.slot(record, key)
+        assert slot is not None
+        record.slots[key] = slot
+        return slot
+
+    def _keep_info(self, record: Object, key: str, old: Slot) -> None:
+        """Give `record` a slot of its own if it would otherwise inherit another owner or other bits."""
+        now = self.slot(record, key)
+        if now is not None and (now.owner is not old.owner or now.perms != old.perms):
+            self.touch(record)
+            record.slots[key] = old
+
+    # Verbs
+
+    def callable_verb(self, record: Object, name: str) -> Verb | None:
+        """The verb that `record:name()` runs."""
+        while not record.verbs and len(record.parents) == 1:
+            record = self.objects[record.parents[0]]
+        known = self.caches.verbs.get(record.id)
+        if known is None or len(known) > _MOST_CACHED_NAMES:
+            known = self.caches.verbs[record.id] = {}
+        if name not in known:
+            known[name] = next((verb for verb in self.verbs_named(record, name) if verb.perms & EXECUTE), None)
+        verb: Verb | None = known[name]
+        return verb
+
+    def verbs_named(self, record: Object, name: str) -> list[Verb]:
+        """Every verb of that name, callable or not, in the order of search."""
+        key = name.lower()
+        return [verb for ancestor in self.lineage(record) for verb in ancestor.verbs if verb.is_named(key)]
+
+    def defined_verb(self, record: Object, name: str) -> Verb | None:
+        key = name.lower()
+        return next((verb for verb in record.verbs if verb.is_named(key)), None)
+
+    def add_verb(self, verb: Verb) -> None:
+        record = self.objects[verb.definer]
+        self.set_verbs(record, (*record.verbs, verb))
+
+    def replace_verb(self, old: Verb, new: Verb | None) -> None:
+        """Put `new`, made with `dataclasses.replace`, in the place of `old`; None deletes it."""
+        record = self.objects[old.definer]
+        verbs = [new if verb is old else verb for verb in record.verbs]
+        self.set_verbs(record, tuple(verb for verb in verbs if verb is not None))
+
+    def set_verbs(self, record: Object, verbs: tuple[Verb, ...]) -> None:
+        self.touch(record)
+        record.verbs = verbs
+        self._forget_below(record)

@@ -1,0 +1,164 @@
+"""Objects, their two hierarchies, and going back to a mark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from moo_engine.db.caches import Caches
+from moo_engine.db.journal import Journal, Mark
+from moo_engine.db.objects import PROGRAMMER, WIZARD, Object
+from moo_engine.values.types import NOTHING, Obj
+
+
+class Hierarchy:
+    """The part of `Database` that knows which objects exist and where."""
+
+    def __init__(self, objects: Iterable[Object] = (), max_object: int = -1, players: Iterable[Obj] = ()) -> None:
+        self.objects: dict[Obj, Object] = {record.id: record for record in objects}
+        self.max_object = max_object
+        self.players = list(players)  # Replaced, never changed: `players()` hands it out.
+        self.journal = Journal()
+        self.caches = Caches()
+        self._children: dict[Obj, dict[Obj, None]] = {}
+        self._contents: dict[Obj, dict[Obj, None]] = {}
+        self._order = max((max(r.child_order, r.content_order) for r in self.objects.values()), default=0)
+        self._link(list(self.objects.values()))
+
+    def is_wizard(self, who: Obj) -> bool:
+        record = self.objects.get(who)
+        return record is not None and record.flags & WIZARD != 0
+
+    def is_programmer(self, who: Obj) -> bool:
+        record = self.objects.get(who)
+        return record is not None and record.flags & PROGRAMMER != 0
+
+    def children(self, number: Obj) -> list[Obj]:
+        return list(self._children.get(number, ()))
+
+    def contents(self, number: Obj) -> list[Obj]:
+        return list(self._contents.get(number, ()))
+
+    def first_content(self, number: Obj) -> Obj:
+        return next(iter(self._contents.get(number, ())), NOTHING)
+
+    def lineage(self, record: Object) -> list[Object]:
+        """`record` and its ancestors: depth first, left to right, each once."""
+        line = [record]
+        while len(record.parents) == 1:
+            line.append(record := self.objects[record.parents[0]])
+        if record.parents:
+            seen: dict[Obj, Object] = {}
+            pending = list(reversed(record.parents))
+            while pending:
+                if (number := pending.pop()) not in seen:
+                    seen[number] = self.objects[number]
+                    pending += reversed(seen[number].parents)
+            line += seen.values()
+        return line
+
+    def descendants(self, record: Object) -> Iterator[Object]:
+        """`record` and all below it: depth first, each once."""
+        seen: set[Obj] = set()
+        pending = [record.id]
+        while pending:
+            if (number := pending.pop()) not in seen:
+                seen.add(number)
+                yield self.objects[number]
+                pending += reversed(self._children.get(number, {}))
+
+    def move(self, record: Object, where: Obj) -> None:
+        """Change a location, calling no verbs."""
+        self.touch(record)
+        forget, number = self.caches.forget_property, record.id
+        if record.location is not NOTHING:
+            del self._contents[record.location][number]
+            forget(record.location, "contents")
+        if where is not NOTHING:
+            self._contents.setdefault(where, {})[number] = None
+            forget(where, "contents")
+        self._order += 1
+        record.location, record.content_order = where, self._order
+        forget(number, "location")
+
+    def touch(self, record: Object) -> None:
+        """Tell the journal that `record` is about to change."""
+        if record.epoch != self.journal.epoch:
+            self.journal.record(record.id, record)
+
+    def mark(self) -> Mark:
+        """This moment, to `restore` or compare with later."""
+        mark = Mark(self.max_object, self.players)
+        if self.journal.latest is not None:
+            self.journal.latest.following = mark
+        self.journal.latest = mark
+        self._new_epoch()
+        return mark
+
+    def restore(self, mark: Mark) -> None:
+        self._replace({number: record and record.copy() for number, record in mark.originals().items()})
+        self.max_object, self.players = mark.max_object, mark.players
+
+    def take_unsaved(self) -> set[Obj]:
+        """The objects changed, made or recycled since the last call. The first call starts the record."""
+        unsaved, self.journal.unsaved = self.journal.unsaved or set(), set()
+        self._new_epoch()
+        return unsaved
+
+    def _new_epoch(self) -> None:
+        self.journal.epoch += 1
+        self.caches.forget_written()
+
+    def _forget_below(self, record: Object) -> None:
+        """Drop what is cached for `record` and whatever inherits from it."""
+        if self._children.get(record.id):
+            self.caches.forget_all()
+        else:
+            self.caches.forget(record.id)
+
+    def _set_parents(self, record: Object, parents: tuple[Obj, ...]) -> None:
+        for parent in record.parents:
+            del self._children[parent][record.id]
+        for parent in parents:
+            self._children.setdefault(parent, {})[record.id] = None
+        self._order += 1
+        record.parents, record.child_order = parents, self._order
+
+    def _replace(self, records: dict[Obj, Object | None]) -> None:
+        """Put whole records in place of the present ones; None removes one."""
+        moved = []
+        for number, record in records.items():
+            current = self.objects.get(number)
+            self.journal.record(number, current)
+            if current is None or record is None or _place(current) != _place(record):
+                if current is not None:
+                    for parent in current.parents:
+                        del self._children[parent][number]
+                    self._contents.get(current.location, {}).pop(number, None)
+                if record is not None:
+                    moved.append(record)
+            if record is None:
+                self.objects.pop(number, None)
+            else:
+                self.objects[number] = record
+        self._link(moved)
+        if records:
+            self.caches.forget_all()
+
+    def _link(self, records: list[Object]) -> None:
+        """Enter `records` in the indexes of children and contents, in their stored order."""
+        children = [(parent, record) for record in records for parent in record.parents]
+        contents = [(record.location, record) for record in records if record.location is not NOTHING]
+        for index, entries, order in (self._children, children, "child_order"), (self._contents, contents, "content_order"):
+            unsorted = set()
+            for holder, record in entries:
+                members = index.setdefault(holder, {})
+                if members and getattr(self.objects[next(reversed(members))], order) > getattr(record, order):
+                    unsorted.add(holder)
+                members[record.id] = None
+            for holder in unsorted:
+                ranks = {member: getattr(self.objects[member], order) for member in index[holder]}
+                index[holder] = dict.fromkeys(sorted(ranks, key=ranks.__getitem__))
+
+
+def _place(record: Object) -> tuple[object, ...]:
+    return record.parents, record.child_order, record.location, record.content_order

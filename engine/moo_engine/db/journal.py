@@ -1,0 +1,49 @@
+"""The record of which objects changed, and what they were before."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from moo_engine.db.objects import Object
+from moo_engine.values.types import Obj
+
+
+@dataclass(eq=False)
+class Mark:
+    """A moment that the database can return to.
+
+    Each mark leads to the next, so history that no one holds a mark for is freed.
+    """
+
+    max_object: int
+    players: list[Obj]
+    before: dict[Obj, Object | None] = field(default_factory=dict)  # Changed between this mark and the next.
+    following: Mark | None = None
+
+    def originals(self) -> dict[Obj, Object | None]:
+        """Each object changed since this mark, as it was then; None if it did not exist."""
+        found: dict[Obj, Object | None] = {}
+        mark: Mark | None = self
+        while mark is not None:
+            for number, original in mark.before.items():
+                found.setdefault(number, original)
+            mark = mark.following
+        return found
+
+
+class Journal:
+    """Going back is a change like any other, so every mark stays good, even a later one."""
+
+    def __init__(self) -> None:
+        self.epoch = 0  # An object that carries this number is already recorded.
+        self.latest: Mark | None = None
+        self.unsaved: set[Obj] | None = None  # None until a store asks.
+
+    def record(self, number: Obj, current: Object | None) -> None:
+        """Call before `number` changes."""
+        if self.unsaved is not None:
+            self.unsaved.add(number)
+        if self.latest is not None and number not in self.latest.before:
+            self.latest.before[number] = current and current.copy()
+        if current is not None:
+            current.epoch = self.epoch

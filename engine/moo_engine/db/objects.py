@@ -1,0 +1,93 @@
+"""The records that a database holds. Read them anywhere; change them only through `Database`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from moo_engine.syntax.program import Program
+from moo_engine.values.types import NOTHING, Obj, Value
+
+# Bits, numbered as in the text dump.
+PLAYER, PROGRAMMER, WIZARD, READABLE, WRITABLE, FERTILE = 1, 2, 4, 16, 32, 128
+READ, WRITE = 1, 2
+CHOWN = 4  # Of a property.
+EXECUTE, DEBUG = 4, 8  # Of a verb.
+PROPERTY_BITS = {"r": READ, "w": WRITE, "c": CHOWN}
+VERB_BITS = {"r": READ, "w": WRITE, "x": EXECUTE, "d": DEBUG}
+
+ARGUMENT_SPECIFIERS = ("none", "any", "this")
+
+
+def letters(perms: int, bits: dict[str, int]) -> str:
+    """Permission bits as MOO writes them, as in `letters(5, PROPERTY_BITS) == "rc"`."""
+    return "".join([letter for letter, bit in bits.items() if perms & bit])
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    """A property on one object. A value of None is clear."""
+
+    value: Value | None
+    owner: Obj
+    perms: int
+
+
+@dataclass(slots=True, eq=False)
+class Verb:
+    """Never changed in place: `Database.replace_verb` puts a new one in its stead."""
+
+    definer: Obj
+    names: str
+    owner: Obj
+    perms: int
+    dobj: str
+    preposition: int  # See prepositions.py.
+    iobj: str
+    program: Program | None = None
+    routine: Any = field(default=None, init=False, repr=False)  # The virtual machine's cache.
+
+    def is_named(self, word: str) -> bool:
+        """Whether `word`, in lower case, is one of its names. `l*ook` takes `l` to `look`; `foo*`, any `foo...`."""
+        names = self.names.lower()
+        if "*" not in names:
+            return word in names.split(" ") if word else names.startswith(" ")
+        for name in names.split(" "):
+            least, whole = name.find("*"), name.replace("*", "")
+            if least < 0:
+                if word == name != "":
+                    return True
+            elif (len(word) >= least and whole.startswith(word)) or (name[-1] == "*" and word.startswith(whole)):
+                return True
+        return False
+
+
+@dataclass(slots=True, eq=False)
+class Object:
+    """Properties are known by their names in lower case.
+
+    An inherited property has a slot here only if it differs from the one that a new child would
+    get, so `create()` costs the same whatever the parent. Children and contents are indexes that
+    `Database` derives from the two orders, so a move changes one record.
+    """
+
+    id: Obj
+    name: str = ""
+    owner: Obj = NOTHING
+    flags: int = 0
+    parents: tuple[Obj, ...] = ()
+    child_order: int = 0  # Its place among its siblings.
+    location: Obj = NOTHING
+    content_order: int = 0  # Its place among its location's contents.
+    verbs: tuple[Verb, ...] = ()
+    defined: tuple[str, ...] = ()  # The properties that it defines, as written.
+    slots: dict[str, Slot] = field(default_factory=dict)
+    epoch: int = -1  # When the journal last saw it.
+
+    @property
+    def parent(self) -> Obj:
+        return self.parents[0] if self.parents else NOTHING
+
+    def copy(self) -> Object:
+        slots = {key: Slot(slot.value, slot.owner, slot.perms) for key, slot in self.slots.items()}
+        return replace(self, slots=slots, epoch=-1)

@@ -1,0 +1,54 @@
+"""The prepositions that commands and verbs' argument specifiers use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+ANY_PREPOSITION, NO_PREPOSITION = -2, -1
+
+# Databases store a preposition as its place here.
+PREPOSITIONS = (
+    "with/using",
+    "at/to",
+    "in front of",
+    "in/inside/into",
+    "on top of/on/onto/upon",
+    "out of/from inside/from",
+    "over",
+    "through",
+    "under/underneath/beneath",
+    "behind",
+    "beside",
+    "for/about",
+    "is",
+    "as",
+    "off/off of",
+)
+_PHRASES = [(phrase.split(), number) for number, group in enumerate(PREPOSITIONS) for phrase in group.split("/")]
+_FIRST_WORDS = frozenset(phrase[0] for phrase, _ in _PHRASES)
+
+
+def preposition_name(number: int) -> str:
+    return {ANY_PREPOSITION: "any", NO_PREPOSITION: "none"}.get(number) or PREPOSITIONS[number]
+
+
+def parse_preposition(text: str) -> int | None:
+    """The specifier that `text` names: "none", "any", a phrase, a group of phrases, or a group's number."""
+    if text.lower() in ("any", "none"):
+        return ANY_PREPOSITION if text.lower() == "any" else NO_PREPOSITION
+    text = text.removeprefix("#")
+    if text.isascii() and text.isdigit():
+        return int(text) if len(text) < 9 and int(text) < len(PREPOSITIONS) else None
+    words = text.partition("/")[0].lower().split()
+    return next((number for phrase, number in _PHRASES if phrase == words), None)
+
+
+def find_preposition(words: Sequence[str]) -> tuple[int, int, int]:
+    """The first preposition in `words`, and the slice that it takes up."""
+    folded = [word.lower() for word in words]
+    for start, word in enumerate(folded):
+        if word in _FIRST_WORDS:
+            for phrase, number in _PHRASES:
+                if folded[start : start + len(phrase)] == phrase:
+                    return number, start, start + len(phrase)
+    return NO_PREPOSITION, len(words), len(words)

@@ -1,0 +1,1 @@
+"""MOO source: its grammar, nodes, parser and unparser."""

@@ -1,0 +1,77 @@
+"""Source text to a checked tree."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from moo_engine.syntax.check import Checker, Tree
+from moo_engine.syntax.problems import CompileError, Problem
+from moo_engine.syntax.rules import Syntax
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+
+@cache
+def lark_parser(syntax: Syntax) -> Lark:
+    from lark import Lark  # Imported late: a world loads and saves without it.
+
+    from moo_engine.syntax.builder import Builder
+
+    grammar = Path(__file__).with_name("moo.lark").read_text(encoding="utf-8") + syntax.grammar
+    return Lark(grammar, start="block", parser="lalr", lexer="basic", transformer=Builder(syntax))
+
+
+def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
+    """Parse `source` or raise CompileError. If `lenient`, calls of unknown built-ins are let through."""
+    parser = lark_parser(syntax)
+    from lark import UnexpectedCharacters, UnexpectedToken
+
+    try:
+        body: Any = parser.parse(source)
+    except UnexpectedCharacters as error:
+        raise CompileError(source, [_bad_characters(source, error.pos_in_stream or 0)]) from None
+    except UnexpectedToken as error:
+        token, expected = error.token, _describe(parser, error.accepts or error.expected)
+        if token.type == "$END":
+            end = len(source.rstrip())
+            raise CompileError(source, [Problem("syntax error", end, end, expected, at_end=True)]) from None
+        raise CompileError(source, [Problem("syntax error", token.start_pos, token.end_pos, expected)]) from None
+    except CompileError as error:
+        raise CompileError(source, error.problems) from None
+    checker = Checker(body, syntax, lenient)
+    if checker.problems:
+        raise CompileError(source, checker.problems)
+    return checker.tree
+
+
+def _bad_characters(source: str, start: int) -> Problem:
+    rest = source[start:].partition("\n")[0]
+    if rest.startswith('"'):
+        return Problem("Missing quote", start, start + len(rest))
+    if rest.startswith("/*"):
+        return Problem("End of program while in a comment", start, start + 2, at_end=True)
+    if rest.startswith("#"):
+        return Problem("Malformed object number", start, start + 1)
+    if number := re.match(r"[0-9]+[eE]", rest):
+        return Problem("Malformed floating-point literal", start, start + number.end())
+    return Problem("syntax error", start, start + 1)
+
+
+def _describe(parser: Lark, terminals: set[str]) -> frozenset[str]:
+    """Terminals in a programmer's words: all that can start or extend an expression count as one."""
+    words = {
+        terminal.pattern.value
+        for terminal in parser.terminals
+        if terminal.name in terminals and terminal.pattern.type == "str"
+    }
+    if "OPERATOR" in terminals:
+        words = words - {"-", "^", "in", ".", ":", "[", "?", "=", "("} | {"an operator"}
+    if "INTEGER" in terminals:
+        words = words - {"-", "!", "(", "{", "`", "$", "[", "^", "~"} | {"an expression"}
+    elif "NAME" in terminals:
+        words.add("a name")
+    return frozenset(words)

@@ -1,0 +1,31 @@
+"""Why a program does not compile."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str  # The real server's words, which MOO code can see.
+    start: int
+    end: int
+    expected: frozenset[str] = frozenset()  # Keywords and symbols that fit here, "a name", "an expression".
+    at_end: bool = False  # More text could complete the program.
+
+
+class CompileError(Exception):
+    def __init__(self, source: str, problems: list[Problem]) -> None:
+        self.source, self.problems = source, problems
+
+    def messages(self) -> list[str]:
+        """The lines that `set_verb_code()` and `eval()` return."""
+        return [f"Line {self._line(problem)}:  {problem.message}" for problem in self.problems]
+
+    def _line(self, problem: Problem) -> int:
+        # The real server ends every line, so it meets the end of a program one line after the last.
+        past_the_end = problem.at_end and problem.message == "syntax error"
+        return self.source.count("\n", 0, len(self.source) if problem.at_end else problem.end) + 1 + past_the_end
+
+    def __str__(self) -> str:
+        return "\n".join(self.messages())

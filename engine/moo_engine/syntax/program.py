@@ -1,0 +1,40 @@
+"""A verb's text, parsed when first needed."""
+
+from __future__ import annotations
+
+from moo_engine.syntax.check import Tree
+from moo_engine.syntax.parser import parse
+from moo_engine.syntax.rules import Syntax
+from moo_engine.syntax.unparse import unparse
+
+
+class Program:
+    """`source` is the author's text, comments and all.
+
+    A `stored` program is one read from a database, as a server listed it. It may call built-ins
+    that this server lacks, which fails only when the call is reached.
+    """
+
+    __slots__ = ("_tree", "first_line", "source", "stored", "syntax")
+
+    def __init__(self, source: str, syntax: Syntax, *, stored: bool = False, first_line: int = 1) -> None:
+        self.source, self.syntax, self.stored, self.first_line = source, syntax, stored, first_line
+        self._tree: Tree | None = None
+
+    @classmethod
+    def compile(cls, source: str, syntax: Syntax) -> Program:
+        """A program that is known to parse; raises CompileError."""
+        program = cls(source, syntax)
+        program.tree()
+        return program
+
+    def tree(self) -> Tree:
+        """Raises CompileError."""
+        if self._tree is None:
+            self._tree = parse(self.source, self.syntax, lenient=self.stored)
+        return self._tree
+
+    def listing(self, *, parenthesize: bool = False, indent: bool = True) -> list[str]:
+        """The canonical text, as `verb_code()` gives it; raises CompileError."""
+        tree = self.tree()
+        return unparse(tree.body, tree.spellings, self.syntax, parenthesize=parenthesize, indent=indent)

@@ -1,0 +1,1 @@
+"""MOO's values, their equality and their literals."""

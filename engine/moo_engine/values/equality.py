@@ -1,0 +1,79 @@
+"""MOO's equality: case is ignored, 1 is not 1.0, and lists may be nested to any depth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from moo_engine.values.types import Extension, Value
+
+
+def fold(text: str) -> str:
+    """`text` in lower case with every character in its place, for searching."""
+    if text.isascii():
+        return text.lower()
+    return text.replace("İ", "i").lower().replace("ς", "σ")  # noqa: RUF001
+
+
+def equal(left: Any, right: Any, case_matters: bool = False) -> bool:
+    if left is right:
+        return True
+    kind = type(left)
+    if kind is not type(right):
+        return False
+    if kind is str:
+        return bool(left == right or (not case_matters and left.lower() == right.lower()))
+    if kind is list:
+        return len(left) == len(right) and _all_equal(zip(left, right, strict=True), case_matters)
+    if isinstance(left, Extension):
+        return (pairs := left.pairs(right)) is not None and _all_equal(pairs, case_matters)
+    return bool(left == right)
+
+
+def _all_equal(first: Iterable[tuple[Any, Any]], case_matters: bool) -> bool:
+    pending = [first]
+    seen: set[tuple[int, int]] = set()  # Shared parts are compared once: `l = {l, l}` doubles cheaply.
+    while pending:
+        for left, right in pending.pop():
+            if left is right:
+                continue
+            kind = type(left)
+            if kind is not type(right):
+                return False
+            if kind is list or (kind is not str and kind is not int and isinstance(left, Extension)):
+                if (key := (id(left), id(right))) in seen:
+                    continue
+                seen.add(key)
+                if kind is list and len(left) != len(right):
+                    return False
+                if (pairs := zip(left, right, strict=True) if kind is list else left.pairs(right)) is None:
+                    return False
+                pending.append(pairs)
+            elif left != right and (kind is not str or case_matters or left.lower() != right.lower()):
+                return False
+    return True
+
+
+def position(value: Value, items: list[Any], case_matters: bool = False) -> int:
+    """Where `value` first occurs in `items`, counting from 1, or 0."""
+    kind = type(value)
+    index = 0
+    if type(value) is str and not case_matters:
+        folded = value.lower()
+        for item in items:
+            index += 1  # noqa: SIM113 (enumerate is slower)
+            if type(item) is str and item.lower() == folded:
+                return index
+    elif kind is list or isinstance(value, Extension):
+        for index, item in enumerate(items, 1):
+            if type(item) is kind and equal(value, item, case_matters):
+                return index
+    elif value in items:
+        # Python's search is right but for finding 1.0 when asked for 1.
+        index = items.index(value) + 1
+        if type(items[index - 1]) is kind:
+            return index
+        for later in range(index, len(items)):
+            if type(items[later]) is kind and items[later] == value:
+                return later + 1
+    return 0

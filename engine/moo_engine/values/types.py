@@ -1,0 +1,97 @@
+"""The types of MOO values: Python's int, float, str and list, and small classes for the rest.
+
+A value's Python truth is its MOO truth. Its Python equality is not: see `equality`.
+A list is never changed once it can be reached from two places.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, ClassVar, TypeAlias
+from weakref import WeakValueDictionary
+
+
+class Obj:
+    """An object number, as in `#17`. There is one instance for each number, so compare with `is`."""
+
+    __slots__ = ("__weakref__", "number")
+    _instances: ClassVar[WeakValueDictionary[int, Obj]] = WeakValueDictionary()
+    number: int
+
+    def __new__(cls, number: int) -> Obj:
+        instance = cls._instances.get(number)
+        if instance is None:
+            instance = cls._instances[number] = object.__new__(cls)
+            instance.number = number
+        return instance
+
+    __bool__ = False.__bool__  # Always false, without the cost of a Python-level call.
+
+    def __repr__(self) -> str:
+        return f"#{self.number}"
+
+    def __reduce__(self) -> tuple[type[Obj], tuple[int]]:
+        return Obj, (self.number,)
+
+
+class Err:
+    """An error value, as in `E_PERM`. Each is made once, so compare with `is`."""
+
+    __slots__ = ("message", "name", "number")
+
+    def __init__(self, number: int, name: str, message: str) -> None:
+        self.number, self.name, self.message = number, name, message
+
+    __bool__ = False.__bool__
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __deepcopy__(self, memo: object) -> Err:
+        return self
+
+
+class Extension(ABC):
+    """A kind of value that a dialect adds, such as a map."""
+
+    __slots__ = ()
+    type_code: ClassVar[int]
+
+    @abstractmethod
+    def text(self) -> str:
+        """What `tostr()` gives."""
+
+    def literal(self) -> Iterable[tuple[str, Value | None]]:
+        """Its literal, as pieces of text that are each followed by a value's literal or by nothing."""
+        return [(self.text(), None)]
+
+    def pairs(self, other: Any) -> Iterable[tuple[Value, Value]] | None:
+        """The parts that must be equal for it to equal `other`, of its own class; None if it cannot."""
+        return () if self is other else None
+
+
+Value: TypeAlias = int | float | str | Obj | Err | list[Any] | Extension
+
+SYSTEM = Obj(0)
+NOTHING = Obj(-1)
+AMBIGUOUS = Obj(-2)
+FAILED_MATCH = Obj(-3)
+
+TYPE_CODES: dict[type, int] = {int: 0, Obj: 1, str: 2, Err: 3, list: 4, float: 9}
+
+
+def type_code(value: Value) -> int:
+    """What `typeof()` gives."""
+    return value.type_code if isinstance(value, Extension) else TYPE_CODES[type(value)]
+
+
+def wrap(number: int, bits: int) -> int:
+    """`number` as a two's complement integer of `bits` bits."""
+    half = 1 << (bits - 1)
+    return (number + half) % (half << 1) - half
+
+
+def parse_digits(digits: str, bits: int) -> int:
+    """A run of decimal digits of any length, wrapped to `bits` bits."""
+    return wrap(int(digits[-bits:]), bits)  # Each earlier digit adds a multiple of 2 ** bits.

@@ -1,0 +1,1 @@
+"""The terminal shell and the command line."""
