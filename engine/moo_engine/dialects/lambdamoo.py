@@ -1,0 +1,40 @@
+"""LambdaMOO 1.8."""
+
+from __future__ import annotations
+
+from moo_engine.builtins import (
+    calls,
+    connections,
+    lists,
+    numbers,
+    objects,
+    patterns,
+    properties,
+    server,
+    strings,
+    tasks,
+    values,
+    verbs,
+)
+from moo_engine.db.builtin_properties import BUILTIN_PROPERTIES
+from moo_engine.syntax.rules import Syntax
+from moo_engine.vm.builtin import builtins_in
+from moo_engine.vm.cases import operator_cases
+from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.lowering import lower
+from moo_engine.vm.operators import Operators
+from moo_engine.vm.steps import steps_in
+
+MODULES = (values, numbers, strings, patterns, lists, objects, properties, verbs, calls, tasks, connections, server)
+BUILTINS = builtins_in(*MODULES)
+
+DIALECT = Dialect(
+    name="lambdamoo",
+    syntax=Syntax(functions=BUILTINS),
+    builtins=BUILTINS,
+    steps=steps_in(*MODULES),
+    operators=Operators,
+    cases=operator_cases(bits=32),
+    lower=lower,
+    properties=BUILTIN_PROPERTIES,
+)

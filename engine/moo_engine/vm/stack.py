@@ -1,0 +1,107 @@
+"""The call stack, as a chain of immutable links.
+
+Each call hands its callee a link that describes the caller, so the stack can be read whether or
+not the outer calls are on Python's stack. Links are bare tuples because one is built per call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+from moo_engine.syntax.nodes import Node
+from moo_engine.syntax.program import Program
+from moo_engine.values.types import NOTHING, Obj, Value
+
+# (the link of this call's own caller, site, this, verb, programmer, command variables)
+Link: TypeAlias = tuple[Any, Any, Any, str, Obj, "Command"]
+UP, SITE, THIS, VERB, PERMS, COMMAND = range(6)
+
+# The values of `rules.COMMAND_VARIABLES`: player, argstr, dobj, dobjstr, prepstr, iobj, iobjstr.
+Command: TypeAlias = tuple[Any, ...]
+
+
+def no_command(player: Obj, argstr: str = "") -> Command:
+    return (player, argstr, NOTHING, "", "", NOTHING, "")
+
+
+def root_link(caller: Value, command: Command) -> Link:
+    """What a task's first verb has for a caller."""
+    return (None, None, caller, "", NOTHING, command)
+
+
+@dataclass(slots=True, eq=False, weakref_slot=True)
+class Routine:
+    """A program, with what is fixed about running it: a verb, the input to `eval()`, a cell or a stored fork."""
+
+    program: Program
+    definer: Obj
+    names: str
+    owner: Obj
+    debug: bool
+    # An open routine is given all its variables by name, as a cell and a fork read from a dump are.
+    is_open: bool = False
+    # Where an open routine leaves its variables when it stops.
+    scope: dict[str, Value] | None = None
+    # The linker's caches.
+    lowered: Any = field(default=None, init=False, repr=False)
+    functions: dict[int, Callable[..., Value]] = field(default_factory=dict, init=False, repr=False)
+
+
+class Site(NamedTuple):
+    """A place in a routine. `line` counts the canonical listing; `node` is in the author's text."""
+
+    routine: Routine
+    line: int
+    node: Node | None
+
+
+class BuiltinSite(NamedTuple):
+    """A built-in function that is calling a verb. `callers()` shows `stage` as its line."""
+
+    name: str
+    stage: int
+
+
+class Activation(NamedTuple):
+    """One entry of a stack. A built-in function's has #-1 for its objects and no site."""
+
+    this: Value
+    verb: str
+    programmer: Obj
+    definer: Obj
+    player: Obj
+    line: int
+    site: Site | None
+
+    def as_list(self, with_line: bool = True) -> list[Value]:
+        """The entry as `callers()` gives it."""
+        entry = [self.this, self.verb, self.programmer, self.definer, self.player]
+        return [*entry, self.line] if with_line else entry
+
+
+def activations(link: Link) -> list[Activation]:
+    """The stack that `link` describes, innermost first."""
+    found: list[Activation] = []
+    while link[0] is not None:
+        link, site, this, verb, programmer, command = link
+        if type(site) is Site:
+            found.append(Activation(this, verb, programmer, site.routine.definer, command[0], site.line, site))
+        else:
+            player = found[-1].player if found else command[0]
+            found.append(Activation(NOTHING, site.name, NOTHING, NOTHING, player, site.stage, None))
+    return found
+
+
+def traceback_lines(stack: list[Activation], message: str) -> list[str]:
+    """What the real server prints for an uncaught error."""
+    lines = []
+    for entry in stack:
+        if entry.site is None:
+            place = f"built-in function {entry.verb}()"
+        else:
+            inherited = "" if entry.this is entry.definer else f" (this == {entry.this})"
+            place = f"{entry.definer}:{entry.site.routine.names}{inherited}, line {entry.line}"
+        lines.append(f"... called from {place}" if lines else f"{place}:  {message}")
+    return [*lines, "(End of traceback)"]

@@ -1,0 +1,45 @@
+"""Built-in functions that call verbs, written so that they can be suspended half way.
+
+Such a function returns an `Invoke` in place of a value. The routine runs, and `then` gets the
+task, its result and the state; that step returns a value or another `Invoke`. If the routine
+fails or is aborted, the remaining steps still run, with 0 for each result and no more verbs
+called, so that the database is left whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+
+from moo_engine.values.types import Value
+from moo_engine.vm.stack import BuiltinSite, Command, Routine
+
+Step = Callable[..., Any]
+_S = TypeVar("_S", bound=Step)
+
+
+class Invoke(NamedTuple):
+    routine: Routine  # From `task.routine(verb)`. Check `task.room` first: at 0 the call raises E_MAXREC.
+    this: Value
+    verb: str
+    args: list[Value]
+    site: BuiltinSite | None = None  # None for a tail call, which leaves no entry on the stack and has no `then`.
+    then: Step | None = None
+    state: tuple[Value, ...] = ()
+    command: Command | None = None  # In place of the caller's.
+
+
+def step(function: _S) -> _S:
+    """Declare a step. Saved tasks name it, so its name and state are a stored format."""
+    function.__dict__["is_step"] = True
+    return function
+
+
+def steps_in(*modules: ModuleType) -> dict[str, Step]:
+    return {
+        member.__name__: member
+        for module in modules
+        for member in vars(module).values()
+        if getattr(member, "is_step", False)
+    }

@@ -1,0 +1,184 @@
+"""The running task: what built-in functions see, and how a host starts and resumes one."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from moo_engine.db.database import Database
+from moo_engine.db.objects import Verb
+from moo_engine.values.errors import Abort, MooError, Unwind
+from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value
+from moo_engine.vm.builtin import Builtin
+from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.frames import RECOMPILE, BuiltinFrame, Continuation, Suspend, VerbFrame
+from moo_engine.vm.host import Host
+from moo_engine.vm.linker import Linker, links_of
+from moo_engine.vm.meter import Meter
+from moo_engine.vm.options import Options
+from moo_engine.vm.stack import PERMS, THIS, Activation, Command, Link, Routine, activations, no_command, root_link
+from moo_engine.vm.steps import Invoke, Step
+
+
+class Budget(NamedTuple):
+    ticks: int  # `meter.UNLIMITED` for no limit.
+    seconds: float
+    depth: int = 50
+
+
+class Returned(NamedTuple):
+    value: Value
+
+
+class Suspended(NamedTuple):
+    continuation: Continuation
+    request: Any  # What the built-in gave to `Suspend`.
+
+
+class Failed(NamedTuple):
+    """An uncaught error, or an abort."""
+
+    error: MooError | Abort
+    message: str
+    value: Value
+    stack: list[Activation]
+
+
+Outcome = Returned | Suspended | Failed
+
+
+class Task:
+    """A world has one of these, since one task runs at a time."""
+
+    def __init__(self, db: Database, dialect: Dialect, host: Host) -> None:
+        self.db, self.dialect, self.host = db, dialect, host
+        self.options = Options()
+        self.meter = Meter(self._poll)
+        self.id = 0
+        # Set before each call of a built-in that takes the task and is not pure.
+        self.programmer: Obj = NOTHING
+        # Set before each call of a built-in declared with `frame=True`.
+        self.command: Command = no_command(NOTHING)  # What a verb that it calls would get.
+        self.link: Link = root_link(NOTHING, self.command)  # The calling verb; `link[UP]` is that verb's caller.
+        self.room = 0  # How many more calls the stack has room for.
+        self.linker = Linker(self)
+        self.routine = self.linker.routine
+
+    # For hosts
+
+    def start(
+        self, task_id: int, budget: Budget, verb: Verb, this: Value, name: str, args: list[Value],
+        command: Command, caller: Value = NOTHING,
+    ) -> Outcome:  # fmt: skip
+        """Run `verb` as a new task."""
+        self.id = task_id
+        self.meter.start(budget.ticks, budget.seconds)
+        try:
+            function = self.linker.entry(self.routine(verb))
+            return Returned(function(root_link(caller, command), this, name, args, command, budget.depth - 1))
+        except Suspend as stop:
+            continuation = Continuation(stop.frames[::-1], budget.depth)
+            return self._run(continuation, 0) if stop.request is RECOMPILE else Suspended(continuation, stop.request)
+        except (MooError, Abort) as error:
+            return self._failure(error)
+
+    def resume(self, task_id: int, budget: Budget, continuation: Continuation, result: Value | MooError = 0) -> Outcome:
+        """Run a fork or an open routine, or give a suspended task the result of the call that stopped it."""
+        self.id = task_id
+        self.meter.start(budget.ticks, budget.seconds)
+        return self._run(Continuation(continuation.frames, continuation.max_depth or budget.depth), result)
+
+    def adopt(self, options: Options) -> bool:
+        """Use `options` from now on. If that returns true inside a task, raise `Suspend(RECOMPILE)`."""
+        changed, self.options = options != self.options, options
+        if changed:
+            self.linker.discard_code()
+        return changed
+
+    def stack_of(self, continuation: Continuation) -> list[Activation]:
+        """Where a waiting task is, innermost first. A fork is at its `fork` statement."""
+        return activations(links_of(continuation, self.dialect)[-1])
+
+    # For built-ins
+
+    def call_builtin(self, builtin: Builtin, arguments: list[Value]) -> Any:
+        """Call a built-in, or the verb that stands in for a protected one. May return an `Invoke`."""
+        if builtin.name in self.options.protected_functions and self.link[THIS] is not SYSTEM:
+            name, system = f"bf_{builtin.name}", self.db.objects.get(SYSTEM)
+            if system and (verb := self.db.callable_verb(system, name)):
+                return Invoke(self.routine(verb), SYSTEM, name, arguments)
+            self.linker.require_wizard(f"call {builtin.name}(), which is protected")
+        return builtin.call(self, arguments)
+
+    def finish(self, result: Any) -> Value:
+        """See a built-in through the verbs that it calls."""
+        link, command, room = self.link, self.command, self.room
+        while type(result) is Invoke:
+            routine, this, name, args, site, then, state, own_command = result
+            up = link if site is None else (link, site, *link[THIS:])
+            try:
+                result = self.linker.entry(routine)(up, this, name, args, own_command or command, room - 1)
+            except Suspend as stop:
+                if site and then:
+                    stop.frames.append(BuiltinFrame(site, then.__name__, state, command))
+                raise
+            except Unwind as error:
+                if then and error.link is not None:
+                    self._stand_in(link, command, room)
+                    self._abandon(then, state)
+                raise
+            finally:
+                self._stand_in(link, command, room)
+            if then:
+                result = then(self, result, *state)
+        return 0 if result is None else result  # type: ignore[no-any-return]
+
+    # The rest
+
+    def _stand_in(self, link: Link, command: Command, room: int) -> None:
+        self.link, self.command, self.room, self.programmer = link, command, room, link[PERMS]
+
+    def _abandon(self, then: Step, state: tuple[Value, ...]) -> None:
+        with suppress(MooError):
+            result = then(self, 0, *state)
+            while type(result) is Invoke and result.then:
+                result = result.then(self, 0, *result.state)
+
+    def _run(self, continuation: Continuation, result: Value | MooError | Abort) -> Outcome:
+        """Resume the innermost frame, and hand what comes of it to the next."""
+        frames, depth = list(continuation.frames), continuation.max_depth
+        links = links_of(continuation, self.dialect)
+        room = depth - sum([type(frame) is VerbFrame for frame in frames])
+        while frames:
+            frame = frames.pop()
+            try:
+                if isinstance(frame, BuiltinFrame):
+                    self._stand_in(links[len(frames)], frame.command, room)
+                    then = self.dialect.steps[frame.step]
+                    if isinstance(result, Unwind):
+                        self._abandon(then, frame.state)
+                    else:
+                        result = self.finish(then(self, result, *frame.state))
+                else:
+                    room += 1
+                    self.programmer = frame.programmer
+                    result = self.linker.resumption(frame)(links[len(frames)], frame, room - 1, result)
+            except Suspend as stop:
+                rest = Continuation(frames + stop.frames[::-1], depth)
+                return self._run(rest, 0) if stop.request is RECOMPILE else Suspended(rest, stop.request)
+            except (MooError, Abort) as error:
+                result = error.with_traceback(None)
+        return self._failure(result) if isinstance(result, MooError | Abort) else Returned(result)
+
+    def _failure(self, error: MooError | Abort) -> Failed:
+        if isinstance(error, MooError):
+            message, value = self.dialect.describe_error(error)
+        else:
+            ran_out = error.reason in ("ticks", "seconds")
+            message, value = f"Task ran out of {error.reason}" if ran_out else f"Task {error.reason}", 0
+        return Failed(error.with_traceback(None), message, value, activations(error.link) if error.link else [])
+
+    def _poll(self) -> None:
+        state = self.id, self.programmer, self.link, self.command, self.room
+        self.host.poll()
+        self.id, self.programmer, self.link, self.command, self.room = state

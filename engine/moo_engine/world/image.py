@@ -1,0 +1,32 @@
+"""A world at rest: what the formats read and write, and what a server starts from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from moo_engine.db.database import Database
+from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.frames import Continuation
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class WaitingTask:
+    id: int
+    kind: Literal["forked", "suspended", "reading"]
+    continuation: Continuation
+    wakes: float | None  # Seconds since 1970; None to wait for `resume()` or for input.
+    value: Value = 0  # What `suspend()` will return, or raise if it is an error.
+    reader: Obj = NOTHING  # The connection that a reading task waits on.
+
+
+@dataclass(eq=False)
+class Image:
+    db: Database
+    dialect: Dialect
+    tasks: list[WaitingTask] = field(default_factory=list)  # In the order that they would run.
+    connections: list[tuple[Obj, Obj]] = field(default_factory=list)  # Each player then connected, and its listener.
+    names: dict[str, Value] = field(default_factory=dict)  # The names that magics bound for cells.
+    foreign_tasks: list[str] = field(default_factory=list)  # Suspended by a C server: kept as text, never resumed.
+    notes: list[str] = field(default_factory=list)  # What to tell the user about loading it, a sentence each.
