@@ -59,10 +59,10 @@ class Database(Hierarchy):
                 elif definer in ancestors and old is not None:
                     self._keep_info(member, name.lower(), old)
 
-    def clashes(self, record: Object, parents: tuple[Obj, ...]) -> bool:
-        """Whether `record` or a descendant defines a property that `parents` would bring."""
+    def clashes(self, record: Object, parents: tuple[Obj, ...]) -> list[str]:
+        """The properties that `record` or a descendant defines and that `parents` would bring."""
         brought = {name.lower() for parent in parents for name in self.property_names(self.objects[parent])}
-        return any(name.lower() in brought for member in self.descendants(record) for name in member.defined)
+        return [name for member in self.descendants(record) for name in member.defined if name.lower() in brought]
 
     def set_name(self, record: Object, name: str) -> None:
         self.touch(record)

@@ -148,7 +148,10 @@ class Hierarchy:
         """Enter `records` in the indexes of children and contents, in their stored order."""
         children = [(parent, record) for record in records for parent in record.parents]
         contents = [(record.location, record) for record in records if record.location is not NOTHING]
-        for index, entries, order in (self._children, children, "child_order"), (self._contents, contents, "content_order"):
+        for index, entries, order in (
+            (self._children, children, "child_order"),
+            (self._contents, contents, "content_order"),
+        ):
             unsorted = set()
             for holder, record in entries:
                 members = index.setdefault(holder, {})

@@ -1,0 +1,158 @@
+"""Built-in functions that match patterns.
+
+The standard `re` cannot be stopped, so it gets only searches that must end soon. The rest go to
+`regex`, which takes a timeout.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from moo_engine.builtins.pattern_syntax import translate
+from moo_engine.values.equality import fold
+from moo_engine.values.errors import E_INVARG, E_QUOTA, MooError
+from moo_engine.values.types import Value
+from moo_engine.vm.builtin import builtin
+from moo_engine.vm.task import Task
+
+_CACHED_PATTERNS = 256
+_SEARCH_SECONDS = 0.5  # The longest that Ctrl-C and other players wait for one search.
+_UNUSED_GROUPS = [[[0, -1]] * (9 - used) for used in range(10)]
+
+Search = Callable[..., Any]
+
+
+@builtin(pure=True)
+def match(task: Task, subject: str, pattern: str, case_matters: Value = 0) -> list[Any]:
+    """The first match of `pattern` in `subject`, as {start, end, groups, subject}, or {} if there is none.
+
+    `groups` holds nine {start, end} pairs, with {0, -1} for a group that took no part. Case is
+    ignored unless `case_matters` is true. In a pattern:
+
+        .        any character          [a-z] [^a-z]  one of these; none of these
+        x* x+ x? any; some; one or none ^ $           the start; the end
+        %( %)    a group                %1 to %9      what that group matched
+        x%|y     either                 %w %W         a letter or digit; anything else
+        %< %>    a word's start; end    %b %B         either of those; neither
+        %. %%    the character itself
+
+    Raises E_INVARG for a malformed pattern, and E_QUOTA if the search is too much work.
+
+        match("take 12 coins", "[0-9]+")[1..2]  =>  {6, 7}
+    """
+    return _find(task, subject, pattern, bool(case_matters), False)
+
+
+@builtin(pure=True)
+def rmatch(task: Task, subject: str, pattern: str, case_matters: Value = 0) -> list[Any]:
+    """Like match(), but finds the match that starts last in `subject`.
+
+    rmatch("banana", "an")[1..2]  =>  {4, 5}
+    """
+    return _find(task, subject, pattern, bool(case_matters), True)
+
+
+@builtin(pure=True)
+def substitute(task: Task, template: str, subs: list[Any]) -> str:
+    """`template` filled in from `subs`, a result of match() or rmatch().
+
+    %1 to %9 stand for the groups, %0 for the whole match and %% for a percent sign. Raises
+    E_INVARG for any other use of %, or if `subs` is not a successful match.
+
+        substitute("%2, %1", match("brass lamp", "%(%w+%) %(%w+%)"))  =>  "lamp, brass"
+    """
+    if not _is_match(subs):
+        raise MooError(E_INVARG, "because", "substitute() needs what match() returns when it finds a match.")
+    groups, subject = subs[2], subs[3]
+    text, place, limit, count = "", 0, task.options.max_string_concat, 0
+    while (percent := template.find("%", place)) >= 0:
+        text += template[place:percent]
+        place = percent + 2
+        code = template[percent + 1 : place]
+        if "0" <= code <= "9":
+            span = subs if code == "0" else groups[ord(code) - 49]
+            if span[0]:
+                text += subject[span[0] - 1 : span[1]]
+        elif code == "%":
+            text += code
+        else:
+            raise MooError(E_INVARG, "because", 'In a template, a digit or another "%" follows each "%".')
+        if len(text) > limit:
+            raise task.options.too_large()
+        if not (count := count + 1) & 4095:
+            task.meter.check_clock()
+    text += template[place:]
+    if len(text) > limit:
+        raise task.options.too_large()
+    return text
+
+
+def _is_match(subs: list[Any]) -> bool:
+    if len(subs) != 4 or type(subs[2]) is not list or len(subs[2]) != 9 or type(subs[3]) is not str:
+        return False
+    size, unused = len(subs[3]), _UNUSED_GROUPS[0][0]
+    for span in (subs[:2], *subs[2]):
+        if span is unused:
+            continue
+        if type(span) is not list or len(span) != 2:
+            return False
+        start, end = span
+        if type(start) is not int or type(end) is not int:
+            return False
+        if not (0 <= start - 1 <= end <= size or (start == 0 and end == -1)):
+            return False
+    return True
+
+
+def _find(task: Task, subject: str, pattern: str, case_matters: bool, last: bool) -> list[Any]:
+    source, quick_below, search = _quick_search(pattern, case_matters, last)
+    text = subject if case_matters else subject.lower() if subject.isascii() else fold(subject)
+    if len(text) < quick_below:
+        found = search(text)
+        if len(text) * 4 > quick_below:
+            task.meter.check_clock()
+    else:
+        found = _timed(task, _timed_search(source, last), text)
+    if found is None:
+        return []
+    spans = found.regs
+    start, end = spans[1]
+    if len(spans) == 2:
+        return [start + 1, end, _UNUSED_GROUPS[0], subject]
+    groups = [[first + 1, after] for first, after in spans[2:]]
+    return [start + 1, end, groups + _UNUSED_GROUPS[len(groups)], subject]
+
+
+def _timed(task: Task, search: Search, text: str) -> Any:
+    try:
+        return search(text, timeout=max(0.001, min(_SEARCH_SECONDS, task.meter.seconds_left)))
+    except (TimeoutError, MemoryError):
+        reason = "This pattern has too many ways to try on this subject. Avoid repeating a repetition, as in %(a+%)+."
+        raise MooError(E_QUOTA, "because", reason) from None
+    finally:
+        task.meter.check_clock()
+
+
+@lru_cache(_CACHED_PATTERNS)
+def _quick_search(pattern: str, case_matters: bool, last: bool) -> tuple[str, int, Any]:
+    source, quick_below = translate(pattern, case_matters)
+    return source, quick_below, _search_with(re.compile, source, last) if quick_below else None
+
+
+@lru_cache(_CACHED_PATTERNS)
+def _timed_search(source: str, last: bool) -> Search:
+    import regex  # Imported late: most worlds never need it.
+
+    return _search_with(regex.compile, source, last)
+
+
+def _search_with(compile_: Callable[[str], Any], source: str, last: bool) -> Search:
+    try:
+        # A greedy prefix tries the starting places from last to first.
+        search: Search = compile_(f"(?m)(?s:.*){source}").match if last else compile_(f"(?m){source}").search
+    except RecursionError:
+        raise MooError(E_QUOTA, "because", "This pattern's groups are nested too deeply.") from None
+    return search

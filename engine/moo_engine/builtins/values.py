@@ -1,0 +1,198 @@
+"""Built-in functions on values of any type: conversion, comparison, size and hashes."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+from moo_engine.builtins.binary import md5, utf8
+from moo_engine.builtins.sizes import as_integer, value_size
+from moo_engine.values import equality
+from moo_engine.values.errors import E_FLOAT, E_INVARG, E_TYPE, MooError
+from moo_engine.values.literals import literal_pieces, to_str
+from moo_engine.values.types import TYPE_CODES, Err, Obj, Value, type_code, wrap
+from moo_engine.vm.builtin import builtin
+from moo_engine.vm.task import Task
+
+# Numbers in strings are read as C's strtol() and strtod() read them, and only spaces may follow.
+_INTEGER = r"(?a)\s*+([-+]?)(?=\d)0*+(\d*+) *+"
+_FLOAT = (
+    r"(?ai)\s*+([-+]?(?:0x(?:[\da-f]++\.?|\.[\da-f])[\da-f]*+(?:p[-+]?\d++)?"
+    r"|(?:\d++\.?|\.\d)\d*+(?:e[-+]?\d++)?|inf(?:inity)?|nan)) *+"
+)
+_LONG = 1 << 63
+
+
+@builtin()
+def typeof(value: Value) -> int:
+    """The type of `value`, to compare with INT, FLOAT, STR, OBJ, ERR or LIST.
+
+    typeof("lamp") == STR  =>  1
+    """
+    try:
+        return TYPE_CODES[type(value)]
+    except KeyError:
+        return type_code(value)
+
+
+@builtin(pure=True)
+def tostr(task: Task, *values: Value) -> str:
+    """All of `values` as text, joined into one string.
+
+    An error gives its message and any list gives "{list}": use toliteral() to see inside one.
+
+        tostr("You have ", 3, " coins.")  =>  "You have 3 coins."
+    """
+    text, limit = "", task.options.max_string_concat
+    for value in values:
+        if type(value) is str:
+            text += value
+        elif type(value) is int:
+            text += f"{value}"
+        else:
+            text += to_str(value)
+        if len(text) > limit:
+            raise task.options.too_large()
+    return text
+
+
+@builtin(pure=True)
+def toliteral(task: Task, value: Value) -> str:
+    """`value` as you would write it in a program.
+
+    toliteral({1, #2, E_PERM})  =>  "{1, #2, E_PERM}"
+    """
+    text, limit = "", task.options.max_string_concat
+    for count, piece in enumerate(literal_pieces(value), 1):
+        text += piece
+        if len(text) > limit:
+            raise task.options.too_large()
+        if not count & 4095:
+            task.meter.check_clock()
+    return text
+
+
+@builtin("toint", "tonum", pure=True)
+def toint(task: Task, value: Value) -> int:
+    """`value` as an integer. toint() and tonum() are the same function.
+
+    A fraction is dropped, and a string that is not a number gives 0. Raises E_TYPE for a list,
+    and E_FLOAT for a float too large to be an integer.
+
+        toint("34.7")  =>  34
+        toint("lamp")  =>  0
+    """
+    if type(value) is str:
+        if len(value) < 10 and value.isdigit() and value.isascii():
+            return int(value)
+        bits = task.dialect.syntax.integer_bits
+        if (whole := _read_integer(value, bits)) is not None:
+            return whole
+        if (number := _read_float(value)) is None or "x" in value.lower():
+            return 0
+        least = -1 << (bits - 1)
+        return int(number) if least <= number < -least else least
+    return value if type(value) is int else _integer_of(task, value, "toint")
+
+
+@builtin(pure=True)
+def toobj(task: Task, value: Value) -> Obj:
+    """`value` as an object number, whether or not that object exists.
+
+    A string that is not a number gives #0. Raises E_TYPE for a list, and E_FLOAT for a float too
+    large to be an integer.
+
+        toobj("#34")  =>  #34
+    """
+    if type(value) is int:
+        return Obj(value)
+    if type(value) is str:
+        return Obj(_read_integer(value.lstrip(" ").removeprefix("#"), task.dialect.syntax.integer_bits) or 0)
+    return Obj(_integer_of(task, value, "toobj"))
+
+
+@builtin(pure=True)
+def tofloat(task: Task, value: Value) -> float:
+    """`value` as a floating-point number.
+
+    Raises E_INVARG for a string that is not a number, and E_TYPE for a list.
+
+        tofloat(7) / 2.0  =>  3.5
+    """
+    if type(value) is int or type(value) is float:
+        return float(value)
+    if type(value) is not str:
+        return float(_integer_of(task, value, "tofloat"))
+    text = value.lstrip(" ")
+    number = _read_float(text.removeprefix("-"))
+    if number is None or not math.isfinite(number):
+        raise MooError(E_INVARG, "because", 'tofloat() needs a string that holds just a number, such as "2.5".')
+    return -number if text.startswith("-") else number
+
+
+@builtin()
+def equal(value1: Value, value2: Value) -> int:
+    """Whether two values are the same. Unlike `==`, it tells upper case from lower.
+
+    equal("Lamp", "lamp")  =>  0
+    """
+    return 1 if equality.equal(value1, value2, True) else 0
+
+
+@builtin()
+def length(sequence: Value) -> int:
+    """The number of elements in a list, or of characters in a string.
+
+    Raises E_TYPE for anything else.
+
+        length({1, {2, 3}})  =>  2
+    """
+    if type(sequence) is list or type(sequence) is str:
+        return len(sequence)
+    raise MooError(E_TYPE, "because", "Only a list or a string has a length.")
+
+
+@builtin(pure=True)
+def value_bytes(task: Task, value: Value) -> int:
+    """The bytes of memory that a 64-bit LambdaMOO server needs for `value`.
+
+    value_bytes("lamp")  =>  21
+    """
+    return as_integer(value_size(value, {}), task.dialect.syntax.integer_bits)
+
+
+@builtin(pure=True)
+def value_hash(task: Task, value: Value) -> str:
+    """A fingerprint of `value`: the same as string_hash(toliteral(value)).
+
+    value_hash({1, 2}) == value_hash({1, 2})  =>  1
+    """
+    return md5(utf8(toliteral(task, value)))
+
+
+def _integer_of(task: Task, value: Any, name: str) -> int:
+    if type(value) is Obj or type(value) is Err:
+        return value.number
+    if type(value) is not float:
+        raise MooError(E_TYPE, "because", f"{name}() converts a number, a string, an object or an error.")
+    least = -1 << (task.dialect.syntax.integer_bits - 1)
+    if not least <= value <= ~least:
+        raise MooError(E_FLOAT, "because", f"Integers run from {least} to {~least}.")
+    return int(value)
+
+
+def _read_integer(text: str, bits: int) -> int | None:
+    if not (found := re.fullmatch(_INTEGER, text)):
+        return None
+    sign, digits = found.groups()
+    return wrap(max(-_LONG, min(int(sign + "0" + digits[:20]), _LONG - 1)), bits)
+
+
+def _read_float(text: str) -> float | None:
+    if not (found := re.fullmatch(_FLOAT, text)):
+        return None
+    try:
+        return float.fromhex(found[1]) if "x" in found[1].lower() else float(found[1])
+    except (OverflowError, ValueError):  # Either means a number too large.
+        return math.inf

@@ -1,0 +1,225 @@
+"""Built-in functions that define and inspect verbs."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from moo_engine.builtins.definitions import owner_and_perms, require_owner, require_shape
+from moo_engine.db.objects import ARGUMENT_SPECIFIERS, VERB_BITS, Object, Verb, letters
+from moo_engine.db.permissions import require_object, require_valid, require_verb
+from moo_engine.db.prepositions import parse_preposition, preposition_name
+from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.program import Program
+from moo_engine.values.errors import E_INVARG, E_PERM, E_TYPE, E_VERBNF, MooError
+from moo_engine.values.literals import LONGEST_STRING
+from moo_engine.values.types import SYSTEM, Obj, Value
+from moo_engine.vm.builtin import builtin
+from moo_engine.vm.task import Task
+
+
+@builtin()
+def verbs(task: Task, object_: Obj) -> list[Any]:
+    """The names of the verbs that `object` itself defines, leaving out those it inherits.
+
+    The other verb functions take one of these names, or its place in this list. Raises E_INVARG if
+    `object` is not valid, and E_PERM unless it is yours or readable.
+
+        verbs(create(#-1))  =>  {}
+    """
+    record = require_valid(task.db, object_)
+    require_object(task.db, task.programmer, record, "r")
+    return [verb.names for verb in record.verbs]
+
+
+@builtin()
+def verb_info(task: Task, object_: Obj, verb: Value) -> list[Any]:
+    """A verb's {owner, perms, names}. `verb` is a name, or a place in verbs(object).
+
+    Raises E_INVARG if `object` is not valid, E_VERBNF unless it defines the verb itself, and E_PERM
+    unless the verb is yours or readable.
+
+        {owner, perms, names} = verb_info(lamp, "light")
+    """
+    found = readable_verb(task, object_, verb)
+    return [found.owner, letters(found.perms, VERB_BITS), found.names]
+
+
+@builtin()
+def set_verb_info(task: Task, object_: Obj, verb: Value, info: list[Any]) -> None:
+    """Set a verb's {owner, perms, names}: see add_verb().
+
+    Raises E_INVARG if an object, the perms or the names are not valid, E_VERBNF unless `object`
+    defines the verb, and E_PERM unless the verb is yours or writable; only a wizard may change its owner.
+
+        set_verb_info(lamp, "light", {player, "rxd", "light ignite"})
+    """
+    record = _definer(task, object_, verb)
+    owner, perms, names = _read_info(task, info)
+    old = _find(task, record, verb)
+    require_verb(task.db, task.programmer, old, "w")
+    require_owner(task, owner, old.owner, "change a verb's owner")
+    task.db.replace_verb(old, replace(old, owner=owner, perms=perms, names=names))
+
+
+@builtin()
+def verb_args(task: Task, object_: Obj, verb: Value) -> list[Any]:
+    """The commands that a verb takes, as {dobj, preposition, iobj}: see add_verb().
+
+    Raises E_INVARG if `object` is not valid, E_VERBNF unless it defines the verb itself, and E_PERM
+    unless the verb is yours or readable.
+
+        {dobj, prep, iobj} = verb_args(lamp, "light")
+    """
+    found = readable_verb(task, object_, verb)
+    return [found.dobj, preposition_name(found.preposition), found.iobj]
+
+
+@builtin()
+def set_verb_args(task: Task, object_: Obj, verb: Value, args: list[Any]) -> None:
+    """Set the commands that a verb takes, as {dobj, preposition, iobj}: see add_verb().
+
+    Raises E_INVARG if `object` or a specifier is not valid, E_VERBNF unless `object` defines the
+    verb, and E_PERM unless the verb is yours or writable.
+
+        set_verb_args(lamp, "light", {"this", "with", "any"})
+    """
+    record = _definer(task, object_, verb)
+    dobj, preposition, iobj = _read_args(args)
+    old = _find(task, record, verb)
+    require_verb(task.db, task.programmer, old, "w")
+    task.db.replace_verb(old, replace(old, dobj=dobj, preposition=preposition, iobj=iobj))
+
+
+@builtin()
+def add_verb(task: Task, object_: Obj, info: list[Any], args: list[Any]) -> int:
+    """Define a verb with no code on `object`, and return its place in verbs(object).
+
+    `info` is {owner, perms, names}. In perms, "r" lets anyone read the verb, "w" lets anyone change
+    it, "x" lets programs call it, and "d" makes its errors raise. Names are separated by spaces, and
+    "l*ook" takes "l" to "look". `args` is {dobj, preposition, iobj}: each object is "this", "any" or
+    "none", and the preposition is "any", "none" or one such as "with".
+
+    Raises E_INVARG if any of those is not valid, and E_PERM unless `object` is yours or writable;
+    only a wizard may name another owner.
+
+        add_verb(lamp, {player, "rxd", "light"}, {"this", "none", "none"})
+    """
+    owner, perms, names = _read_info(task, info)
+    specifiers = _read_args(args)
+    record = require_valid(task.db, object_)
+    require_object(task.db, task.programmer, record, "w")
+    require_owner(task, owner, task.programmer, "add a verb for another owner")
+    task.db.add_verb(Verb(object_, names, owner, perms, *specifiers))
+    return len(record.verbs)
+
+
+@builtin()
+def delete_verb(task: Task, object_: Obj, verb: Value) -> None:
+    """Remove a verb from the object that defines it.
+
+    Raises E_INVARG if `object` is not valid, E_PERM unless it is yours or writable, and E_VERBNF
+    unless it defines the verb itself.
+
+        delete_verb(lamp, "light")
+    """
+    record = _definer(task, object_, verb)
+    require_object(task.db, task.programmer, record, "w")
+    task.db.replace_verb(_find(task, record, verb), None)
+
+
+@builtin()
+def verb_code(task: Task, object_: Obj, verb: Value, fully_paren: Value = 0, indent: Value = 1) -> list[Any]:
+    """A verb's program as a list of lines, in the server's own layout.
+
+    If `fully_paren` is true, every nested operation is in parentheses; if `indent` is false, no line
+    is indented. Raises E_INVARG if `object` is not valid, E_VERBNF unless it defines the verb itself,
+    and E_PERM unless the verb is yours or readable.
+
+        lines = verb_code(lamp, "light")
+    """
+    if (program := readable_verb(task, object_, verb).program) is None:
+        return []
+    try:
+        return program.listing(parenthesize=bool(fully_paren), indent=bool(indent))
+    except CompileError:
+        return program.source.removesuffix("\n").split("\n")
+
+
+@builtin()
+def set_verb_code(task: Task, object_: Obj, verb: Value, code: list[Any]) -> list[Any]:
+    """Give a verb the program in `code`, a list of lines, and return {}.
+
+    If the code does not compile, the verb is unchanged and the result lists the compiler's messages.
+    Raises E_INVARG if `object` is not valid, E_VERBNF unless it defines the verb itself, and E_PERM
+    unless you are a programmer and the verb is yours or writable.
+
+        set_verb_code(lamp, "light", {"this.lit = 1;"})
+    """
+    if any(type(line) is not str for line in code):
+        raise MooError(E_TYPE, "because", "A verb's code is a list of strings, one for each line.")
+    old = _find(task, _definer(task, object_, verb), verb)
+    if not task.db.is_programmer(task.programmer):
+        raise MooError(E_PERM, "because", f"Only a programmer may write code, and {task.programmer} is not one.")
+    require_verb(task.db, task.programmer, old, "w")
+    if sum(map(len, code)) > LONGEST_STRING:
+        raise task.options.too_large()
+    try:
+        program = Program.compile("\n".join(code), task.dialect.syntax)
+    except CompileError as error:
+        return error.messages()
+    task.db.replace_verb(old, replace(old, program=program))
+    return []
+
+
+def readable_verb(task: Task, number: Obj, description: Value) -> Verb:
+    """The verb that a name or a place describes, if the programmer may read it."""
+    verb = _find(task, _definer(task, number, description), description)
+    require_verb(task.db, task.programmer, verb, "r")
+    return verb
+
+
+def _definer(task: Task, number: Obj, description: Value) -> Object:
+    if type(description) is not str and (type(description) is not int or description <= 0):
+        code = E_INVARG if type(description) is int else E_TYPE
+        raise MooError(code, "because", "A verb is given by its name, or by its place in verbs(), counting from 1.")
+    return require_valid(task.db, number)
+
+
+def _find(task: Task, record: Object, description: Any) -> Verb:
+    if type(description) is int:
+        if description > len(record.verbs):
+            raise MooError(E_VERBNF, "because", f"verbs({record.id}) has no element {description}.")
+        return record.verbs[description - 1]
+    key, place = description.lower(), _numeric_place(task, description)
+    for index, verb in enumerate(record.verbs):
+        if index == place or verb.is_named(key):
+            return verb
+    raise MooError(E_VERBNF, "verb", record.id, description)
+
+
+def _numeric_place(task: Task, name: str) -> int:
+    """Old cores name a verb by its place as a string, counting from "0"."""
+    db = task.db
+    if name[:1].isalpha() or not re.fullmatch(r"([-+]?[0-9]{1,9})?", name):
+        return -1
+    return int(name or 0) if db.value(db.value(SYSTEM, "server_options"), "support_numeric_verbname_strings") else -1
+
+
+def _read_info(task: Task, info: list[Any]) -> tuple[Obj, int, str]:
+    require_shape(info, (Obj, str, str), '{owner, perms, names}, as in {player, "rxd", "light"}')
+    owner, perms = owner_and_perms(task, info, VERB_BITS)
+    if not (names := info[2].lstrip(" ")):
+        raise MooError(E_INVARG, "because", "A verb needs at least one name.")
+    return owner, perms, names
+
+
+def _read_args(args: list[Any]) -> tuple[str, int, str]:
+    require_shape(args, (str, str, str), '{dobj, preposition, iobj}, as in {"this", "none", "none"}')
+    dobj, preposition, iobj = args[0].lower(), parse_preposition(args[1]), args[2].lower()
+    if dobj not in ARGUMENT_SPECIFIERS or iobj not in ARGUMENT_SPECIFIERS:
+        raise MooError(E_INVARG, "because", 'A verb\'s direct and indirect objects are each "this", "any" or "none".')
+    if preposition is None:
+        raise MooError(E_INVARG, "because", 'A verb\'s preposition is "none", "any", or one such as "with" or "on".')
+    return dobj, preposition, iobj
