@@ -1,0 +1,1 @@
+"""The text dump that the C servers keep a world in."""

@@ -1,0 +1,126 @@
+"""The waiting tasks and the connections that end a dump."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from moo_engine.formats.dump.keywords import modernize
+from moo_engine.formats.dump.reader import UNBOUND, Reader
+from moo_engine.syntax.program import Program
+from moo_engine.syntax.rules import COMMAND_VARIABLES
+from moo_engine.values.types import SYSTEM, Obj, Value
+from moo_engine.vm.frames import START, Continuation, VerbFrame
+from moo_engine.vm.stack import Routine, no_command
+from moo_engine.world.image import WaitingTask
+
+_MARKER = re.compile(r"[78]\n-?[0-9]+\n|5\n").match  # What only a C server's stack holds.
+_BUILTIN_STATE = re.compile(r"(?:bf_\w+ data:.*\n)*").match
+
+
+class ForkBody(Program):
+    """A fork's program, with its variables as the dump listed them, so that it is written back the same."""
+
+    __slots__ = ("variables",)
+    variables: list[str]
+
+
+class Call(NamedTuple):
+    this: Value
+    player: Obj
+    programmer: Obj
+    definer: Obj
+    debug: bool
+    verb: str
+    names: str
+
+
+class TaskReader:
+    """A later format overrides the parts that it changed."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+
+    def forks(self) -> list[WaitingTask]:
+        reader = self.reader
+        reader.within = "the queued tasks"
+        for _ in range(reader.count("clocks", " clocks")):
+            reader.line()
+        return [self.fork() for _ in range(reader.count("queued tasks", " queued tasks"))]
+
+    def fork(self) -> WaitingTask:
+        reader = self.reader
+        _, first_line, wakes, task_id = map(int, reader.fields("%d %d %d %d", "a task's line, time and id"))
+        call, variables = self.call(), self.variables()
+        source, renamed = modernize(reader.program(), reader.version, variables)
+        variables = {renamed.get(name.lower(), name): value for name, value in variables.items()}
+        body = ForkBody(source, reader.syntax, stored=True, first_line=first_line)
+        body.variables = list(variables)
+        bound = {name.lower(): value for name, value in variables.items() if value is not None}
+        _, *defaults = no_command(call.player)
+        command = (call.player, *map(bound.get, COMMAND_VARIABLES[1:], defaults))
+        routine = Routine(body, call.definer, call.names, call.programmer, call.debug, is_open=True)
+        frame = VerbFrame(routine, START, call.this, call.verb, call.programmer, command, bound, {})
+        return WaitingTask(task_id, "forked", Continuation([frame]), wakes)
+
+    def call(self) -> Call:
+        reader = self.reader
+        reader.value(UNBOUND)
+        fields = reader.fields(" ".join(["%d"] * 9), "a task's nine numbers")
+        this, player, programmer, definer = (reader.objects[fields[place]] for place in (0, 3, 5, 6))
+        *_, verb, names = (reader.line() for _ in range(6))
+        return Call(this, player, programmer, definer, int(fields[8]) != 0, verb, names)
+
+    def variables(self) -> dict[str, Value | None]:
+        reader = self.reader
+        return {reader.line(): reader.value(UNBOUND) for _ in range(reader.count("variables", " variables"))}
+
+    def suspended(self) -> list[str]:
+        """The text of each task that a C server suspended."""
+        self.reader.within = "the suspended tasks"
+        if self.reader.at_end() and self.reader.version < 4:
+            return []
+        return [self.suspended_task() for _ in range(self.reader.count("suspended tasks", " suspended tasks"))]
+
+    def suspended_task(self) -> str:
+        reader, start = self.reader, self.reader.at
+        if code := reader.fields("%d %d(?: (.+))?", "a task's time and id")[2]:
+            reader.at -= len(code) + 1
+            reader.value(UNBOUND)
+        depth = int(reader.fields("%d %d %d(?: %d)?", "a task's depth")[0])
+        pieces = [reader.text[start : reader.at]]
+        for _ in range(depth + 1):
+            start = reader.at
+            if reader.version < 2:
+                pieces.append(f"language version {reader.version}\n")  # Which the format that we write needs.
+            else:
+                reader.fields("language version %d", "a language version")
+            self.skip_activation()
+            pieces.append(reader.text[start : reader.at])
+        return "".join(pieces)
+
+    def skip_activation(self) -> None:
+        reader = self.reader
+        reader.program()
+        self.variables()
+        for _ in range(reader.count("stack slots", " rt_stack slots in use")):
+            if marker := _MARKER(reader.text, reader.at):
+                reader.at = marker.end()
+            else:
+                reader.value(UNBOUND)
+        self.call()
+        reader.value(UNBOUND)
+        if int(reader.fields("%d %d(?: %d)?", "a task's place in its program")[1]):
+            reader.line()
+            reader.at = state.end() if (state := _BUILTIN_STATE(reader.text, reader.at)) else reader.at
+
+    def connections(self) -> list[tuple[Obj, Obj]]:
+        reader = self.reader
+        reader.within = "the connections"
+        if reader.at_end():
+            return []
+        count, listed = reader.fields("%d active connections( with listeners)?", "the number of connections")
+        if not listed:
+            return [(reader.object("a player"), SYSTEM) for _ in range(int(count))]
+        pairs = [reader.fields("%d %d", "a player and a listener") for _ in range(int(count))]
+        return [(reader.objects[player], reader.objects[listener]) for player, listener in pairs]

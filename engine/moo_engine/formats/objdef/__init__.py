@@ -1,0 +1,1 @@
+"""Source trees, in mooR's object definition format."""
