@@ -15,7 +15,9 @@ from moo_engine.vm.task import Task
 def is_member(value: Value, list_: list[Any]) -> int:
     """Where `value` first occurs in `list`, or 0. Unlike `in`, it tells upper case from lower.
 
-    is_member("b", {"B", "b"})  =>  2
+    For example:
+
+        is_member("b", {"B", "b"})  =>  2
     """
     return position(value, list_, True)
 
@@ -84,8 +86,10 @@ def listset(list_: list[Any], value: Value, index: int) -> list[Any]:
 def setadd(task: Task, list_: list[Any], value: Value) -> list[Any]:
     """`list` with `value` added at the end, unless it is there already. Case is ignored.
 
-    setadd({1, 2}, 3)  =>  {1, 2, 3}
-    setadd({"a"}, "A")  =>  {"a"}
+    For example:
+
+        setadd({1, 2}, 3)  =>  {1, 2, 3}
+        setadd({"a"}, "A")  =>  {"a"}
     """
     return list_ if position(value, list_) else listappend(task, list_, value)
 
@@ -94,7 +98,9 @@ def setadd(task: Task, list_: list[Any], value: Value) -> list[Any]:
 def setremove(list_: list[Any], value: Value) -> list[Any]:
     """`list` without the first element that equals `value`, if there is one. Case is ignored.
 
-    setremove({1, 2, 1}, 1)  =>  {2, 1}
+    For example:
+
+        setremove({1, 2, 1}, 1)  =>  {2, 1}
     """
     index = position(value, list_)
     return listdelete(list_, index) if index else list_

@@ -50,7 +50,9 @@ def max_(number: int | float, *others: Any) -> int | float:
 def abs_(task: Task, number: int | float) -> int | float:
     """`number` without its sign. The least integer has no opposite, and stays as it is.
 
-    abs(-5)  =>  5
+    For example:
+
+        abs(-5)  =>  5
     """
     if number > -0x8000_0000 or type(number) is float:
         return abs(number)
@@ -88,7 +90,9 @@ def sqrt(x: float) -> float:
 def sin(x: float) -> float:
     """The sine of the angle `x`, in radians.
 
-    sin(0.0)  =>  0.0
+    For example:
+
+        sin(0.0)  =>  0.0
     """
     return math.sin(x)
 
@@ -97,7 +101,9 @@ def sin(x: float) -> float:
 def cos(x: float) -> float:
     """The cosine of the angle `x`, in radians.
 
-    cos(0.0)  =>  1.0
+    For example:
+
+        cos(0.0)  =>  1.0
     """
     return math.cos(x)
 
@@ -106,7 +112,9 @@ def cos(x: float) -> float:
 def tan(x: float) -> float:
     """The tangent of the angle `x`, in radians.
 
-    tan(1.0)  =>  1.5574077246549
+    For example:
+
+        tan(1.0)  =>  1.5574077246549
     """
     return math.tan(x)
 
@@ -137,8 +145,10 @@ def acos(x: float) -> float:
 def atan(y: float, x: float | None = None) -> float:
     """The angle in radians whose tangent is `y`, or with `x` the direction of the point (x, y).
 
-    atan(1.0)  =>  0.785398163397448
-    atan(0.0, -1.0)  =>  3.14159265358979
+    For example:
+
+        atan(1.0)  =>  0.785398163397448
+        atan(0.0, -1.0)  =>  3.14159265358979
     """
     return math.atan(y) if x is None else math.atan2(y, x)
 
@@ -169,7 +179,9 @@ def cosh(x: float) -> float:
 def tanh(x: float) -> float:
     """The hyperbolic tangent of `x`.
 
-    tanh(0.5)  =>  0.46211715726001
+    For example:
+
+        tanh(0.5)  =>  0.46211715726001
     """
     return math.tanh(x)
 
@@ -211,7 +223,9 @@ def log10(x: float) -> float:
 def ceil(x: float) -> float:
     """`x` rounded up to a whole number, still a float.
 
-    ceil(2.1)  =>  3.0
+    For example:
+
+        ceil(2.1)  =>  3.0
     """
     return math.copysign(math.ceil(x), x)
 
@@ -220,7 +234,9 @@ def ceil(x: float) -> float:
 def floor(x: float) -> float:
     """`x` rounded down to a whole number, still a float.
 
-    floor(-2.1)  =>  -3.0
+    For example:
+
+        floor(-2.1)  =>  -3.0
     """
     return x // 1.0
 
@@ -229,7 +245,9 @@ def floor(x: float) -> float:
 def trunc(x: float) -> float:
     """`x` without its fraction, still a float.
 
-    trunc(-2.9)  =>  -2.0
+    For example:
+
+        trunc(-2.9)  =>  -2.0
     """
     return math.modf(x)[1]
 

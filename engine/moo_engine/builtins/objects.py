@@ -25,7 +25,9 @@ _ACCEPTING, _EXITING, _ENTERING = BuiltinSite("move", 2), BuiltinSite("move", 3)
 def valid(task: Task, object_: Obj) -> int:
     """Whether `object` exists: it has been created and not recycled.
 
-    valid(#-1)  =>  0
+    For example:
+
+        valid(#-1)  =>  0
     """
     return 1 if object_ in task.db.objects else 0
 
@@ -83,7 +85,9 @@ def chparent(task: Task, object_: Obj, new_parent: Obj) -> None:
 def max_object(task: Task) -> Obj:
     """The highest object number given out so far. That object may have been recycled.
 
-    create(#-1) == max_object()  =>  1
+    For example:
+
+        create(#-1) == max_object()  =>  1
     """
     return Obj(task.db.max_object)
 
@@ -136,7 +140,9 @@ def object_bytes(task: Task, object_: Obj) -> int:
 def players(task: Task) -> list[Any]:
     """Every player object, connected or not.
 
-    player in players() > 0  =>  1
+    For example:
+
+        player in players() > 0  =>  1
     """
     return task.db.players
 

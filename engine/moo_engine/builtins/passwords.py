@@ -29,6 +29,6 @@ def hash_password(password: bytes, salt: str) -> str:
     elif int(rounds or 0) > _MOST_ROUNDS:
         raise MooError(E_QUOTA, "because", f"crypt() allows at most {_MOST_ROUNDS} rounds.")
     else:
-        family = schemes.sha256_crypt if sha == "5" else schemes.sha512_crypt
+        family: Any = schemes.sha256_crypt if sha == "5" else schemes.sha512_crypt
         scheme = family.using(salt=characters[:16], rounds=int(rounds or 5000))
     return str(scheme.hash(password))

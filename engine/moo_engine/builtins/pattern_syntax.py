@@ -34,6 +34,9 @@ class Translation(NamedTuple):
 
     source: str
     quick_below: int  # A search of a shorter subject ends soon, however it backtracks.
+    # For a pattern that repeats what can be empty, which the real server does until it runs out of
+    # room: a variant for `regex` that sets the group "endless" and succeeds on reaching such a loop.
+    probe: str | None
 
 
 @dataclass(slots=True)
@@ -43,6 +46,7 @@ class _Piece:
     source: str
     ways: int = 1
     loops: int = 0
+    optional: bool = False  # It can match nothing, anywhere.
 
 
 @dataclass(slots=True)
@@ -59,7 +63,8 @@ class _Group:
             ways += product
         loops = max(sum(piece.loops for piece in branch) for branch in self.branches)
         source = "|".join("".join(piece.source for piece in branch) for branch in self.branches)
-        return _Piece(f"({source})" if self.number <= 9 else f"(?:{source})", ways, loops)
+        optional = any(all(piece.optional for piece in branch) for branch in self.branches)
+        return _Piece(f"(?P<g{self.number}>{source})" if self.number <= 9 else f"(?:{source})", ways, loops, optional)
 
 
 def translate(pattern: str, case_matters: bool) -> Translation:
@@ -67,7 +72,16 @@ def translate(pattern: str, case_matters: bool) -> Translation:
     if len(pattern) > LONGEST_PATTERN:
         raise MooError(E_QUOTA, "because", f"A pattern can have at most {LONGEST_PATTERN} characters.")
     tokens: list[str] = re.findall(_TOKEN, pattern)
-    groups, opened, closed = [_Group(0)], 0, set()
+    whole, endless = _parse(tokens, case_matters, probing=False)
+    probe = _parse(tokens, case_matters, probing=True)[0].source if endless else None
+    # `re` takes time to compile a range in proportion to its width.
+    wide = any(token[0] == "[" and not token.isascii() for token in tokens)
+    return Translation(whole.source, 0 if wide or endless else _quick_below(whole, len(tokens) + 1), probe)
+
+
+def _parse(tokens: list[str], case_matters: bool, probing: bool) -> tuple[_Piece, bool]:
+    """The whole pattern, and whether it has an endless loop."""
+    groups, opened, closed, endless = [_Group(0)], 0, set(), False
     for place, token in enumerate(tokens):
         branch = groups[-1].branches[-1]
         if token == "%(":
@@ -87,23 +101,23 @@ def translate(pattern: str, case_matters: bool) -> Translation:
         elif token[0] in "*+?":
             if not branch:
                 raise _malformed(f'"{token[0]}" has nothing before it to repeat. To match one, write "%{token[0]}".')
-            if branch[-1].source != "^":
-                _repeat(branch[-1], token)
+            if tokens[place - 1] != "^" and _repeat(branch[-1], token):
+                endless = True
+                branch[-1].source += "(?P<endless>)" if probing else ""
         elif token == "^" and branch:
             raise _malformed('"^" belongs at the start of a pattern, group or choice. To match one, write "%^".')
         elif token == "$" and tokens[place + 1 : place + 2] not in ([], ["%|"], ["%)"]):
             raise _malformed('"$" belongs at the end of a pattern, group or choice. To match one, write "%$".')
-        elif token[0] == "%" and "1" <= token[-1] <= "9":
-            number = int(token[1])
-            branch.append(_Piece(f"(?:\\{number + 1})", loops=1) if number in closed else _Piece("(?!)"))
         else:
-            branch.append(_Piece(_atom(token, case_matters)))
+            if token[0] == "%" and "1" <= token[-1] <= "9":
+                piece = _Piece(f"(?P=g{token[1]})" if int(token[1]) in closed else "(?!)", loops=1)
+            else:
+                piece = _Piece(_atom(token, case_matters))
+            piece.source = f"(?(endless)|{piece.source})" if probing else piece.source
+            branch.append(piece)
     if len(groups) > 1:
         raise _malformed('This pattern has a "%(" with no "%)" after it.')
-    whole = groups[0].close()
-    # `re` takes time to compile a range in proportion to its width.
-    wide = any(token[0] == "[" and not token.isascii() for token in tokens)
-    return Translation(whole.source, 0 if wide else _quick_below(whole, len(tokens) + 1))
+    return groups[0].close(), endless
 
 
 def _atom(token: str, case_matters: bool) -> str:
@@ -128,8 +142,12 @@ def _member(character: str) -> str:
     return character if character.isalnum() or not character.isascii() else f"\\x{ord(character):02x}"
 
 
-def _repeat(piece: _Piece, operators: str) -> None:
-    """Stacked operators are not lazy or possessive: each repeats what the one before gives."""
+def _repeat(piece: _Piece, operators: str) -> bool:
+    """Apply stacked operators, each to what the one before gives, and say whether that loops endlessly."""
+    endless = False
+    for operator in operators:
+        endless |= piece.optional and operator != "?"
+        piece.optional |= operator != "+"
     operator = operators[0] if len(set(operators)) == 1 else "*"
     piece.source += operator
     if operator == "?":
@@ -138,6 +156,7 @@ def _repeat(piece: _Piece, operators: str) -> None:
         piece.ways = _QUICK_STEPS  # Repeating a choice can take exponential time.
     else:
         piece.loops = 1
+    return endless
 
 
 def _quick_below(whole: _Piece, size: int) -> int:

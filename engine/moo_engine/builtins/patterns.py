@@ -39,7 +39,8 @@ def match(task: Task, subject: str, pattern: str, case_matters: Value = 0) -> li
         %< %>    a word's start; end    %b %B         either of those; neither
         %. %%    the character itself
 
-    Raises E_INVARG for a malformed pattern, and E_QUOTA if the search is too much work.
+    Raises E_INVARG for a malformed pattern, and E_QUOTA if the search is too much work or
+    repeats something that can be empty.
 
         match("take 12 coins", "[0-9]+")[1..2]  =>  {6, 7}
     """
@@ -50,7 +51,9 @@ def match(task: Task, subject: str, pattern: str, case_matters: Value = 0) -> li
 def rmatch(task: Task, subject: str, pattern: str, case_matters: Value = 0) -> list[Any]:
     """Like match(), but finds the match that starts last in `subject`.
 
-    rmatch("banana", "an")[1..2]  =>  {4, 5}
+    For example:
+
+        rmatch("banana", "an")[1..2]  =>  {4, 5}
     """
     return _find(task, subject, pattern, bool(case_matters), True)
 
@@ -108,12 +111,14 @@ def _is_match(subs: list[Any]) -> bool:
 
 
 def _find(task: Task, subject: str, pattern: str, case_matters: bool, last: bool) -> list[Any]:
-    source, quick_below, search = _quick_search(pattern, case_matters, last)
+    source, quick_below, probe, search = _quick_search(pattern, case_matters, last)
     text = subject if case_matters else subject.lower() if subject.isascii() else fold(subject)
     if len(text) < quick_below:
         found = search(text)
         if len(text) * 4 > quick_below:
             task.meter.check_clock()
+    elif probe and (found := _timed(task, _timed_search(probe, last), text)) and found["endless"] is not None:
+        raise MooError(E_QUOTA, "because", 'This pattern repeats something that can be empty, as "%(a*%)*" does.')
     else:
         found = _timed(task, _timed_search(source, last), text)
     if found is None:
@@ -137,9 +142,9 @@ def _timed(task: Task, search: Search, text: str) -> Any:
 
 
 @lru_cache(_CACHED_PATTERNS)
-def _quick_search(pattern: str, case_matters: bool, last: bool) -> tuple[str, int, Any]:
-    source, quick_below = translate(pattern, case_matters)
-    return source, quick_below, _search_with(re.compile, source, last) if quick_below else None
+def _quick_search(pattern: str, case_matters: bool, last: bool) -> tuple[str, int, str | None, Any]:
+    source, quick_below, probe = translate(pattern, case_matters)
+    return source, quick_below, probe, _search_with(re.compile, source, last) if quick_below else None
 
 
 @lru_cache(_CACHED_PATTERNS)

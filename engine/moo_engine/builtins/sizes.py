@@ -40,7 +40,7 @@ def value_size(value: Value | None, known: dict[int, int]) -> int:
                     size += known[id(part)]
                     continue
                 outer.append((identity, parts, size))
-                inside = part if type(part) is list else [each for _, each in part.literal() if each is not None]
+                inside = part if isinstance(part, list) else [each for _, each in part.literal() if each is not None]
                 identity, parts, size = id(part), iter(inside), _VALUE
                 break
         else:

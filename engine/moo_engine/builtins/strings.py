@@ -21,7 +21,9 @@ _STEPS_BETWEEN_LOOKS = 4095  # At the clock; a mask.
 def index(subject: str, what: str, case_matters: Value = 0) -> int:
     """Where `what` first occurs in `subject`, or 0. Case is ignored unless `case_matters` is true.
 
-    index("banana", "AN")  =>  2
+    For example:
+
+        index("banana", "AN")  =>  2
     """
     if case_matters:
         return subject.find(what) + 1
@@ -34,7 +36,9 @@ def index(subject: str, what: str, case_matters: Value = 0) -> int:
 def rindex(subject: str, what: str, case_matters: Value = 0) -> int:
     """Where `what` last occurs in `subject`, or 0. Case is ignored unless `case_matters` is true.
 
-    rindex("banana", "an")  =>  4
+    For example:
+
+        rindex("banana", "an")  =>  4
     """
     if not case_matters:
         subject, what = fold(subject), fold(what)
@@ -48,7 +52,9 @@ def rindex(subject: str, what: str, case_matters: Value = 0) -> int:
 def strcmp(string1: str, string2: str) -> int:
     """-1, 0 or 1 as `string1` sorts before, with or after `string2`. Unlike `<`, case matters.
 
-    strcmp("Zebra", "apple")  =>  -1
+    For example:
+
+        strcmp("Zebra", "apple")  =>  -1
     """
     return (string1 > string2) - (string1 < string2)
 
@@ -105,7 +111,9 @@ def crypt(task: Task, text: str, salt: str = "") -> str:
 def string_hash(text: str) -> str:
     """The MD5 hash of `text`, as 32 hex digits.
 
-    string_hash("abc")  =>  "900150983CD24FB0D6963F7D28E17F72"
+    For example:
+
+        string_hash("abc")  =>  "900150983CD24FB0D6963F7D28E17F72"
     """
     return md5(utf8(text))
 

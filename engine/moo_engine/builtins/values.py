@@ -28,7 +28,9 @@ _LONG = 1 << 63
 def typeof(value: Value) -> int:
     """The type of `value`, to compare with INT, FLOAT, STR, OBJ, ERR or LIST.
 
-    typeof("lamp") == STR  =>  1
+    For example:
+
+        typeof("lamp") == STR  =>  1
     """
     try:
         return TYPE_CODES[type(value)]
@@ -61,7 +63,9 @@ def tostr(task: Task, *values: Value) -> str:
 def toliteral(task: Task, value: Value) -> str:
     """`value` as you would write it in a program.
 
-    toliteral({1, #2, E_PERM})  =>  "{1, #2, E_PERM}"
+    For example:
+
+        toliteral({1, #2, E_PERM})  =>  "{1, #2, E_PERM}"
     """
     text, limit = "", task.options.max_string_concat
     for count, piece in enumerate(literal_pieces(value), 1):
@@ -135,7 +139,9 @@ def tofloat(task: Task, value: Value) -> float:
 def equal(value1: Value, value2: Value) -> int:
     """Whether two values are the same. Unlike `==`, it tells upper case from lower.
 
-    equal("Lamp", "lamp")  =>  0
+    For example:
+
+        equal("Lamp", "lamp")  =>  0
     """
     return 1 if equality.equal(value1, value2, True) else 0
 
@@ -157,7 +163,9 @@ def length(sequence: Value) -> int:
 def value_bytes(task: Task, value: Value) -> int:
     """The bytes of memory that a 64-bit LambdaMOO server needs for `value`.
 
-    value_bytes("lamp")  =>  21
+    For example:
+
+        value_bytes("lamp")  =>  21
     """
     return as_integer(value_size(value, {}), task.dialect.syntax.integer_bits)
 
@@ -166,7 +174,9 @@ def value_bytes(task: Task, value: Value) -> int:
 def value_hash(task: Task, value: Value) -> str:
     """A fingerprint of `value`: the same as string_hash(toliteral(value)).
 
-    value_hash({1, 2}) == value_hash({1, 2})  =>  1
+    For example:
+
+        value_hash({1, 2}) == value_hash({1, 2})  =>  1
     """
     return md5(utf8(toliteral(task, value)))
 

@@ -45,8 +45,10 @@ class Database(Hierarchy):
     def change_parents(self, record: Object, parents: tuple[Obj, ...]) -> None:
         """The caller has ruled out a cycle, and names that `clashes`."""
         family = list(self.descendants(record))
-        before = [{(a.id, name): self.slot(member, name.lower()) for a in self.lineage(member)[1:] for name in a.defined}
-                  for member in family]  # fmt: skip
+        before = [
+            {(a.id, name): self.slot(member, name.lower()) for a in self.lineage(member)[1:] for name in a.defined}
+            for member in family
+        ]
         self._forget_below(record)
         self.touch(record)
         self._set_parents(record, parents)
@@ -140,6 +142,8 @@ class Database(Hierarchy):
             if len(record.parents) == 1:
                 record = self.objects[record.parents[0]]
                 continue
+            if not record.parents:
+                return None
             parents = [self.objects[parent] for parent in record.parents]
             if (above := next((p for p in parents if self._nearest_slot(p, key) is not None), None)) is None:
                 return None
