@@ -11,14 +11,21 @@ from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.frames import Continuation
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class WaitingTask:
+    """Never changed once made, so snapshots share it. (Freezing it would slow every suspension.)"""
+
     id: int
     kind: Literal["forked", "suspended", "reading"]
     continuation: Continuation
     wakes: float | None  # Seconds since 1970; None to wait for `resume()` or for input.
     value: Value = 0  # What `suspend()` will return, or raise if it is an error.
     reader: Obj = NOTHING  # The connection that a reading task waits on.
+
+    @property
+    def owner(self) -> Obj:
+        """Who, besides wizards, may see and kill it."""
+        return self.reader if self.kind == "reading" else self.continuation.innermost.programmer
 
 
 @dataclass(eq=False)

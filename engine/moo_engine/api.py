@@ -1,0 +1,178 @@
+"""The Python API: a world, its simulated players, and its clock. See docs/python.md."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+
+from moo_engine import formats
+from moo_engine.syntax.cell import compile_cell
+from moo_engine.values.errors import MooError
+from moo_engine.values.types import Err, Extension, Obj, Value, wrap
+from moo_engine.vm.task import Failed, Returned
+from moo_engine.world.cores import core_of
+from moo_engine.world.events import Event, Logged, Sent, TaskFailed
+from moo_engine.world.server import Server
+from moo_engine.world.simulation import Simulation, SimulationError
+
+
+class MooException(Exception):
+    """A task ended in an uncaught error, or was aborted. Its text is the MOO traceback."""
+
+    def __init__(self, failure: Failed, traceback: list[str]) -> None:
+        super().__init__("\n".join(traceback))
+        self.failure, self.traceback, self.message = failure, traceback, failure.message
+        self.code = _copied(failure.error.code) if isinstance(failure.error, MooError) else None
+        self.value = _copied(failure.value)
+
+
+def open_server(
+    name_or_path: str | os.PathLike[str], dialect: str | None = None, encoding: str = "utf-8", *, simulated: bool = True
+) -> Server:
+    """A server for a world, not yet started. Raises FormatError."""
+    server = Server(formats.load(os.fspath(name_or_path), dialect, encoding), simulated=simulated)
+    size = os.path.getsize(name_or_path) if os.path.isfile(name_or_path) else None
+    server.disk_size = lambda: size
+    return server
+
+
+class World:
+    """A running world on a simulated clock. The file that it came from is never written to."""
+
+    def __init__(
+        self,
+        name_or_path: str | os.PathLike[str] = formats.DEFAULT_WORLD,
+        dialect: str | None = None,
+        encoding: str = "utf-8",
+    ) -> None:
+        self.server = open_server(name_or_path, dialect, encoding)
+        self.simulation = Simulation(self.server)
+        self.encoding = encoding
+        self.errors: list[MooException] = []  # From commands, forks and hooks; `eval` raises its own.
+        self.log: list[str] = []
+        self._variables: dict[str, Value] = {}
+        self._players: dict[str, Player] = {}
+        self.server.watchers.append(self._watch)
+        self.server.start()
+        self.simulation.settle()
+
+    def eval(self, code: str, /, **variables: Any) -> Any:
+        """Run statements or an expression as a wizard, and return the value.
+
+        Variables last from call to call, and keyword arguments set them first. If the code suspends,
+        the clock moves as far as it needs. Raises CompileError or MooException.
+        """
+        program = compile_cell(code, self.server.dialect.syntax)
+        self._variables.update({name.lower(): _copied(value, self._to_moo) for name, value in variables.items()})
+        outcome = self.simulation.run(program, self._variables).outcome
+        self.simulation.settle()
+        if isinstance(outcome, Returned):
+            return _copied(outcome.value)
+        if isinstance(outcome, Failed):
+            raise self._exception(outcome)
+        raise SimulationError("The code is still waiting, for a line of input or for resume(), so it has no value.")
+
+    def connect(self, name: str) -> Player:
+        """Log in the player called `name`, who is first made, as a programmer, if there is none."""
+        player = self._players.setdefault(name.lower(), Player(self, name))
+        if not player.connected:
+            start = len(player._unseen)
+            player.id = core_of(self.simulation).connect(name).player
+            player.greeting, player._unseen[start:] = player._unseen[start:], []
+        if self.server.dialect.syntax.is_name(name):
+            self._variables[name.lower()] = player.id
+        return player
+
+    def wait(self, seconds: float) -> None:
+        """Move the clock on, running each task as it comes due."""
+        if not 0 <= seconds < math.inf:
+            raise ValueError(f"cannot wait {seconds} seconds")
+        self.simulation.wait(seconds)
+
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the world, with its waiting tasks, in the format that the name implies. Raises FormatError."""
+        formats.save(self.server.image(), os.fspath(path), encoding=self.encoding, force=force)
+
+    def _watch(self, event: Event) -> None:
+        if isinstance(event, Sent) and (player := self._players.get(event.label.lower())):
+            player._unseen.append(event.line)
+        elif isinstance(event, TaskFailed):
+            self.errors.append(self._exception(event.failure))
+        elif isinstance(event, Logged):
+            self.log.append(event.message)
+
+    def _exception(self, failure: Failed) -> MooException:
+        return MooException(failure, self.server.dialect.traceback_lines(failure.stack, failure.message))
+
+    def _to_moo(self, value: Any) -> Value:
+        if isinstance(value, Player):
+            return value.id
+        if isinstance(value, int):
+            if value != wrap(value, self.server.dialect.syntax.integer_bits):
+                raise ValueError(f"{value} is too large for a MOO integer")
+            return int(value)
+        if isinstance(value, float):
+            if not math.isfinite(value):
+                raise ValueError(f"MOO has no float {value}")
+            return float(value)
+        if isinstance(value, str):
+            if "\n" in value or "\r" in value:
+                raise ValueError("a MOO string cannot hold a line break: pass a list of lines")
+            return str(value)
+        if isinstance(value, Obj | Err | Extension):
+            return value
+        raise TypeError(f"MOO has no value like a Python {type(value).__name__}")
+
+
+class Player:
+    """A simulated player. `World.connect` makes one."""
+
+    id: Obj
+
+    def __init__(self, world: World, name: str) -> None:
+        self.world, self.name = world, name
+        self.greeting: list[str] = []  # What they saw while logging in.
+        self._unseen: list[str] = []
+
+    @property
+    def connected(self) -> bool:
+        return self.world.simulation.connection(self.name) is not None
+
+    def type(self, text: str) -> None:
+        """Type a line, or several, and run all that it makes due."""
+        for line in re.split(r"\r\n?|\n", text.removesuffix("\n").removesuffix("\r")):
+            if (connection := self.world.simulation.connection(self.name)) is None:
+                raise SimulationError(f"{self.name} is not connected.")
+            self.world.simulation.type(connection, line)
+
+    def seen(self) -> list[str]:
+        """The lines sent to this player since the last call, or since they logged in."""
+        lines, self._unseen = self._unseen, []
+        return lines
+
+    def disconnect(self) -> None:
+        """Close the connection, as a client would."""
+        if connection := self.world.simulation.connection(self.name):
+            self.world.simulation.disconnect(connection)
+
+    def __repr__(self) -> str:
+        return f"<Player {self.name} ({self.id})>"
+
+
+def _copied(value: Any, convert: Callable[[Any], Any] = lambda item: item) -> Any:
+    """`value` in lists of its own. A list that occurs twice is copied once, so the cost is linear."""
+    copies: dict[int, list[Any]] = {}
+    pending = [(top := [value])]
+    while pending:
+        items = pending.pop()
+        for place, item in enumerate(items):
+            if isinstance(item, list | tuple):
+                if id(item) not in copies:
+                    pending.append(copies.setdefault(id(item), list(item)))
+                items[place] = copies[id(item)]
+            else:
+                items[place] = convert(item)
+    return top[0]

@@ -1,0 +1,1 @@
+"""TCP: a world served to MUD clients."""

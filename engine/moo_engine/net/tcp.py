@@ -1,0 +1,333 @@
+"""Serving a world on TCP, from this thread or from one of its own."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from math import inf
+
+from moo_engine.builtins.binary import to_binary
+from moo_engine.net.telnet import MAX_LINE_BYTES, LineDecoder
+from moo_engine.net.wire import SocketWire
+from moo_engine.values.errors import E_INVARG, E_PERM, E_QUOTA, MooError
+from moo_engine.values.types import SYSTEM, Obj
+from moo_engine.vm.host import Listener
+from moo_engine.world.connections import Connection, NoNetwork
+from moo_engine.world.queues import MAX_QUEUED_INPUT
+from moo_engine.world.server import Server
+
+_SLICE_SECONDS = 0.01  # How long tasks run, one after another, before the sockets get a turn.
+_LONGEST_SLEEP = 60  # In case the system's clock is changed.
+
+
+@dataclass(slots=True, eq=False)
+class _Client:
+    wire: SocketWire
+    connection: Connection
+    decoder: LineDecoder
+    reading: bool = False
+    writing: bool = False
+
+
+class TcpServer(NoNetwork):
+    """Opens the port at once, or raises OSError. Then call `run`, or `start` to run in the background.
+
+    While it runs in the background, other threads touch the world only inside `with tcp.borrow():`.
+    """
+
+    def __init__(
+        self, server: Server, port: int, host: str = "127.0.0.1", *, encoding: str = "utf-8",
+        allow_outbound: bool = False,
+    ) -> None:  # fmt: skip
+        self.server, self.host, self.encoding, self.allow_outbound = server, host, encoding, allow_outbound
+        self.listeners: dict[int, Listener] = {}
+        self._ports: dict[int, socket.socket] = {}
+        self._clients: dict[SocketWire, _Client] = {}
+        self._changed: set[SocketWire] = set()  # Those with output to send, or to be closed.
+        self._paused: set[_Client] = set()
+        self._lock, self._turnstile = threading.Lock(), threading.Lock()
+        self._borrower: int | None = None
+        self._thread: threading.Thread | None = None
+        self._loop_thread: int | None = None
+        self._timer: asyncio.Handle | None = None
+        self._pump_is_next = False
+        first = self._bind(port)
+        self._spare = socket.socket()  # Given up to refuse a client politely when descriptors run out.
+        self._loop = asyncio.SelectorEventLoop()
+        self._loop.set_exception_handler(self._log_fault)
+        self.port = self._add_port(first, Listener(SYSTEM, port, True))
+        self._former = server.network, server.stand_aside
+        server.network, server.stand_aside, server.clock.stopped_at = self, self._stand_aside, None
+
+    # Starting and stopping
+
+    def run(self) -> None:
+        """Serve until MOO code calls `shutdown()`, or until `stop`. Connections stay open until `close`."""
+        self._loop_thread = threading.get_ident()
+        self._wake()
+        self._loop.run_forever()
+
+    def start(self) -> None:
+        def serve() -> None:
+            self.run()
+            with self._world():
+                self.close()
+
+        self._thread = threading.Thread(target=serve, name=f"moolab port {self.port}", daemon=True)
+        self._thread.start()
+
+    def stop(self, reason: str = "shutdown signal received") -> None:
+        """Ask the server to stop after the running task. Safe in a signal handler and from any thread."""
+        self.server.request_shutdown(reason)
+        self.wake()
+
+    def wake(self) -> None:
+        """Have the server look for work. Safe in a signal handler and from any thread."""
+        with suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(self._wake)
+
+    def join(self) -> None:
+        """Wait for a background server to finish stopping."""
+        while self._thread and self._thread.is_alive():
+            self._stand_aside(0.01)
+
+    def close(self) -> None:
+        """Close every socket. The world is left as one that is not served."""
+        server = self.server
+        for client in list(self._clients.values()):
+            if self._thread:  # The world goes on, so it must hear that they have gone.
+                server.logins.hang_up(client.connection)
+            server.close(client.connection)
+            self._discard(client)
+        self._loop.close()
+        for sock in [self._spare, *self._ports.values()]:
+            sock.close()
+        (server.network, server.stand_aside), server.shutdown_reason = self._former, None
+
+    # Sharing the world between threads
+
+    @contextmanager
+    def borrow(self) -> Iterator[None]:
+        """Have the world to this thread. Players get turns whenever the server stands aside, as in a long cell."""
+        self._acquire()
+        self._borrower = threading.get_ident()
+        try:
+            yield
+        finally:
+            self._borrower = None
+            self._lock.release()
+            self.wake()
+
+    @contextmanager
+    def _world(self) -> Iterator[None]:
+        self._acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def _acquire(self) -> None:
+        with self._turnstile:  # So that a thread that lets go cannot take the lock back ahead of one that waits.
+            self._lock.acquire()
+
+    def _stand_aside(self, seconds: float) -> None:
+        if self._borrower != threading.get_ident():
+            time.sleep(seconds)
+            return
+        self._lock.release()
+        try:
+            self.wake()
+            time.sleep(max(seconds, 0.002))
+        finally:
+            self._acquire()
+
+    def _on_loop(self, action: Callable[[], object]) -> None:
+        if self._loop_thread in (None, threading.get_ident()):
+            action()
+        else:
+            self._loop.call_soon_threadsafe(action)
+
+    # Running tasks
+
+    def _wake(self) -> None:
+        if not self._pump_is_next:
+            if self._timer:
+                self._timer.cancel()
+            self._pump_is_next, self._timer = True, self._loop.call_soon(self._pump)
+
+    def _pump(self) -> None:
+        server, self._pump_is_next = self.server, False
+        with self._world():
+            deadline = time.monotonic() + _SLICE_SECONDS
+            while (busy := server.step()) and time.monotonic() < deadline:
+                pass
+            if server.shutdown_reason is not None:
+                server.announce_shutdown()
+                self._loop.stop()
+            self._tend_sockets()
+            if busy:
+                self._wake()
+            elif not self._pump_is_next and (due := server.next_due()) < inf:
+                self._timer = self._loop.call_later(min(max(due - server.now(), 0), _LONGEST_SLEEP), self._pump)
+
+    def _log_fault(self, loop: asyncio.AbstractEventLoop, context: dict[str, object]) -> None:
+        """A fault of ours ends one task, and not everyone's game."""
+        self.server.log(f"INTERNAL ERROR: {context.get('exception') or context['message']!r}", True)
+        if loop.get_debug():
+            loop.default_exception_handler(context)
+        self._wake()
+
+    # Clients
+
+    def _accept(self, port: int) -> None:
+        with self._world():
+            while port in self.listeners:
+                try:
+                    sock, address = self._ports[port].accept()
+                    self._adopt(sock, address[0], address[1], self.listeners[port])
+                except OSError as error:
+                    if error.errno in (errno.EMFILE, errno.ENFILE):
+                        self._refuse(port)
+                    break
+            self._wake()
+
+    def _refuse(self, port: int) -> None:
+        listener = self.listeners[port]
+        self._spare.close()
+        with suppress(OSError), self._ports[port].accept()[0] as sock:
+            self.server.log(f"SERVER FULL: refusing a connection on port {port}", True)
+            if listener.print_messages:
+                lines = self.server.settings.message("server_full_msg", listener.object)
+                sock.setblocking(False)
+                sock.send("".join(f"{line}\r\n" for line in lines).encode(self.encoding, "replace"))
+        with suppress(OSError):
+            self._spare = socket.socket()
+
+    def _adopt(
+        self, sock: socket.socket, host: str, port: int, listener: Listener | None, outbound: bool = False
+    ) -> Obj:
+        wire = SocketWire(sock, host, port, self.encoding, self._changed.add)
+        connection = self.server.logins.accept(wire, listener, outbound=outbound)
+        client = self._clients[wire] = _Client(wire, connection, LineDecoder(self.encoding))
+        self._paused.add(client)  # Until the login verb has had its first call, which may choose binary mode.
+        return connection.player
+
+    def _read(self, client: _Client) -> None:
+        server, connection = self.server, client.connection
+        with self._world():
+            self._wake()
+            if client.wire.closing:
+                return
+            try:
+                data = client.wire.socket.recv(1024 if connection.binary else 16_384)
+            except BlockingIOError:
+                return
+            except OSError:
+                data = b""
+            if not data:
+                server.logins.hang_up(connection)
+                return
+            for line in [to_binary(data)] if connection.binary else client.decoder.feed(data):
+                if line is None:
+                    server.send(connection, f">> That line was ignored: it is over {MAX_LINE_BYTES:,} bytes long. <<")
+                else:
+                    server.input.receive(connection, line)
+            if server.scheduler.queues[connection.player].size > MAX_QUEUED_INPUT:
+                self._watch(client, reading=False, writing=client.writing)
+                self._paused.add(client)
+
+    def _writable(self, client: _Client) -> None:
+        with self._world():
+            self._changed.add(client.wire)
+            self._wake()
+
+    def _tend_sockets(self) -> None:
+        while self._changed:
+            if (client := self._clients.get(self._changed.pop())) is None:
+                continue
+            wire = client.wire
+            wire.push()
+            if wire.closing:
+                self._discard(client)
+            elif wire.broken:
+                self.server.logins.hang_up(client.connection)
+                self._wake()
+            else:
+                self._watch(client, reading=client.reading, writing=wire.buffered > 0)
+        for client in list(self._paused):
+            queue = self.server.scheduler.queues[client.connection.player]
+            if queue.size < MAX_QUEUED_INPUT // 2 and (queue.last_task or not (queue.lines and queue.active)):
+                self._paused.remove(client)
+                self._watch(client, reading=True, writing=client.writing)
+
+    def _watch(self, client: _Client, *, reading: bool, writing: bool) -> None:
+        loop, sock = self._loop, client.wire.socket
+        if reading and not client.reading:
+            loop.add_reader(sock, self._read, client)
+        elif client.reading and not reading:
+            loop.remove_reader(sock)
+        if writing and not client.writing:
+            loop.add_writer(sock, self._writable, client)
+        elif client.writing and not writing:
+            loop.remove_writer(sock)
+        client.reading, client.writing = reading, writing
+
+    def _discard(self, client: _Client) -> None:
+        self._watch(client, reading=False, writing=False)
+        self._paused.discard(client)
+        del self._clients[client.wire]
+        client.wire.push()
+        with suppress(OSError):
+            client.wire.socket.recv(1 << 20)  # Closing with input unread would reset the connection, losing our output.
+        client.wire.socket.close()
+
+    # For built-ins
+
+    def listen(self, listener: Listener) -> int:
+        try:
+            return self._add_port(self._bind(listener.port), listener)
+        except OSError as error:
+            code = E_PERM if error.errno == errno.EACCES else E_QUOTA
+            raise MooError(code, "because", f"Cannot listen on port {listener.port}: {error.strerror}.") from None
+
+    def _bind(self, port: int) -> socket.socket:
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        return socket.create_server((self.host, port), family=family, backlog=1024)
+
+    def _add_port(self, sock: socket.socket, listener: Listener) -> int:
+        port: int = sock.getsockname()[1]
+        sock.setblocking(False)
+        self._ports[port], self.listeners[port] = sock, listener._replace(port=port)
+        self._on_loop(lambda: self._loop.add_reader(sock, self._accept, port))
+        self.server.log(f"LISTEN: {listener.object} now listening on port {port} of {self.host}")
+        return port
+
+    def unlisten(self, port: int) -> None:
+        sock, listener = self._ports.pop(port), self.listeners.pop(port)
+        self._on_loop(lambda: self._loop.remove_reader(sock))
+        self._on_loop(sock.close)
+        self.server.log(f"UNLISTEN: {listener.object} no longer listening on port {port}")
+
+    def require_outbound(self) -> None:
+        if not self.allow_outbound:
+            super().require_outbound()
+
+    def open(self, host: str, port: int, listener: Obj | None) -> Obj:
+        """As on the real server, everyone waits while it connects."""
+        point = None
+        if listener is not None:
+            known = (each for each in self.listeners.values() if each.object is listener)
+            point = next(known, Listener(listener, 0, False))
+        seconds = max(1, self.server.settings.integer("outbound_connect_timeout", 5))
+        try:
+            if not 0 < port <= 65535:
+                raise ValueError("no such port")
+            return self._adopt(socket.create_connection((host, port), seconds), host, port, point, outbound=True)
+        except (OSError, ValueError) as error:
+            raise MooError(E_INVARG, "because", f"Cannot connect to {host}, port {port}: {error}.") from None

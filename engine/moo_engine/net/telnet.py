@@ -1,0 +1,71 @@
+"""A client's bytes as lines of text, without its telnet negotiation (RFC 854)."""
+
+from __future__ import annotations
+
+import re
+
+MAX_LINE_BYTES = 1_048_576
+IAC = b"\xff"
+ECHO_ON, ECHO_OFF = b"\xff\xfc\x01", b"\xff\xfb\x01"  # The server WONT echo, or WILL: so the client does, or does not.
+
+_MAX_SUBNEGOTIATION = 65_536
+# An escaped 255; an option; a subnegotiation; any other command; one that the next bytes must complete.
+_COMMAND = re.compile(
+    rb"\xff(?:(?P<literal>\xff)|[\xfb-\xfe].|\xfa(?:[^\xff]++|\xff[^\xf0])*+\xff\xf0|[^\xfa-\xfe]|(?P<unfinished>.*))",
+    re.DOTALL,
+)
+_LINE_END = re.compile(rb"\r\n?|\n")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+
+
+class LineDecoder:
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding
+        self._command = b""
+        self._line = bytearray()
+        self._after_return = self._too_long = False
+
+    def feed(self, data: bytes) -> list[str | None]:
+        """The lines that `data` completes, with None for each that was too long."""
+        if self._command or IAC in data:
+            data, self._command = self._command + data, b""
+            data = _COMMAND.sub(self._strip, data)
+        if not data:
+            return []
+        follows_return, self._after_return = self._after_return, data.endswith(b"\r")
+        *ended, rest = _LINE_END.split(data.removeprefix(b"\n") if follows_return else data)
+        lines: list[str | None] = []
+        for piece in ended:
+            self._extend(piece)
+            lines.append(None if self._too_long else _edited(self._line.decode(self._encoding, "replace")))
+            self._line.clear()
+            self._too_long = False
+        self._extend(rest)
+        return lines
+
+    def _extend(self, piece: bytes) -> None:
+        self._line += piece
+        if len(self._line) > MAX_LINE_BYTES:
+            self._line.clear()
+            self._too_long = True
+
+    def _strip(self, command: re.Match[bytes]) -> bytes:
+        if command["unfinished"] is not None:
+            self._command = command[0]
+            if len(self._command) > _MAX_SUBNEGOTIATION:  # Forget its content, but not a final lone IAC.
+                trailing = len(self._command) - len(self._command.rstrip(IAC))
+                self._command = self._command[:2] + IAC * (trailing % 2)
+        return command["literal"] or b""
+
+
+def _edited(line: str) -> str:
+    """Apply backspaces, and drop every other control character but tab."""
+    if not _CONTROL.search(line):
+        return line
+    kept: list[str] = []
+    for character in line:
+        if character in "\b\x7f":
+            del kept[-1:]
+        elif not _CONTROL.match(character):
+            kept.append(character)
+    return "".join(kept)

@@ -1,0 +1,143 @@
+"""How a typed line finds its verb (manual, chapter 3). Nothing here changes the world or runs code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from moo_engine.db.database import Database
+from moo_engine.db.objects import Verb
+from moo_engine.db.prepositions import ANY_PREPOSITION, find_preposition
+from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, Obj
+from moo_engine.vm.stack import Command
+
+_SHORTHANDS = {'"': "say ", ":": "emote ", ";": "eval "}
+_WORD = re.compile(r'(?:[^ "\\]++|\\.?|"(?:[^"\\]++|\\.?)*+"?)++', re.DOTALL)
+_QUOTING = re.compile(r'"|\\(.?)', re.DOTALL)
+_NUMBER = re.compile(r"#(?:\s*([-+]?[0-9]{1,18}))?")
+
+
+class ParsedCommand(NamedTuple):
+    player: Obj
+    verb: str
+    args: list[str]
+    argstr: str
+    dobjstr: str
+    dobj: Obj
+    prepstr: str
+    preposition: int  # See db/prepositions.py.
+    iobjstr: str
+    iobj: Obj
+
+    @property
+    def variables(self) -> Command:
+        return (self.player, self.argstr, self.dobj, self.dobjstr, self.prepstr, self.iobj, self.iobjstr)
+
+
+class Candidate(NamedTuple):
+    """A verb with the right name."""
+
+    role: str  # Why `this` was searched: "player", "location", "dobj" or "iobj".
+    this: Obj
+    verb: Verb
+    misfits: tuple[str, ...]  # Which of "dobj", "preposition" and "iobj" the command does not fit.
+
+
+def split_words(text: str) -> list[str]:
+    """Words end at spaces, except within double quotes or after a backslash."""
+    if '"' not in text and "\\" not in text:
+        return [word for word in text.split(" ") if word]
+    return [_QUOTING.sub(r"\1", word) for word in _WORD.findall(text)]
+
+
+def parse_command(db: Database, player: Obj, line: str) -> ParsedCommand | None:
+    """None for a blank line."""
+    line = line.lstrip(" ")
+    if (first := _WORD.match(line)) is None:
+        return None
+    if line[0] in _SHORTHANDS:
+        argstr, line = line[1:], _SHORTHANDS[line[0]] + line[1:]
+    else:
+        argstr = line[first.end() :].lstrip(" ")
+    verb, *args = split_words(line)
+    preposition, start, end = find_preposition(args)
+    dobjstr, prepstr, iobjstr = " ".join(args[:start]), " ".join(args[start:end]), " ".join(args[end:])
+    dobj, iobj = match_object(db, player, dobjstr), match_object(db, player, iobjstr)
+    return ParsedCommand(player, verb, args, argstr, dobjstr, dobj, prepstr, preposition, iobjstr, iobj)
+
+
+def match_object(db: Database, player: Obj, name: str) -> Obj:
+    """What `name` means to `player`: an object, or #-1 (no name), #-2 (ambiguous) or #-3 (no match)."""
+    if not name:
+        return NOTHING
+    if name[0] == "#":
+        number = Obj(int(found[1] or 0)) if (found := _NUMBER.fullmatch(name)) else FAILED_MATCH
+        return number if number in db.objects else FAILED_MATCH
+    if player not in db.objects:
+        return FAILED_MATCH
+    if name.lower() in ("me", "here"):
+        return player if name.lower() == "me" else db.objects[player].location
+    matches = nearby_matches(db, player, name)
+    return matches[0] if len(matches) == 1 else AMBIGUOUS if matches else FAILED_MATCH
+
+
+def within_reach(db: Database, player: Obj) -> list[Obj]:
+    """What the player holds, and then what is in their room."""
+    location = db.objects[player].location
+    return db.contents(player) + (db.contents(location) if location in db.objects else [])
+
+
+def names_of(db: Database, number: Obj) -> list[str]:
+    record = db.objects[number]
+    slot = db.holder(record, "aliases")
+    aliases = slot.value if slot and type(slot.value) is list else ()
+    return [record.name, *[alias for alias in aliases if type(alias) is str]]
+
+
+def nearby_matches(db: Database, player: Obj, name: str) -> list[Obj]:
+    """The objects within reach that have `name`; if none has, those with a name that starts so."""
+    wanted, exact, partial = name.lower(), {}, {}
+    for number in within_reach(db, player):
+        for known in map(str.lower, names_of(db, number)):
+            if known == wanted:
+                exact[number] = True
+            elif known.startswith(wanted):
+                partial[number] = True
+    return list(exact or partial)
+
+
+def candidates(db: Database, command: ParsedCommand) -> Iterator[Candidate]:
+    """Each verb of the command's name, in the order of search. The first with no misfits is the one to run."""
+    player = db.objects.get(command.player)
+    location = player.location if player else NOTHING
+    for role, this in (
+        ("player", command.player),
+        ("location", location),
+        ("dobj", command.dobj),
+        ("iobj", command.iobj),
+    ):
+        if record := db.objects.get(this):
+            for verb in db.verbs_named(record, command.verb):
+                fits = {
+                    "dobj": _fits(verb.dobj, command.dobj, this),
+                    "preposition": verb.preposition in (ANY_PREPOSITION, command.preposition),
+                    "iobj": _fits(verb.iobj, command.iobj, this),
+                }
+                yield Candidate(role, this, verb, tuple([part for part, fit in fits.items() if not fit]))
+
+
+def _fits(specifier: str, given: Obj, this: Obj) -> bool:
+    return specifier == "any" or given is (this if specifier == "this" else NOTHING)
+
+
+def find_verb(db: Database, command: ParsedCommand) -> Candidate | None:
+    return next((candidate for candidate in candidates(db, command) if not candidate.misfits), None)
+
+
+def find_huh(db: Database, player: Obj) -> Candidate | None:
+    """The room's verb of last resort."""
+    record = db.objects.get(player)
+    room = record and db.objects.get(record.location)
+    verb = room and db.callable_verb(room, "huh")
+    return Candidate("location", room.id, verb, ()) if room and verb else None

@@ -1,0 +1,167 @@
+"""Making players and objects, and logging in, in the way that each family of cores expects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from moo_engine.syntax.program import Program
+from moo_engine.values.literals import quote
+from moo_engine.values.types import SYSTEM, Obj, Value
+from moo_engine.vm.task import Failed, Returned
+from moo_engine.world.connections import Connection
+from moo_engine.world.simulation import Simulation, SimulationError
+
+
+class Core:
+    """A bare world, which keeps no records of its own. Each recipe is MOO code that a wizard runs."""
+
+    MAKE_PLAYER = """
+        who = create(`valid($player) ! ANY => 0' ? $player | parent(player), #-1);
+        who.name = name;
+        `who.aliases = {name} ! E_PROPNF';
+        set_player_flag(who, 1);
+        move(who, `valid($player_start) ! ANY => 0' ? $player_start | player.location);
+        return who;
+    """
+    MAKE_PROGRAMMER = "who.programmer = 1;"
+    MAKE_OBJECT = "return create(parent, owner);"
+    NAME_OBJECT = """
+        `what:set_name(name) ! E_VERBNF';
+        what.name = name;
+        `what.aliases = setadd(what.aliases, name) ! E_PROPNF, E_TYPE';
+    """
+
+    def __init__(self, simulation: Simulation) -> None:
+        self.simulation, self.server, self.db = simulation, simulation.server, simulation.server.db
+
+    def find_player(self, name: str) -> Obj | None:
+        key = name.lower()
+        return next((player for player in self.db.players if self.db.objects[player].name.lower() == key), None)
+
+    def make_player(self, name: str) -> Obj:
+        """A new programmer with no password."""
+        who = self._make(f"a player named {quote(name)}", self.MAKE_PLAYER, name=name)
+        self._run(f"make {name} a programmer", self.MAKE_PROGRAMMER, who=who)
+        return who
+
+    def make_object(self, parent: Obj, name: str, owner: Obj | None = None) -> Obj:
+        """A new object that is nowhere, charged to `owner` (by default the wizard)."""
+        owner = self.simulation.wizard() if owner is None else owner
+        what = self._make(f"a child of {parent}", self.MAKE_OBJECT, parent=parent, owner=owner)
+        self._run(f"name {what}", self.NAME_OBJECT, what=what, name=name)
+        return what
+
+    def connect(self, name: str) -> Connection:
+        """The connection labelled `name`. If need be, makes the player of that name and logs them in."""
+        if (connection := self.simulation.connection(name)) and connection.logged_in_at is not None:
+            return connection
+        player = self.find_player(name)
+        return self.log_in(self.make_player(name) if player is None else player, name)
+
+    def log_in(self, player: Obj, label: str) -> Connection:
+        """Log in through the world's login verb; if that will not have the player, without it."""
+        simulation, server = self.simulation, self.server
+        connection = simulation.open_connection(label, player)
+        if self._is_logging_in(connection):
+            name = self.db.objects[player].name
+            with self._without_password(player):
+                line = f"connect {name if name.isalnum() else quote(name)}"
+                server.logins.attempt(server.scheduler.queues[connection.player], line)
+            simulation.settle()
+        if connection.logged_in_at is None:
+            server.close(connection)  # Whatever the login verb was waiting for, it will not come.
+            connection = server.logins.accept(connection.wire)
+            connection.label = label
+            server.input.flush(connection.player, False)
+            server.logins.log_in(connection, player)
+            simulation.settle()
+        if not server.connections.is_open(connection):
+            raise SimulationError(f"The world disconnected {label} straight after the login.")
+        return connection
+
+    def _is_logging_in(self, connection: Connection) -> bool:
+        return connection.logged_in_at is None and self.server.connections.is_open(connection)
+
+    @contextmanager
+    def _without_password(self, player: Obj) -> Iterator[None]:
+        db = self.db
+        slot = db.slot(db.objects[player], "password")
+        if slot is None or db.value(player, "password") == 0:
+            yield
+            return
+        password = slot.value
+        db.set_value(db.objects[player], "password", 0)
+        try:
+            yield
+        finally:
+            if db.value(player, "password") == 0:
+                db.set_value(db.objects[player], "password", password)
+
+    def _make(self, what: str, recipe: str, **variables: Value) -> Obj:
+        made = self._run(f"make {what}", recipe, **variables)
+        if type(made) is not Obj or made not in self.db.objects:
+            raise SimulationError(f"This world would not make {what}: it answered {made!r}.")
+        return made
+
+    def _run(self, purpose: str, recipe: str, **variables: Value) -> Value:
+        outcome = self.simulation.run(Program(recipe, self.server.dialect.syntax), variables).outcome
+        if isinstance(outcome, Returned):
+            return outcome.value
+        reason = outcome.message if isinstance(outcome, Failed) else "it waits for an answer"
+        raise SimulationError(f"This world could not {purpose}: {reason}.")
+
+
+class LambdaCore(Core):
+    """LambdaCore, its descendants, and `starter`, which follows its names."""
+
+    MAKE_PLAYER = """
+        if (`!$player_db:available(name) ! E_PROPNF, E_VERBNF, E_INVIND => 0')
+          raise(E_INVARG, "that name is taken, reserved or not allowed");
+        endif
+        who = $wiz_utils:make_player(name, "")[1];
+        who.password = 0;
+        return who;
+    """
+    MAKE_PROGRAMMER = "$wiz_utils:set_programmer(who); who.programmer = 1;"
+
+
+class QuotaCore(LambdaCore):
+    """One that also has LambdaCore's recycler and quotas."""
+
+    # Measured at once, since ten unmeasured objects would stop their owner from making any more.
+    MAKE_OBJECT = """
+        what = $recycler:_create(parent, owner);
+        if (typeof(what) == ERR)
+          raise(what);
+        endif
+        `$quota_utils:object_bytes(what) ! E_VERBNF';
+        `$quota_utils:summarize_one_user(owner) ! E_VERBNF';
+        return what;
+    """
+
+
+class JHCore(QuotaCore):
+    MAKE_PLAYER = """
+        who = $player_db:create_registered_player(name, "");
+        who = typeof(who) == LIST ? who[1] | who;
+        who.password = 0;
+        `who.ownership_quota = max(who.ownership_quota, 100) ! E_PROPNF, E_TYPE';
+        return who;
+    """
+
+
+def core_of(simulation: Simulation) -> Core:
+    """The adapter for a world, chosen by the verbs that it defines now."""
+    db = simulation.server.db
+
+    def defines(name: str, verb: str) -> bool:
+        number = db.value(SYSTEM, name)
+        record = db.objects.get(number) if type(number) is Obj else None
+        return record is not None and db.callable_verb(record, verb) is not None
+
+    if defines("player_db", "create_registered_player"):
+        return JHCore(simulation)
+    if defines("wiz_utils", "make_player"):
+        return QuotaCore(simulation) if defines("recycler", "_create") else LambdaCore(simulation)
+    return Core(simulation)

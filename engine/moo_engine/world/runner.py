@@ -1,0 +1,295 @@
+"""What every language's server has: a clock, waiting tasks and connections, and the loop that runs them."""
+
+from __future__ import annotations
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from copy import copy
+from math import ceil, inf
+from random import Random
+from typing import Any, NamedTuple
+
+from moo_engine.db.journal import Mark
+from moo_engine.values.errors import E_INVARG, E_TYPE, MooError
+from moo_engine.values.types import NOTHING, SYSTEM, Err, Obj, Value
+from moo_engine.vm.frames import Continuation
+from moo_engine.vm.host import Input, Listener, Network, Wait
+from moo_engine.vm.meter import UNLIMITED
+from moo_engine.vm.options import Options
+from moo_engine.vm.task import Budget, Failed, Outcome, Suspended, Task
+from moo_engine.world.clock import Clock
+from moo_engine.world.connections import Connection, Connections, NoNetwork, Wire
+from moo_engine.world.events import Closed, Event, Logged, Polled, Sent, Source, Watcher
+from moo_engine.world.image import Image, WaitingTask
+from moo_engine.world.queues import Line, Queue
+from moo_engine.world.scheduler import Scheduler
+
+_TICKS_PER_SIMULATED_SECOND = 1_000_000
+
+
+class Snapshot(NamedTuple):
+    """A moment to return to. It stays good however often it is used."""
+
+    mark: Mark
+    scheduler: Scheduler
+    connections: list[Connection]
+    connections_made: int
+    listeners: dict[int, Listener]
+    stopped_at: float | None
+    random_states: tuple[Any, Any]
+    names: dict[str, Value]
+    options: Options
+
+
+class Runner(ABC):
+    delay_types: tuple[type, ...] = (int,)
+
+    def __init__(self, image: Image, *, simulated: bool = True) -> None:
+        self.db, self.dialect = image.db, image.dialect
+        self.names, self.notes, self.foreign_tasks = dict(image.names), image.notes, image.foreign_tasks
+        self.task = Task(self.db, self.dialect, self)
+        self.clock = Clock(simulated)
+        self.random, self._task_ids = Random(), Random()
+        self.scheduler = Scheduler()
+        self.connections = Connections()
+        self.watchers: list[Watcher] = []
+        # Tasks that a caller is waiting for, as for a cell. They have no limits, and it hears how each stretch ends.
+        self.awaited: dict[int, Callable[[Outcome], None]] = {}
+        self.shutdown_reason: str | None = None
+        self.checkpoint_requested = False
+
+        # Whoever does the I/O replaces these.
+        self.network: Network = NoNetwork()
+        self.dump: Callable[[Image], bool] | None = None
+        self.disk_size: Callable[[], int | None] = lambda: None
+        self.stand_aside: Callable[[float], None] = time.sleep  # Let other threads have the world for some seconds.
+
+        self._seconds = 0.0  # The running task's limit.
+        self._connections_made = 0
+        self._end_of_time = 2 ** (self.dialect.syntax.integer_bits - 1) - 1
+        for waiting in image.tasks:
+            self.scheduler.add(waiting)
+            if waiting.kind == "reading":
+                self.scheduler.queue(waiting.reader).awaits_return = waiting.reader.number >= 0
+
+    # What a language supplies
+
+    @property
+    @abstractmethod
+    def input(self) -> Input: ...
+
+    @abstractmethod
+    def budget(self, foreground: bool) -> Budget:
+        """The limits of a task that starts now."""
+
+    @abstractmethod
+    def require_room(self, programmer: Obj) -> None:
+        """Raise an error if `programmer` may queue no more tasks."""
+
+    @abstractmethod
+    def run_line(self, queue: Queue, line: Line) -> None:
+        """Act on a line of input."""
+
+    @abstractmethod
+    def report(self, task_id: int, player: Obj, failure: Failed) -> None:
+        """Deal with a task that failed."""
+
+    @abstractmethod
+    def do_chores(self, now: float) -> bool:
+        """Do what is due between tasks, such as closing booted connections. True if that ran any code."""
+
+    @abstractmethod
+    def next_chore(self) -> float:
+        """When `do_chores` next has timed work; infinity if never."""
+
+    @abstractmethod
+    def notify(self, player: Obj, line: str, may_drop: bool = True) -> bool: ...
+
+    @abstractmethod
+    def boot(self, player: Obj) -> None: ...
+
+    @abstractmethod
+    def load_options(self) -> bool: ...
+
+    # Running
+
+    def step(self) -> bool:
+        """Run the next task or line of input. False if nothing was due."""
+        if self.shutdown_reason is not None:
+            return False
+        scheduler, now = self.scheduler, self.clock.now()
+        did_chores = self.do_chores(now)
+        scheduler.wake(now)
+        if (turn := scheduler.begin_turn()) is None:
+            return did_chores
+        queue, work = turn
+        try:
+            if isinstance(work, WaitingTask):
+                self.resume(work.id, work.continuation, work.value)
+            else:
+                self.run_line(queue, work)
+        finally:
+            scheduler.end_turn(queue, self.clock.now() - now)
+        return True
+
+    def next_due(self) -> float:
+        """Once `step` has returned false: when it will next have work, if no input comes. May be infinity."""
+        return min(self.scheduler.next_wake(), self.next_chore())
+
+    def resume(self, task_id: int, continuation: Continuation, value: Value = 0) -> None:
+        """Run a task from where it stopped. An error value is raised there."""
+        budget = self.budget(False)
+        self._seconds = budget.seconds
+        listener = self.awaited.get(task_id)
+        if listener:
+            budget = Budget(UNLIMITED, inf, budget.depth)
+        outcome = self.task.resume(task_id, budget, continuation, MooError(value) if type(value) is Err else value)
+        if listener:
+            listener(outcome)
+        if type(outcome) is Suspended:
+            self.park(task_id, outcome)
+        elif type(outcome) is Failed and not listener:
+            self.report(task_id, continuation.frames[0].command[0], outcome)
+
+    def park(self, task_id: int, outcome: Suspended) -> None:
+        continuation, (wakes, reader) = outcome
+        if reader is None:
+            self.scheduler.add(WaitingTask(task_id, "suspended", continuation, wakes))
+        else:
+            self.scheduler.add(WaitingTask(task_id, "reading", continuation, None, reader=reader))
+
+    def new_task_id(self) -> int:
+        while not (task_id := self._task_ids.getrandbits(31)) or self.scheduler.find(task_id):
+            pass
+        return task_id
+
+    def seed(self, seed: int) -> None:
+        """Make random numbers and task ids repeatable."""
+        self.random.seed(seed)
+        self._task_ids.seed(f"tasks {seed}")
+
+    def emit(self, event: Event) -> None:
+        for watcher in self.watchers:
+            watcher(event)
+
+    # For running code
+
+    def new_fork(self, programmer: Obj, delay: Value) -> int:
+        self._check_delay(delay)
+        self.require_room(programmer)
+        return self.new_task_id()
+
+    def fork(self, task_id: int, delay: Any, continuation: Continuation) -> None:
+        self.scheduler.add(WaitingTask(task_id, "forked", continuation, min(self.now() + delay, self._end_of_time)))
+
+    def suspension(self, programmer: Obj, delay: Value | None) -> Wait:
+        wakes = inf if delay is None else self.clock.now() + self._check_delay(delay)
+        self.require_room(programmer)
+        return Wait(wakes if wakes < self._end_of_time else None)
+
+    def _check_delay(self, delay: Any) -> float:
+        if type(delay) not in self.delay_types:
+            raise MooError(E_TYPE, "because", "A delay is a whole number of seconds.")
+        seconds: float = delay
+        if seconds < 0:
+            raise MooError(E_INVARG, "because", "A delay cannot be negative.")
+        return seconds
+
+    def now(self) -> float:
+        return self.clock.now()
+
+    def seconds_left(self) -> int:
+        meter = self.task.meter
+        if self.task.id in self.awaited:
+            return int(self.budget(True).seconds)
+        if self.clock.simulated:
+            return max(0, int(self._seconds) - (meter.budget - meter.ticks_left) // _TICKS_PER_SIMULATED_SECOND)
+        return max(0, ceil(meter.seconds_left))
+
+    def poll(self) -> None:
+        self.emit(Polled())
+        if self.task.id in self.awaited:  # Any other task must run to its end undisturbed.
+            self.stand_aside(0)
+
+    def log(self, message: str, error: bool = False) -> None:
+        self.emit(Logged(message, error))
+
+    def request_checkpoint(self) -> None:
+        self.checkpoint_requested = True
+
+    def request_shutdown(self, reason: str) -> None:
+        self.shutdown_reason = reason
+
+    # Connections
+
+    def add_connection(self, wire: Wire, listener: Obj = SYSTEM) -> Connection:
+        self._connections_made += 1
+        player = Obj(NOTHING.number - self._connections_made)
+        connection = Connection(player, wire, self.now(), listener, serial=self._connections_made)
+        self._attach(connection)
+        return connection
+
+    def _attach(self, connection: Connection) -> None:
+        self.connections[connection.player] = connection
+        queue = self.scheduler.queue(connection.player)
+        queue.connected, queue.listener = True, connection.listener
+
+    def send(self, connection: Connection, line: str, source: Source = "server") -> None:
+        connection.wire.send_line(line, True)
+        if connection.wire.simulated:
+            self.emit(Sent(connection.player, connection.label, line, source))
+
+    def tell(self, player: Obj, line: str, source: Source = "server") -> None:
+        """Send a line of the server's own, if `player` is there to see it."""
+        if (connection := self.connections.get(player)) and not connection.booted:
+            self.send(connection, line, source)
+
+    def close(self, connection: Connection) -> None:
+        """End a connection, calling no hook."""
+        if self.connections.is_open(connection):
+            del self.connections[connection.player]
+            self.scheduler.disconnect(self.scheduler.queues[connection.player])
+            connection.wire.close()
+            if connection.wire.simulated:
+                self.emit(Closed(connection.player, connection.label))
+
+    # Saving and undoing, both between tasks
+
+    def image(self) -> Image:
+        """The world as it stands. It shares the live database, so write it before running anything more."""
+        connected = [(connection.player, connection.listener) for connection in self.connections.newest_first()]
+        return Image(self.db, self.dialect, self.scheduler.all(), connected, dict(self.names), self.foreign_tasks)
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            self.db.mark(),
+            self.scheduler.copy(),
+            [copy(connection) for connection in self.connections.values() if connection.wire.simulated],
+            self._connections_made,
+            dict(self.network.listeners),
+            self.clock.stopped_at,
+            (self.random.getstate(), self._task_ids.getstate()),
+            dict(self.names),
+            self.task.options,
+        )
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back. Sockets and real ports cannot be taken back, so they stay as they are."""
+        sockets = [connection for connection in self.connections.values() if not connection.wire.simulated]
+        self.db.restore(snapshot.mark)
+        self.scheduler = snapshot.scheduler.copy()
+        self.connections.clear()
+        for connection in [*map(copy, snapshot.connections), *sockets]:
+            self._attach(connection)
+        for queue in list(self.scheduler.queues.values()):
+            if queue.connected and queue.player not in self.connections:
+                self.scheduler.disconnect(queue)
+        if isinstance(self.network, NoNetwork):
+            self.network.listeners = dict(snapshot.listeners)
+            self.clock.stopped_at, self._connections_made = snapshot.stopped_at, snapshot.connections_made
+        self.random.setstate(snapshot.random_states[0])
+        self._task_ids.setstate(snapshot.random_states[1])
+        self.names.clear()
+        self.names.update(snapshot.names)
+        self.task.adopt(snapshot.options)

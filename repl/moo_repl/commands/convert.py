@@ -1,0 +1,25 @@
+"""Write a world in another format, which the name of OUT chooses. IN is never changed."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from moo_repl.commands import add_reading_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="IN", help="a world's path, or a built-in world's name")
+    parser.add_argument("target", metavar="OUT", help="NAME.db for a text dump, or DIR/ for a source tree")
+    add_reading_options(parser)
+    parser.add_argument("--force", action="store_true", help="replace OUT even if it holds something else")
+
+
+def run(options: argparse.Namespace) -> None:
+    from moo_engine.formats import convert
+
+    notes = convert(
+        options.source, options.target, dialect=options.dialect, encoding=options.encoding, force=options.force
+    )
+    for note in notes:
+        print(note, file=sys.stderr)

@@ -1,0 +1,24 @@
+"""Fixtures for every package's tests."""
+
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).resolve().parent
+
+
+@pytest.fixture
+def moo():
+    """A fresh world: #0 system, #1 root, #2 room, #3 Wizard, #4 Alice and #5 Bob (programmers), #6 Carol, #7 options."""
+    from moo_engine import World
+
+    return World(TESTS / "worlds" / "cases.db")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of other people's worlds and transcripts, beside the checkout."""
+    folder = TESTS.parent.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the folder ../shared beside the checkout")
+    return folder
