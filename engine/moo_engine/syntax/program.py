@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from moo_engine.syntax.check import Tree
+from moo_engine.syntax.nodes import Evaluate, Return
 from moo_engine.syntax.parser import parse
 from moo_engine.syntax.rules import Syntax
 from moo_engine.syntax.unparse import unparse
@@ -12,12 +13,16 @@ class Program:
     """`source` is the author's text, comments and all.
 
     A `stored` program is one read from a database, as a server listed it. It may call built-ins
-    that this server lacks, which fails only when the call is reached.
+    that this server lacks, which fails only when the call is reached. A cell returns the value
+    of its final expression.
     """
 
-    __slots__ = ("_tree", "first_line", "source", "stored", "syntax")
+    __slots__ = ("_tree", "first_line", "is_cell", "source", "stored", "syntax")
 
-    def __init__(self, source: str, syntax: Syntax, *, stored: bool = False, first_line: int = 1) -> None:
+    def __init__(
+        self, source: str, syntax: Syntax, *, stored: bool = False, first_line: int = 1, is_cell: bool = False
+    ) -> None:
+        self.is_cell = is_cell
         self.source, self.syntax, self.stored, self.first_line = source, syntax, stored, first_line
         self._tree: Tree | None = None
 
@@ -32,6 +37,9 @@ class Program:
         """Raises CompileError."""
         if self._tree is None:
             self._tree = parse(self.source, self.syntax, lenient=self.stored)
+            body = self._tree.body
+            if self.is_cell and body and isinstance(last := body[-1], Evaluate):
+                self._tree.body = (*body[:-1], Return(last.start, last.end, last.expression))
         return self._tree
 
     def listing(self, *, parenthesize: bool = False, indent: bool = True) -> list[str]:

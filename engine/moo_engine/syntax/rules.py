@@ -40,8 +40,5 @@ class Syntax:
     def is_name(self, text: str) -> bool:
         """Whether `text` can be written as a variable, or bare after a dot or colon."""
         return (
-            text.isascii()
-            and text.isidentifier()
-            and text.lower() not in KEYWORDS
-            and text.upper() not in self.errors
+            text.isascii() and text.isidentifier() and text.lower() not in KEYWORDS and text.upper() not in self.errors
         )

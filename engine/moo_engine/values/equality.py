@@ -12,7 +12,7 @@ def fold(text: str) -> str:
     """`text` in lower case with every character in its place, for searching."""
     if text.isascii():
         return text.lower()
-    return text.replace("İ", "i").lower().replace("ς", "σ")  # noqa: RUF001
+    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 def equal(left: Any, right: Any, case_matters: bool = False) -> bool:
@@ -61,7 +61,7 @@ def position(value: Value, items: list[Any], case_matters: bool = False) -> int:
     if type(value) is str and not case_matters:
         folded = value.lower()
         for item in items:
-            index += 1  # noqa: SIM113 (enumerate is slower)
+            index += 1
             if type(item) is str and item.lower() == folded:
                 return index
     elif kind is list or isinstance(value, Extension):

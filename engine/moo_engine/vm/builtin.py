@@ -65,7 +65,9 @@ class Builtin:
         names = [part.strip() for part in annotation.partition("[")[0].split("|") if part.strip() != "None"]
         scope = self.function.__globals__
         types = [_TYPES.get(name) or scope.get(name) for name in names]
-        known = [kind for kind in types if isinstance(kind, type) and (kind in TYPE_CODES or hasattr(kind, "type_code"))]
+        known = [
+            kind for kind in types if isinstance(kind, type) and (kind in TYPE_CODES or hasattr(kind, "type_code"))
+        ]
         if len(known) < len(types) or "|" in annotation.partition("]")[2].replace("| None", ""):
             return ()
         return tuple(known)

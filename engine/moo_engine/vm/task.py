@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from moo_engine.db.database import Database
 from moo_engine.db.objects import Verb
+from moo_engine.db.permissions import require_wizard
 from moo_engine.values.errors import Abort, MooError, Unwind
 from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value
 from moo_engine.vm.builtin import Builtin
@@ -16,7 +17,7 @@ from moo_engine.vm.host import Host
 from moo_engine.vm.linker import Linker, links_of
 from moo_engine.vm.meter import Meter
 from moo_engine.vm.options import Options
-from moo_engine.vm.stack import PERMS, THIS, Activation, Command, Link, Routine, activations, no_command, root_link
+from moo_engine.vm.stack import PERMS, THIS, Activation, Command, Link, activations, no_command, root_link
 from moo_engine.vm.steps import Invoke, Step
 
 
@@ -107,7 +108,7 @@ class Task:
             name, system = f"bf_{builtin.name}", self.db.objects.get(SYSTEM)
             if system and (verb := self.db.callable_verb(system, name)):
                 return Invoke(self.routine(verb), SYSTEM, name, arguments)
-            self.linker.require_wizard(f"call {builtin.name}(), which is protected")
+            require_wizard(self.db, self.programmer, f"call {builtin.name}(), which is protected")
         return builtin.call(self, arguments)
 
     def finish(self, result: Any) -> Value:

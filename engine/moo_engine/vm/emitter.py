@@ -1,0 +1,251 @@
+"""Writes lowered operations as Python.
+
+User text reaches Python only as constants and as names that start with `v_`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from moo_engine.syntax.rules import COMMAND_VARIABLES
+from moo_engine.vm import lowered as ir
+from moo_engine.vm.facts import STR, UNKNOWN, Case, Facts, Operator, Term, facts_of, kind_test
+from moo_engine.vm.flow import Flow, Spot
+from moo_engine.vm.lowered import Code, Const
+from moo_engine.vm.lowering import PERMISSION_CHANGERS
+from moo_engine.vm.stack import Routine, Site
+
+_LONGEST_INLINE_STRING = 60
+_RESULT = "\0"  # No constant holds it, since repr() escapes it.
+
+
+class Emitter(Flow):
+    """`table(use, name)` gives the cache through which to call, read or write a name."""
+
+    def __init__(
+        self,
+        routine: Routine,
+        code: Code,
+        select: Callable[[ir.Op | ir.Call], Operator | None],
+        facts: Mapping[ir.Instruction, tuple[Facts, ...]],
+        table: Callable[[str, str], object],
+    ) -> None:
+        super().__init__()
+        self.routine, self._select, self._facts, self._table = routine, select, facts, table
+        self.lowered: ir.Lowered = routine.lowered
+        self.constants: dict[str, Any] = {}
+        self.suspends = False
+        self.relays = not self.lowered.assigned.isdisjoint(COMMAND_VARIABLES)
+        self._names: dict[int, str] = {}
+        # Variables that may be the only holder of their list. `o_name` is that list while they are.
+        self.owners = {
+            each.result: "o" + each.result[1:]
+            for each in ir.instructions(code)
+            if isinstance(each, ir.Op | ir.Call) and each.result and self._updates(each)
+        }
+
+    def _updates(self, instruction: ir.Op | ir.Call) -> bool:
+        result, operands = instruction.result, instruction.operands
+        if not operands or result != operands[0] or not result or result[0] != "v" or result[2:] in COMMAND_VARIABLES:
+            return False
+        operator = self._select(instruction)
+        return bool(operator and operator.in_place and result not in operands[1:])
+
+    def constant(self, value: object) -> str:
+        if id(value) not in self._names:
+            self._names[id(value)] = name = f"k{len(self._names)}"
+            self.constants[name] = value
+        return self._names[id(value)]
+
+    def operand(self, operand: ir.Operand) -> str:
+        if isinstance(operand, str):
+            return operand
+        value = operand.value
+        if type(value) is int or type(value) is float:
+            return f"({value!r})" if repr(value)[0] == "-" else repr(value)
+        return repr(value) if type(value) is str and len(value) <= _LONGEST_INLINE_STRING else self.constant(value)
+
+    def _terms(self, instruction: ir.Op | ir.Call) -> list[Term]:
+        facts = self._facts.get(instruction) or [UNKNOWN] * len(instruction.operands)
+        return [
+            Term(operand, *known, None)
+            if isinstance(operand, str)
+            else Term(self.operand(operand), *facts_of(operand.value), operand.value)
+            for operand, known in zip(instruction.operands, facts, strict=True)
+        ]
+
+    def simple(self, instruction: ir.Instruction) -> None:
+        match instruction:
+            case ir.Op() | ir.Call():
+                self._operation(instruction)
+            case ir.Receive():
+                self._guarded(instruction.call, [_RESULT + "receive(outcome)"])
+            case ir.Fork():
+                self._disown(list(self.owners))
+                task_id, delay = self.operand(instruction.task_id), self.operand(instruction.delay)
+                self.write(f"fork({task_id}, {delay}, {instruction.site}, locals())")
+
+    def as_test(self, instruction: ir.Op | ir.Call) -> str | None:
+        operator = self._select(instruction)
+        is_call = isinstance(instruction, ir.Call)
+        if operator is None or operator.has_effect or (is_call and not self.routine.debug) or self._cached(instruction):
+            return None
+        self._escape(instruction, operator)
+        return self._expression(instruction, operator)
+
+    def _disown(self, operands: list[ir.Operand]) -> None:
+        for operand in operands:
+            if isinstance(operand, str) and operand in self.owners:
+                self.write(f"{self.owners[operand]} = None")
+
+    def _escape(self, instruction: ir.Op | ir.Call, operator: Operator | None) -> None:
+        """Note that the lists given to an operation may now have another holder."""
+        if self.owners and (
+            instruction.result or isinstance(instruction, ir.Call) or not operator or operator.has_effect
+        ):
+            borrowed = operator.borrows if operator else ()
+            self._disown([operand for place, operand in enumerate(instruction.operands) if place not in borrowed])
+
+    def _operation(self, instruction: ir.Op | ir.Call) -> None:
+        operator = self._select(instruction)
+        self._escape(instruction, operator)
+        if operator is None:
+            assert isinstance(instruction, ir.Call)
+            self._call(instruction)
+            return
+        if operator.has_effect:
+            self.settle()
+            if isinstance(instruction, ir.Call):
+                self.write("task.programmer = progr")
+        if self._cached(instruction):
+            self._property(instruction)
+        elif self._updates(instruction):
+            self._update(instruction, operator)
+        elif not self._appends(instruction, operator):
+            expression = self._expression(instruction, operator)
+            if instruction.result or not expression.isidentifier():
+                self._guarded(instruction, [_RESULT + expression])
+        self._follow_permissions(instruction)
+
+    def _follow_permissions(self, instruction: ir.Op | ir.Call) -> None:
+        if isinstance(instruction, ir.Call) and instruction.builtin in PERMISSION_CHANGERS:
+            self.write("progr = task.programmer" if self.lowered.changes_programmer else "pass")
+
+    def _guarded(self, instruction: ir.Op | ir.Call, templates: list[str]) -> None:
+        """Write the lines of one instruction; `_RESULT` stands for the assignment of its result."""
+        call = instruction if isinstance(instruction, ir.Call) else None
+        assignment = f"{instruction.result} = " if instruction.result else ""
+        spot = Spot(instruction.place, self.owed, call)
+        absorbs = call is not None and not self.routine.debug
+        if absorbs:
+            self.write("try:")
+        for template in templates:
+            self.write(" " * absorbs + template.replace(_RESULT, assignment), spot)
+        if absorbs:
+            self.write(f"except MooError as e: {assignment}absorb(e)")
+
+    def _definition(self, instruction: ir.Op | ir.Call, call: str) -> str:
+        """`call`, made to give its error as its value in a verb without the `d` bit."""
+        if self.routine.debug or isinstance(instruction, ir.Call) or call.isidentifier():
+            return call
+        return "quietly(" + call.replace("(", ", ", 1)
+
+    def _short_cuts(self, cases: tuple[Case, ...], terms: list[Term]) -> list[tuple[str, str]]:
+        """The conditions and code of the cases worth writing out. An empty condition always holds."""
+        found: list[tuple[str, str]] = []
+        for case in cases:
+            if case.inline and all(term.kinds & kinds for term, kinds in zip(terms, case.takes, strict=True)):
+                tests = [test for term, kinds in zip(terms, case.takes, strict=True) for test in kind_test(term, kinds)]
+                conditions, code = case.inline(*terms)
+                found.append((" and ".join([*dict.fromkeys(tests), *conditions]), code))
+                if not tests or len(found) > (2 if self.loop_depth else 1):
+                    break
+        return found
+
+    def _expression(self, instruction: ir.Op | ir.Call, operator: Operator) -> str:
+        if isinstance(instruction, ir.Op) and instruction.name == "list" and not any(instruction.detail):
+            if all(type(operand) is Const for operand in instruction.operands):
+                return self.constant([operand.value for operand in instruction.operands if isinstance(operand, Const)])
+        terms = self._terms(instruction)
+        text = ""
+        for condition, code in self._short_cuts(operator.cases, terms):
+            if not condition:
+                return text + code
+            text += f"({code}) if {condition} else "
+        return text + self._definition(instruction, operator.call.format(*terms))
+
+    def _update(self, instruction: ir.Op | ir.Call, operator: Operator) -> None:
+        """Change a list in place if its variable alone holds it; otherwise copy it, after which it does."""
+        variable = instruction.result or ""
+        owner = self.owners[variable]
+        lines = [
+            f"{'elif' if place else 'if'} {variable} is {owner} and {condition or True}: {code}"
+            for place, (condition, code) in enumerate(self._short_cuts(operator.in_place, self._terms(instruction)))
+        ]
+        lines = [*lines, f"{'else: ' if lines else ''}{_RESULT}{owner} = "]
+        lines[-1] += self._expression(instruction, operator)
+        self._guarded(instruction, lines)
+
+    def _appends(self, instruction: ir.Op | ir.Call, operator: Operator) -> bool:
+        """Write `s = s + x` as just that statement, which is the one form that CPython does in place."""
+        if not (
+            isinstance(instruction, ir.Op) and instruction.name == "+" and instruction.result == instruction.operands[0]
+        ):
+            return False
+        terms = self._terms(instruction)
+        short_cuts = self._short_cuts(operator.cases, terms)
+        if not (terms[0].kinds & terms[1].kinds & STR and all(condition for condition, _ in short_cuts)):
+            return False
+        lines = [
+            f"{'elif' if place else 'if'} {condition}: {_RESULT}{code}"
+            for place, (condition, code) in enumerate(short_cuts)
+        ]
+        self._guarded(
+            instruction, [*lines, "else: " + _RESULT + self._definition(instruction, operator.call.format(*terms))]
+        )
+        return True
+
+    @staticmethod
+    def _cached(instruction: ir.Op | ir.Call) -> bool:
+        if not (isinstance(instruction, ir.Op) and instruction.name in ("property", "set property")):
+            return False
+        return isinstance(name := instruction.operands[1], Const) and type(name.value) is str
+
+    def _property(self, instruction: ir.Op | ir.Call) -> None:
+        target, name, *value = self._terms(instruction)
+        table = self.constant(self._table("write" if value else "read", name.value.lower()))
+        shared = self.lowered.changes_programmer  # Then the table holds only what anyone may do.
+        if value:
+            hit = f"{table}[{target.code}].value = {_RESULT}{value[0].code}"
+            miss = f"write_property({target}, {name}, {value[0]}, progr, {table}, {shared})"
+        else:
+            hit = f"{_RESULT}{table}[{target.code}].value"
+            miss = f"read_property({target}, {name}, progr, {table}, {shared})"
+        self._guarded(instruction, ["try: " + hit, "except Miss: " + _RESULT + self._definition(instruction, miss)])
+
+    def _call(self, call: ir.Call) -> None:
+        self.settle()
+        self.suspends = True
+        terms = self._terms(call)
+        given = terms if call.builtin else terms[2:]
+        arguments = f"arguments({given[0]})" if call.packed else f"[{', '.join([term.code for term in given])}]"
+        if call.packed and self.routine.debug:
+            arguments = given[0].code
+        link = f"(up, {self.constant(Site(self.routine, *call.place))}, this, verb, progr, env)"
+        onward = "onward" if self.routine.is_open else "env"
+        if self.relays:
+            onward = f"relay(env, progr, ({', '.join([f'v_{name}' for name in COMMAND_VARIABLES])}))"
+        if call.builtin:
+            lines = [_RESULT + f"invoke({call.builtin!r}, {link}, {onward}, room, {arguments})"]
+        else:
+            target, name = terms[:2]
+            lines = [f"x = find_verb({target}, {name})"]
+            if type(name.value) is str:
+                table = self.constant(self._table("call", name.value.lower()))
+                lines = [f"try: x = {table}[{target}]", f"except Miss: x = find_verb({target}, {name}, {table})"]
+            if call.packed and not self.routine.debug:
+                lines, arguments = [arguments, *lines], given[0].code  # E_TYPE comes before E_VERBNF.
+            lines = [*lines, _RESULT + f"x({link}, {target}, {name}, {arguments}, {onward}, room - 1)"]
+        self._guarded(call, lines)
+        self._follow_permissions(call)

@@ -1,0 +1,86 @@
+"""What the compiler can know about a value, and how an operator's cases are described."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from moo_engine.values.types import Err, Obj
+
+# Kinds are bits. TRUTH is Python's bool, which only tests hold; OTHER is a dialect's own types.
+INT, FLOAT, STR, LIST, OBJ, ERR, TRUTH, OTHER = (1 << bit for bit in range(8))
+ANY = 255
+KINDS: dict[type, int] = {int: INT, float: FLOAT, str: STR, list: LIST, Obj: OBJ, Err: ERR, bool: TRUTH}
+HUGE = 1 << 80
+
+
+class Facts(NamedTuple):
+    """The kinds that a value may have, and its range if it is an integer."""
+
+    kinds: int
+    low: int = -HUGE
+    high: int = HUGE
+
+    def join(self, other: Facts) -> Facts:
+        if self == other:
+            return self
+        if not (self.kinds & other.kinds & INT):
+            ranged = self if self.kinds & INT else other
+            return Facts(self.kinds | other.kinds, ranged.low, ranged.high)
+        return Facts(self.kinds | other.kinds, min(self.low, other.low), max(self.high, other.high))
+
+
+UNKNOWN = Facts(ANY)
+
+
+def facts_of(value: object) -> Facts:
+    return Facts(INT, value, value) if type(value) is int else Facts(KINDS.get(type(value), OTHER))
+
+
+class Term(NamedTuple):
+    """An operand as Python text, with its facts. `value` is None unless it is a constant."""
+
+    code: str
+    kinds: int
+    low: int
+    high: int
+    value: Any
+
+    def __format__(self, spec: str) -> str:
+        return self.code
+
+
+# Conditions beyond the operands' kinds, and the Python that then does the work. Conditions may set `x`.
+Inline = tuple[list[str], str]
+
+
+class Case(NamedTuple):
+    takes: tuple[int, ...]
+    gives: int | Facts | Callable[..., Facts]
+    inline: Callable[..., Inline] | None = None
+    safe: bool = False  # It raises no error.
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    """Operands that fit none of `cases` raise an error, so getting past the operator tells their kinds.
+
+    `call` is the Python that defines it, formatted with the operands. A case's inline form is only
+    a short cut, which goes to `call` whenever its conditions fail.
+    """
+
+    call: str
+    cases: tuple[Case, ...]
+    borrows: tuple[int, ...] = (0, 1, 2, 3)  # The operands that the result never holds a reference to.
+    in_place: tuple[Case, ...] = ()  # Statements for `x = op(x, ...)`, where only x holds its value.
+    has_effect: bool = False
+    outcomes: dict[Any, Any] = field(default_factory=dict, repr=False)  # Inference's cache.
+
+
+def kind_test(term: Term, kinds: int) -> list[str]:
+    """The condition, if any is needed, that `term` is of one of `kinds`."""
+    if not term.kinds & ~kinds:
+        return []
+    tests = [f"type({term}) is {kind.__name__}" for kind, bit in KINDS.items() if bit & kinds & term.kinds]
+    return tests if len(tests) == 1 else [f"({' or '.join(tests) or 'False'})"]

@@ -1,0 +1,208 @@
+"""Writes lowered control flow as Python, and settles ticks.
+
+Ticks pile up at compile time and are paid in one subtraction before anything that could show the
+count: a call, a write, a jump or a return. An error pays for those still owed from `places`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from moo_engine.vm import lowered as ir
+from moo_engine.vm.lowered import Code, Place
+
+Owed = tuple[int, ...]  # The line of each tick that is not yet paid.
+_MOST_OWED = 100
+
+LOCATE = "locate(e, up, this, verb, progr, env)"
+
+
+class Spot(NamedTuple):
+    """What a line of the generated Python is doing."""
+
+    place: Place
+    owed: Owed
+    call: ir.Call | None
+
+
+@dataclass
+class _Breakable:
+    again: int | None
+    done: int
+    passing: set[int] = field(default_factory=set)  # Jumps that leave it for somewhere further out.
+
+
+class Flow(ABC):
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.spots: dict[int, Spot] = {}  # By index into `lines`.
+        self.owed: Owed = ()
+        self.margin = ""
+        self.loop_depth = 0
+        self.jumps_far = False
+        self._breakables: list[_Breakable] = []
+
+    @abstractmethod
+    def operand(self, operand: ir.Operand) -> str: ...
+
+    @abstractmethod
+    def simple(self, instruction: ir.Instruction) -> None:
+        """Write an instruction that holds no code of this task."""
+
+    @abstractmethod
+    def as_test(self, instruction: ir.Op | ir.Call) -> str | None:
+        """The instruction as one Python expression, if it can be one."""
+
+    def write(self, text: str, spot: Spot | None = None) -> None:
+        if spot:
+            self.spots[len(self.lines)] = spot
+        self.lines.append(self.margin + text)
+
+    def settle(self, unpaid: int = 0) -> None:
+        """Pay all but `unpaid` of the ticks owed, having checked that those too can be paid."""
+        owed = self.owed
+        if len(owed) > unpaid:
+            self.write(f"ticks -= {len(owed) - unpaid}")
+        if owed:
+            self.write(f"if ticks <= {unpaid}: overdraft({owed}{f', {unpaid}' if unpaid else ''})")
+        self.owed = owed[:unpaid]
+
+    def block(self, code: Code, settled: bool = False) -> bool:
+        """Write `code`, and say whether its end can be reached. If `settled`, nothing is owed at its end."""
+        place = 0
+        while place < len(code):
+            instruction = code[place]
+            place += 1
+            if isinstance(instruction, ir.Tick):
+                self.owed += (instruction.line,)
+                if len(self.owed) >= _MOST_OWED:
+                    self.settle()
+                continue
+            test, spot = None, None
+            if isinstance(instruction, ir.Op | ir.Call):
+                after = self._after_ticks(code, place)
+                branch = code[after] if after < len(code) else None
+                if isinstance(branch, ir.If) and branch.last_use and branch.test == instruction.result:
+                    test = self.as_test(instruction)
+                if test is None or branch is None:
+                    self.simple(instruction)
+                    continue
+                spot = Spot(instruction.place, self.owed, None)
+                self.owed += tuple([tick.line for tick in code[place:after] if isinstance(tick, ir.Tick)])
+                instruction, place = branch, after + 1
+            if isinstance(instruction, ir.If):
+                # At the end of a loop, each arm pays for the loop's next test along with its own ticks.
+                is_last = settled and self._after_ticks(code, place) == len(code)
+                header = f"if {test or self.operand(instruction.test)}:"
+                if not self._branch(instruction, header, spot, code[place:] if is_last else None):
+                    return False
+                if is_last:
+                    return True
+            elif not self._compound(instruction):
+                return False
+        if settled:
+            self.settle()
+        return True
+
+    @staticmethod
+    def _after_ticks(code: Code, place: int) -> int:
+        while place < len(code) and type(code[place]) is ir.Tick:
+            place += 1
+        return place
+
+    def _nested(self, header: str, code: Code, settled: bool = False, spot: Spot | None = None) -> bool:
+        self.write(header, spot)
+        self.margin += " "
+        length = len(self.lines)
+        reached = self.block(code, settled)
+        if len(self.lines) == length:
+            self.write("pass")
+        self.margin = self.margin[:-1]
+        return reached
+
+    def _branch(self, branch: ir.If, header: str, spot: Spot | None, tail: Code | None) -> bool:
+        before = self.owed
+        ends: list[tuple[Owed, int]] = []
+        for arm_header, arm in (header, branch.then), ("else:", branch.otherwise):
+            self.owed = before
+            if self._nested(arm_header, arm + (tail or []), tail is not None, spot):
+                ends.append((self.owed, len(self.lines)))
+                self.lines += ["", ""]  # Room to settle, once it is known what the other arm owes.
+            spot = None
+        if not ends:
+            return False
+        least = min([owed for owed, _ in ends], key=len)
+        for owed, place in ends:
+            if owed != least:
+                self.owed, self.margin, length = owed, self.margin + " ", len(self.lines)
+                self.settle(len(least))
+                self.lines[place : place + len(self.lines) - length] = self.lines[length:]
+                del self.lines[length:]
+                self.margin = self.margin[:-1]
+        if self.lines[-4:] == [self.margin + "else:", self.margin + " pass", "", ""]:
+            del self.lines[-4:]
+        self.owed = least
+        return True
+
+    def _compound(self, instruction: ir.Instruction) -> bool:
+        match instruction:
+            case ir.Return():
+                self.settle()
+                self.write(f"return {self.operand(instruction.value)}")
+                return False
+            case ir.Raise():
+                self.settle()
+                self.write(f"raise {instruction.error}")
+                return False
+            case ir.Jump():
+                self.settle()
+                self._jump(instruction.target)
+                return False
+            case ir.Loop():
+                self.settle()
+                self.loop_depth += 1
+                header = f"for {instruction.item} in {instruction.walk}:" if instruction.walk else "while True:"
+                self._breakable(_Breakable(instruction.again, instruction.done), header, instruction.body)
+                self.loop_depth -= 1
+            case ir.Block():
+                body = [*instruction.body, ir.Jump(instruction.done)]
+                self._breakable(_Breakable(None, instruction.done), "while True:", body)
+            case ir.Try():
+                self._try(instruction)
+            case _:
+                self.simple(instruction)
+        return True
+
+    def _try(self, attempt: ir.Try) -> None:
+        # The handler stands outside Python's `except`, where it may suspend and nest freely.
+        self._nested("try:", attempt.body, settled=True)
+        self.write(f"except MooError as e: {attempt.error} = {LOCATE}.with_traceback(None)")
+        self.write(f"else: {attempt.error} = 0")
+        self.owed = ()
+        self._nested(f"if {attempt.error}:", attempt.handler, settled=True)
+        self.owed = ()
+
+    def _breakable(self, breakable: _Breakable, header: str, body: Code) -> None:
+        self._breakables.append(breakable)
+        self._nested(header, body, settled=True)
+        self._breakables.pop()
+        self.owed = ()
+        if breakable.passing:
+            outer = self._breakables[-1]
+            for target, keyword in (outer.again, "continue"), (outer.done, "break"):
+                if target in breakable.passing:
+                    self.write(f"if jump == {target}: jump = 0; {keyword}")
+            if further := breakable.passing - {outer.again, outer.done}:
+                outer.passing |= further
+                self.write("if jump: break")
+
+    def _jump(self, target: int) -> None:
+        inner = self._breakables[-1]
+        if target in (inner.again, inner.done):
+            self.write("continue" if target == inner.again else "break")
+        else:
+            inner.passing.add(target)
+            self.jumps_far = True
+            self.write(f"jump = {target}; break")

@@ -1,0 +1,102 @@
+"""Puts a routine's code together as the text of one Python function.
+
+A verb is entered as `function(up, this, verb, args, env, room)`: its caller's link, the command
+variables, and how many more calls may be nested. Code that goes on from a saved frame is entered
+as `function(up, frame, room, outcome)`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from moo_engine.syntax.rules import COMMAND_VARIABLES
+from moo_engine.vm import lowered as ir
+from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.emitter import Emitter
+from moo_engine.vm.facts import LIST, STR, Facts, Operator
+from moo_engine.vm.flow import LOCATE, Spot
+from moo_engine.vm.frames import START
+from moo_engine.vm.inference import Inference
+from moo_engine.vm.options import Options
+from moo_engine.vm.reshape import flatten, is_too_deep, remainder
+from moo_engine.vm.selection import select
+from moo_engine.vm.stack import Routine
+
+ENTRY = -1  # In place of a site: the routine is called.
+
+
+class Generated(NamedTuple):
+    text: str
+    constants: dict[str, Any]
+    spots: dict[int, Spot]  # By line of `text`.
+    variables: list[str]
+
+
+def generate(
+    routine: Routine,
+    site: int,
+    dialect: Dialect,
+    options: Options,
+    table: Callable[[str, str], object],
+    emitter_class: type[Emitter] = Emitter,
+) -> Generated:
+    lowered: ir.Lowered = routine.lowered
+    code, forked = (lowered.code, False) if site in (ENTRY, START) else remainder(lowered.code, site) or ([], False)
+    code = flatten(code) if is_too_deep(code) else [*code, ir.Return(ir.Const(0))]
+    operators: dict[ir.Instruction, Operator | None] = {}
+
+    def operator_for(instruction: ir.Op | ir.Call) -> Operator | None:
+        if instruction not in operators:
+            operators[instruction] = select(instruction, dialect, options)
+        return operators[instruction]
+
+    inference = Inference(operator_for, routine.debug)
+    inference.run(code, {"v_args": Facts(LIST), "v_verb": Facts(STR)} if site == ENTRY else {})
+    emitter = emitter_class(routine, code, operator_for, inference.operands, table)
+    emitter.margin = "   "
+    emitter.block(code)
+
+    variables = list(dict.fromkeys([*lowered.variables, *COMMAND_VARIABLES] if emitter.relays else lowered.variables))
+    head = _entry(emitter, code, variables, dialect) if site == ENTRY else _resumption(routine, site, variables)
+    head += [f"{owner} = None" for owner in emitter.owners.values()] + ["jump = 0"] * emitter.jumps_far
+    tail = ["except Suspend as e: save(e, locals()); raise"] * emitter.suspends
+    tail.append(f"except Unwind as e: {LOCATE}; raise")
+    if routine.scope is not None and not forked:
+        tail.append("finally: keep(locals())")
+    parameters = "up, this, verb, v_args, env, room" if site == ENTRY else "up, frame, room, outcome"
+    # The outer function only makes `ticks` a closure variable, so that all compiled code can share one.
+    lines = ["def outer(ticks):", f" def routine({parameters}):", "  nonlocal ticks"]
+    lines += ["  " + line for line in [*head, "try:"]]
+    spots = {len(lines) + 1 + index: spot for index, spot in emitter.spots.items()}
+    lines += emitter.lines + ["  " + line for line in tail]
+    return Generated("\n".join(lines), emitter.constants, spots, variables)
+
+
+def _entry(emitter: Emitter, code: ir.Code, variables: list[str], dialect: Dialect) -> list[str]:
+    presets = {name: f"env[{place}]" for place, name in enumerate(COMMAND_VARIABLES)}
+    presets.update(this="this", verb="verb", caller="up[2]")
+    presets.update({name.lower(): emitter.constant(value) for name, value in dialect.syntax.constants.items()})
+    lines = ["if room < 0: raise too_deep()"]
+    lines += [f"v_{name} = {presets[name]}" for name in variables if name in presets]
+    unset = {str(each.operands[0]) for each in ir.instructions(code) if isinstance(each, ir.Op) and each.name == "read"}
+    lines += [f"{name} = None" for name in sorted(unset)]
+    if emitter.lowered.changes_programmer:
+        lines.append(f"progr = {emitter.constant(emitter.routine.owner)}")
+    return lines
+
+
+def _resumption(routine: Routine, site: int, variables: list[str]) -> list[str]:
+    lowered: ir.Lowered = routine.lowered
+    lines = ["this = frame.this; verb = frame.verb; env = frame.command"]
+    lines.append(f"x = {'with_presets(frame)' if site == START else 'frame.variables'}.get")
+    lines += [f"v_{name} = x({name!r})" for name in variables]
+    if isinstance(call := lowered.sites.get(site), ir.Call):
+        for name in call.live:
+            saved = f"frame.temporaries.get({name!r})"
+            lines.append(f"{name} = {f'thaw({saved})' if name[0] == 'i' else saved}")
+    if lowered.changes_programmer:
+        lines.append("progr = frame.programmer")
+    if routine.is_open:
+        lines.append("onward = relay_saved(frame)")
+    return lines

@@ -1,0 +1,111 @@
+"""Compiles routines when they are first needed, and binds the code to one world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import CodeType, FunctionType
+from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
+
+from moo_engine.db.objects import DEBUG, Verb
+from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.program import Program
+from moo_engine.values.errors import E_VERBNF, MooError
+from moo_engine.values.types import NOTHING, Value
+from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.emitter import Emitter
+from moo_engine.vm.frames import BuiltinFrame, Continuation, VerbFrame
+from moo_engine.vm.generator import ENTRY, generate
+from moo_engine.vm.lowered import Lowered
+from moo_engine.vm.runtime import runtime_names
+from moo_engine.vm.stack import Link, Routine, Site, root_link
+from moo_engine.vm.unwinding import Unwinder
+
+if TYPE_CHECKING:
+    from moo_engine.vm.task import Task
+
+
+def lowered_form(routine: Routine, dialect: Dialect) -> Lowered:
+    """Raises CompileError."""
+    if routine.lowered is None:
+        routine.lowered = dialect.lower(routine)
+    lowered: Lowered = routine.lowered
+    return lowered
+
+
+def links_of(continuation: Continuation, dialect: Dialect) -> list[Link]:
+    """The link that each frame was called with, and last the link that describes the innermost."""
+    links = [link := root_link(NOTHING, continuation.frames[0].command)]
+    for frame in continuation.frames:
+        if isinstance(frame, BuiltinFrame):
+            link = (link, frame.site, link[2], link[3], link[4], link[5])
+        else:
+            routine = frame.routine
+            stop = lowered_form(routine, dialect).sites[frame.site] if frame.site else None
+            site = Site(routine, *stop.place) if stop else Site(routine, routine.program.first_line, None)
+            link = (link, site, frame.this, frame.verb, frame.programmer, frame.command)
+        links.append(link)
+    return links
+
+
+class Linker:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._compiled: WeakSet[Routine] = WeakSet()
+        self.emitter_class = Emitter  # Tools put a variant here, and discard the code.
+        self.names: dict[str, Any] = {}
+
+    def routine(self, verb: Verb) -> Routine:
+        if verb.routine is None:
+            program = verb.program or Program("", self._task.dialect.syntax)
+            verb.routine = Routine(program, verb.definer, verb.names, verb.owner, verb.perms & DEBUG != 0)
+        routine: Routine = verb.routine
+        return routine
+
+    def entry(self, routine: Routine) -> Callable[..., Value]:
+        return routine.functions.get(ENTRY) or self._compile(routine, ENTRY)
+
+    def resumption(self, frame: VerbFrame) -> Callable[..., Value]:
+        return frame.routine.functions.get(frame.site) or self._compile(frame.routine, frame.site)
+
+    def discard_code(self) -> None:
+        for routine in self._compiled:
+            routine.functions.clear()
+        self._compiled.clear()
+        self._task.db.caches.forget_all()
+        self._set_limits()
+
+    def _set_limits(self) -> None:
+        options = self._task.options
+        if self.names:
+            self.names.update(max_string=options.max_string_concat, max_list=options.max_list_concat)
+
+    def _compile(self, routine: Routine, site: int) -> Callable[..., Value]:
+        task = self._task
+        if not self.names:
+            self.names.update(runtime_names(task))
+            self._set_limits()
+        try:
+            lowered = lowered_form(routine, task.dialect)
+        except CompileError as error:
+            reason = f"{routine.definer}:{routine.names} does not compile. {error.messages()[0]}"
+            raise MooError(E_VERBNF, "because", reason).saying("Verb does not compile") from None
+        programmer = None if lowered.changes_programmer else routine.owner
+
+        def table(use: str, name: str) -> object:
+            return task.db.caches.table(use, name, None if use == "call" else programmer)
+
+        text, constants, spots, variables = generate(
+            routine, site, task.dialect, task.options, table, self.emitter_class
+        )
+        unwinder = Unwinder(task, routine, spots, variables)
+        constants.update(locate=unwinder.locate, save=unwinder.save, fork=unwinder.fork, keep=unwinder.keep)
+        constants.update(progr=routine.owner, __builtins__=self.names)
+        code = _inner(_inner(compile(text, f"<{routine.definer}:{routine.names!r}>", "exec", dont_inherit=True)))
+        function = routine.functions[site] = FunctionType(code, constants, closure=(task.meter.cell,))
+        self._compiled.add(routine)
+        return function
+
+
+def _inner(code: CodeType) -> CodeType:
+    return next(constant for constant in code.co_consts if isinstance(constant, CodeType))

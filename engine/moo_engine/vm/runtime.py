@@ -1,0 +1,96 @@
+"""The names that compiled code can use. It has these and no others: not even Python's built-ins."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from moo_engine.syntax.rules import COMMAND_VARIABLES, Syntax
+from moo_engine.values.equality import equal, position
+from moo_engine.values.errors import E_MAXREC, MooError, Unwind
+from moo_engine.values.types import NOTHING, TYPE_CODES, Err, Obj, Value
+from moo_engine.vm.frames import Suspend, VerbFrame
+from moo_engine.vm.stack import PERMS, Command, Link, activations
+from moo_engine.vm.steps import Invoke
+from moo_engine.vm.walks import thaw
+
+if TYPE_CHECKING:
+    from moo_engine.vm.task import Task
+
+
+def with_presets(frame: VerbFrame, syntax: Syntax) -> dict[str, Value]:
+    """A frame's variables, and the preset ones that it lacks."""
+    presets: dict[str, Value] = {name.lower(): value for name, value in syntax.constants.items()}
+    presets.update(zip(COMMAND_VARIABLES, frame.command, strict=True))
+    presets.update(this=frame.this, verb=frame.verb, caller=NOTHING, args=[])
+    return presets | frame.variables
+
+
+def quietly(function: Callable[..., Any], *operands: Any) -> Any:
+    try:
+        return function(*operands)
+    except MooError as error:
+        return error.args[0]
+
+
+def absorb(error: MooError) -> Value:
+    """Without the `d` bit a call's own error is its value, but one from inside the verb called goes on up."""
+    if error.link is not None:
+        raise error
+    return error.code
+
+
+def receive(outcome: Value | Unwind) -> Value:
+    if isinstance(outcome, Unwind):
+        raise outcome
+    return outcome
+
+
+def too_deep() -> MooError:
+    return MooError(E_MAXREC, "because", "Verb calls are nested too deeply. Does a verb call itself without end?")
+
+
+def runtime_names(task: Task) -> dict[str, Any]:
+    db, dialect = task.db, task.dialect
+
+    def invoke(name: str, link: Link, command: Command, room: int, arguments: list[Value]) -> Any:
+        task.link, task.command, task.room, task.programmer = link, command, room, link[PERMS]
+        result = task.call_builtin(dialect.builtins[name], arguments)
+        return task.finish(result) if type(result) is Invoke else result
+
+    def relay(own: Command, programmer: Obj, assigned: Command) -> Command:
+        """The command variables that a callee gets. Only a wizard's verb can change its `player`."""
+        if assigned[0] is own[0] or (type(assigned[0]) is Obj and db.is_wizard(programmer)):
+            return assigned
+        return (own[0], *assigned[1:])
+
+    def relay_saved(frame: VerbFrame) -> Command:
+        given = [frame.variables.get(name, own) for name, own in zip(COMMAND_VARIABLES, frame.command, strict=True)]
+        return relay(frame.command, frame.programmer, tuple(given))
+
+    def caught(error: MooError, up: Link) -> list[Value]:
+        """The value of `except e`. Its traceback stops at the verb that catches it."""
+        stack = activations(error.link)
+        while up[0] is not None:
+            stack.pop()
+            up = up[0]
+        return [error.code, *dialect.describe_error(error), [entry.as_list() for entry in stack]]
+
+    operators = dialect.operators(task)
+    plain: list[Any] = [
+        *(type, len, iter, next, range, locals, int, float, str, list, bool, Obj, Err, MooError, Unwind, Suspend),
+        *(equal, position, thaw, quietly, absorb, receive, too_deep, invoke, relay, relay_saved, caught),
+    ]
+    return {
+        **{member.__name__: member for member in plain},
+        **{name: getattr(operators, name) for name in dir(operators) if name[0] != "_"},
+        **{f"bf_{name}": builtin.function for name, builtin in dialect.builtins.items()},
+        **{f"check_{name}": builtin.call for name, builtin in dialect.builtins.items()},
+        "Miss": (KeyError, TypeError),  # Not in a cache, or a list, which cannot be a key.
+        "task": task,
+        "objects": db.objects,
+        "codes": TYPE_CODES.get,
+        "overdraft": task.meter.overdraft,
+        "new_fork": lambda programmer, delay: task.host.new_fork(programmer, delay),
+        "with_presets": lambda frame: with_presets(frame, dialect.syntax),
+    }

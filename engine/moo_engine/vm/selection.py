@@ -1,0 +1,65 @@
+"""Finds the operator that carries out an instruction, under one world's dialect and options."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from moo_engine.vm import lowered as ir
+from moo_engine.vm.builtin import Builtin
+from moo_engine.vm.cases import plain
+from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.facts import ANY, INT, KINDS, OTHER, Case, Facts, Operator
+from moo_engine.vm.options import Options
+
+
+def select(instruction: ir.Op | ir.Call, dialect: Dialect, options: Options) -> Operator | None:
+    """None for a call that may run a verb, and so needs the stack."""
+    if isinstance(instruction, ir.Op):
+        found = dialect.cases[instruction.name]
+        operator: Operator = found if type(found) is Operator else found(instruction.detail)
+        return operator
+    if instruction.builtin is None or instruction.builtin in options.protected_functions:
+        return None
+    name = instruction.builtin
+    return _for_builtin(
+        dialect.builtins[name], dialect.cases.get(f"{name}()"), len(instruction.operands), instruction.packed
+    )
+
+
+def _kinds(types: tuple[type, ...]) -> int:
+    return sum({KINDS.get(kind, OTHER) for kind in types}) or ANY
+
+
+@cache
+def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, packed: bool) -> Operator | None:
+    """A built-in's signature as an operator: when the types are right, call the function itself."""
+    if short_cuts and (packed or len(short_cuts.cases[0].takes) != count):
+        short_cuts = None
+    if short_cuts and short_cuts.call:
+        return short_cuts
+    if builtin.frame:
+        return None
+    signature = builtin.signature
+    operands = [f"{{{place}}}" for place in range(count)]
+    checked = f"check_{builtin.name}(task, {'arguments({0})' if packed else '[' + ', '.join(operands) + ']'})"
+    gives = Facts(INT, 0, 0) if signature.returns is None else Facts(_kinds(signature.returns))
+    has_effect = builtin.wizard or (signature.takes_task and not builtin.pure)
+    borrows = () if has_effect or gives.kinds & ~sum(KINDS[kind] for kind in (int, float, str)) else (0, 1, 2, 3)
+    if packed or builtin.wizard or not builtin.accepts(count):
+        return Operator(checked, (Case((ANY,) * count, gives),), borrows, (), has_effect)
+    takes = [_kinds(parameter.types) for parameter in signature.parameters[:count]]
+    direct = f"bf_{builtin.name}({', '.join(['task'] * signature.takes_task + operands)})"
+    if short_cuts:
+        gives = _widest(short_cuts, gives)
+    general = Case(
+        (*takes, *[ANY] * (count - len(takes))), gives, plain(direct + " or 0" * (signature.returns is None))
+    )
+    quick = tuple([case for case in short_cuts.cases if case.inline]) if short_cuts else ()
+    if short_cuts:
+        return Operator(checked, (*quick, general), borrows or short_cuts.borrows, short_cuts.in_place, has_effect)
+    return Operator(checked, (general,), borrows, (), has_effect)
+
+
+def _widest(short_cuts: Operator, declared: Facts) -> Facts:
+    gives = short_cuts.cases[-1].gives
+    return gives if isinstance(gives, Facts) else declared

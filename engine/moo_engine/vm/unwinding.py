@@ -1,0 +1,78 @@
+"""What a compiled function calls when an error or a suspension passes through it, or it forks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from moo_engine.syntax.rules import COMMAND_VARIABLES
+from moo_engine.values.errors import Abort, Unwind
+from moo_engine.values.types import Obj, Value
+from moo_engine.vm.flow import Spot
+from moo_engine.vm.frames import Continuation, Suspend, VerbFrame
+from moo_engine.vm.lowered import Lowered
+from moo_engine.vm.stack import Command, Link, Routine, Site
+from moo_engine.vm.walks import freeze
+
+if TYPE_CHECKING:
+    from moo_engine.vm.task import Task
+
+
+class Unwinder:
+    """One for each compiled function. The line of Python that failed says where in the routine it was."""
+
+    def __init__(self, task: Task, routine: Routine, spots: dict[int, Spot], variables: list[str]) -> None:
+        self._task, self._routine, self._spots = task, routine, spots
+        self._lowered: Lowered = routine.lowered
+        self._variables = [(f"v_{name}", name) for name in variables]
+        self._sites: dict[int, Site] = {}
+
+    def locate(self, error: Any, up: Link, this: Value, verb: str, programmer: Obj, command: Command) -> Any:
+        """Record the stack in an error that was raised here, and pay for the ticks used before it."""
+        if error.link is not None:
+            return error
+        if type(error) is Abort and error.line:
+            site = Site(self._routine, error.line, self._lowered.lines.get(error.line))
+            error.link = (up, site, this, verb, programmer, command)
+            return error
+        line = error.__traceback__.tb_lineno
+        place, owed, _ = self._spots[line]
+        if line not in self._sites:
+            self._sites[line] = Site(self._routine, *place)
+        error.link = (up, self._sites[line], this, verb, programmer, command)
+        if owed:
+            try:
+                self._task.meter.settle(owed)
+            except Unwind as abort:
+                self.locate(abort, up, this, verb, programmer, command)
+                raise
+        return error
+
+    def save(self, stop: Suspend, names: dict[str, Any]) -> None:
+        assert stop.__traceback__ is not None
+        call = self._spots[stop.__traceback__.tb_lineno].call
+        assert call is not None
+        frame = self._frame(call.site, names)
+        for name in call.live:
+            if (value := names.get(name)) is not None:
+                frame.temporaries[name] = (
+                    freeze(value) if name[0] == "i" else int(value) if type(value) is bool else value
+                )
+        stop.frames.append(frame)
+
+    def fork(self, task_id: int, delay: Value, site: int, names: dict[str, Any]) -> None:
+        self._task.host.fork(task_id, delay, Continuation([self._frame(site, names)]))
+
+    def keep(self, names: dict[str, Any]) -> None:
+        """Leave a cell's variables for the next one."""
+        assert self._routine.scope is not None
+        for local, name in self._variables:
+            if name in self._lowered.assigned and (value := names.get(local)) is not None:
+                self._routine.scope[name] = value
+
+    def _frame(self, site: int, names: dict[str, Any]) -> VerbFrame:
+        variables = {name: value for local, name in self._variables if (value := names.get(local)) is not None}
+        if self._routine.is_open:
+            given = names["frame"].variables
+            variables = {name: given[name] for name in COMMAND_VARIABLES if name in given} | variables
+        programmer = names.get("progr", self._routine.owner)
+        return VerbFrame(self._routine, site, names["this"], names["verb"], programmer, names["env"], variables, {})

@@ -1,0 +1,38 @@
+"""A loop's position: an iterator while it runs, and a MOO value while its task waits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from moo_engine.values.types import Obj, Value
+
+
+class ObjectWalk(Iterator[Obj]):
+    def __init__(self, first: int, last: int) -> None:
+        self.next, self.last = first, last
+
+    def __next__(self) -> Obj:
+        if self.next > self.last:
+            raise StopIteration
+        self.next += 1
+        return Obj(self.next - 1)
+
+
+def freeze(walk: Any) -> Value:
+    """The list and how many of its items are done, or the latest and last of a range."""
+    if isinstance(walk, ObjectWalk):
+        return [Obj(walk.next - 1), Obj(walk.last)]
+    whole, left = walk.__reduce__()[1][0], walk.__length_hint__()
+    return [whole, len(whole) - left] if type(whole) is list else [whole.stop - left - 1, whole.stop - 1]
+
+
+def thaw(frozen: Any) -> Iterator[Value]:
+    first, second = frozen
+    if type(first) is Obj:
+        return ObjectWalk(first.number + 1, second.number)
+    if type(first) is int:
+        return iter(range(first + 1, second + 1))
+    walk: Any = iter(first)
+    walk.__setstate__(second)
+    return walk  # type: ignore[no-any-return]
