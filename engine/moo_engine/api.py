@@ -165,14 +165,21 @@ class Player:
 def _copied(value: Any, convert: Callable[[Any], Any] = lambda item: item) -> Any:
     """`value` in lists of its own. A list that occurs twice is copied once, so the cost is linear."""
     copies: dict[int, list[Any]] = {}
-    pending = [(top := [value])]
-    while pending:
-        items = pending.pop()
-        for place, item in enumerate(items):
-            if isinstance(item, list | tuple):
-                if id(item) not in copies:
-                    pending.append(copies.setdefault(id(item), list(item)))
-                items[place] = copies[id(item)]
+    top: list[Any] = []
+    unfinished = {0: (iter([value]), top)}  # By identity, outermost first.
+    while unfinished:
+        items, copy = unfinished[next(reversed(unfinished))]
+        for item in items:
+            if not isinstance(item, list | tuple):
+                copy.append(convert(item))
+            elif id(item) in unfinished:
+                raise ValueError("a MOO list cannot hold itself")
+            elif id(item) in copies:
+                copy.append(copies[id(item)])
             else:
-                items[place] = convert(item)
+                copy.append(copies.setdefault(id(item), []))
+                unfinished[id(item)] = iter(item), copy[-1]
+                break
+        else:
+            unfinished.popitem()
     return top[0]

@@ -109,7 +109,7 @@ class Core:
         if isinstance(outcome, Returned):
             return outcome.value
         reason = outcome.message if isinstance(outcome, Failed) else "it waits for an answer"
-        raise SimulationError(f"This world could not {purpose}: {reason}.")
+        raise SimulationError(f"This world could not {purpose}: {reason.rstrip('.')}.")
 
 
 class LambdaCore(Core):
@@ -136,15 +136,16 @@ class QuotaCore(LambdaCore):
           raise(what);
         endif
         `$quota_utils:object_bytes(what) ! E_VERBNF';
-        `$quota_utils:summarize_one_user(owner) ! E_VERBNF';
         return what;
     """
 
 
 class JHCore(QuotaCore):
     MAKE_PLAYER = """
-        who = $player_db:create_registered_player(name, "");
-        who = typeof(who) == LIST ? who[1] | who;
+        who = $player_db:create_registered_player(name, {}, "", "", "", player, 0);
+        if (typeof(who) != OBJ)
+          raise(E_INVARG, tostr(who));
+        endif
         who.password = 0;
         `who.ownership_quota = max(who.ownership_quota, 100) ! E_PROPNF, E_TYPE';
         return who;

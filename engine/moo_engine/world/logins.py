@@ -48,7 +48,7 @@ class Logins:
         if type(outcome) is Returned and type(player := outcome.value) is Obj and queue.connected:
             record, connection = db.objects.get(player), server.connections[queue.player]
             if record and record.flags & PLAYER and connection.logged_in_at is None:
-                player = connection.meant_for or player
+                player = player if connection.meant_for is None else connection.meant_for
                 self.log_in(connection, player, created=player.number > newest)
 
     def log_in(self, connection: Connection, player: Obj, *, created: bool = False) -> None:
