@@ -9,7 +9,7 @@ TESTS = Path(__file__).resolve().parent
 
 @pytest.fixture
 def moo():
-    """A fresh world: #0 system, #1 root, #2 room, #3 Wizard, #4 Alice and #5 Bob (programmers), #6 Carol, #7 options."""
+    """A new world: #0 system, #1 root, #2 room, #3 Wizard, #4 Alice and #5 Bob (programmers), #6 Carol, #7 options."""
     from moo_engine import World
 
     return World(TESTS / "worlds" / "cases.db")

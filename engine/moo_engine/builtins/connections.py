@@ -80,7 +80,7 @@ def buffered_output_length(task: Task, player: Obj | None = None) -> int:
 
 @builtin()
 def force_input(task: Task, player: Obj, line: str, at_front: Value = 0) -> None:
-    """Queue `line` as if `player` had typed it; with `at_front`, ahead of their other lines. For yourself, or wizards."""
+    """Queue `line` as if `player` had typed it; with `at_front`, ahead of the rest. For yourself, or wizards."""
     _require_self(task, player, "type for another player")
     task.host.input.force(player, line, bool(at_front))
 

@@ -141,7 +141,7 @@ def describe(task: Task, waiting: Waiting) -> list[Value]:
         for each in waiting.continuation.frames
         if isinstance(each, VerbFrame)
     )
-    place = [frame.routine.definer, frame.routine.names, line, frame.this]
+    place: list[Value] = [frame.routine.definer, frame.routine.names, line, frame.this]
     return [waiting.id, starts, 0, task.dialect.bg_ticks, waiting.owner, *place, min(size, _NEVER)]
 
 

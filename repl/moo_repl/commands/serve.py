@@ -95,7 +95,8 @@ def _handle_signals(tcp: TcpServer) -> None:
         tcp.server.request_checkpoint()
         tcp.wake()
 
-    for name, handler in dict(SIGINT=stop, SIGTERM=stop, SIGHUP=stop, SIGUSR1=stop, SIGUSR2=checkpoint).items():
+    handlers = {"SIGINT": stop, "SIGTERM": stop, "SIGHUP": stop, "SIGUSR1": stop, "SIGUSR2": checkpoint}
+    for name, handler in handlers.items():
         number = getattr(signal, name, None)
         if number and not (name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN):  # As under nohup.
             signal.signal(number, handler)

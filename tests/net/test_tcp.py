@@ -1,0 +1,160 @@
+"""A world on loopback, from a background thread and from `moolab serve`."""
+
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from moo_engine import World
+from moo_engine.net.tcp import TcpServer
+from moo_repl.cli import main
+
+CASES = Path(__file__).parents[1] / "worlds" / "cases.db"
+
+
+class Client:
+    def __init__(self, port, name=None):
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=20)
+        self.file = self.socket.makefile("rb")
+        if name:
+            assert self.ask(f"connect {name}") == "*** Connected ***"
+
+    def send(self, line):
+        self.socket.sendall(line.encode() + b"\r\n")
+
+    def line(self):
+        line = self.file.readline()
+        assert line, "the server hung up"
+        return line.decode().removesuffix("\r\n")
+
+    def ask(self, line):
+        self.send(line)
+        return self.line()
+
+    def close(self):
+        self.file.close()
+        self.socket.close()
+
+
+@pytest.fixture
+def client():
+    with ExitStack() as stack:
+
+        def connect(*arguments):
+            stack.callback((made := Client(*arguments)).close)
+            return made
+
+        yield connect
+
+
+@pytest.fixture
+def tcp(moo):
+    tcp = TcpServer(moo.server, 0)
+    tcp.start()
+    yield tcp
+    tcp.stop()
+    tcp.join()
+    assert not [line for line in moo.log if "INTERNAL" in line]
+
+
+def test_text_is_kept_and_negotiation_is_not(tcp, client):
+    alice = client(tcp.port, "alice")
+    alice.socket.sendall(b"\xff\xfb\x22\xff\xfa\x18\x00xterm\xff\xf0")
+    assert alice.ask(';return {"Grüße", length("Grüße")};') == '=> {"Grüße", 5}'
+
+
+def test_echo_and_binary_mode(tcp, client):
+    wizard = client(tcp.port, "wizard")
+    wizard.send(
+        ';set_connection_option(player, "client-echo", 0); set_connection_option(player, "binary", 1);'
+        'notify(player, "~00>"); notify(player, read());'
+    )
+    assert wizard.file.read(5) == b"\xff\xfb\x01\x00>"
+    wizard.socket.sendall(b"\xff")
+    assert wizard.file.read(1) == b"\xff"
+
+
+def test_a_client_that_does_not_read_holds_up_no_one(tcp, client):
+    alice, bob = client(tcp.port, "alice"), client(tcp.port, "bob")
+    alice.send(
+        ';s = "x"; for i in [1..13] s = s + s; endfor for i in [1..3000] notify(player, s); endfor $scratch = 1;'
+    )
+    while bob.ask(";return $scratch;") != "=> 1":
+        pass
+    with tcp.borrow():
+        assert 0 < tcp.server.connections[tcp.server.db.players[1]].buffered <= 65536
+    lines = list(iter(alice.line, "=> 0"))
+    lost = [int(found[1]) for line in lines if (found := re.match(r">> Network buffer overflow: (\d+)", line))]
+    assert lost
+    assert lines.count("x" * 8192) + sum(lost) == 3000
+
+
+def test_an_endless_chain_holds_up_no_one(tcp, client):
+    client(tcp.port, "alice").send(";while (1) suspend(0); endwhile")
+    assert client(tcp.port, "bob").ask(";return 1;") == "=> 1"
+
+
+def test_a_flood_of_input_is_all_run_in_order(tcp, client):
+    alice = client(tcp.port, "alice")
+    alice.send("\r\n".join(f';return {n}; "{"x" * 1000}";' for n in range(300)))
+    assert [alice.line() for _ in range(300)] == [f"=> {n}" for n in range(300)]
+    assert "ignored" in alice.ask("x" * 2_000_000)
+    assert alice.ask(";return 1;") == "=> 1"
+
+
+def test_listen_and_outbound_connections(tcp, client):
+    wizard = client(tcp.port, "wizard")
+    port = int(wizard.ask(";return listen(#0, 0, 1);")[3:])
+    client(port, "alice")
+    dial = f'c = open_network_connection("127.0.0.1", {port})'
+    assert wizard.ask(f";return `{dial} ! ANY';") == "=> E_PERM"
+    tcp.allow_outbound = True
+    assert wizard.ask(f';{dial}; notify(c, "connect bob"); return read(c);') == '=> "*** Connected ***"'
+    assert wizard.ask(f";unlisten({port}); return `{dial} ! ANY';") == "=> E_INVARG"
+
+
+def test_a_long_cell_lets_players_play(moo, tcp, client):
+    alice = client(tcp.port, "alice")
+    with tcp.borrow():
+        alice.send(";$scratch = 5;")
+        assert moo.eval('while (!$scratch) endwhile notify(#4, "seen"); $scratch') == 5
+    assert [alice.line(), alice.line()] == ["=> 0", "seen"]
+
+
+def test_the_world_goes_on_after_serving(moo, tcp, client):
+    alice = client(tcp.port, "alice")
+    tcp.stop("class is over")
+    tcp.join()
+    assert alice.line() == "*** Shutting down: class is over ***"
+    assert moo.eval("suspend(0); connected_players()") == []
+
+
+@pytest.mark.parametrize("ending", ["signal", "shutdown"])
+def test_serve_stops_cleanly_and_saves_beside_its_input(tmp_path, client, ending):
+    world = shutil.copy(CASES, tmp_path / "my world.db")
+    command = [sys.executable, "-m", "moo_repl.cli", "serve", world, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            wizard = client(int(re.search(r"port (\d+)", server.stderr.readline())[1]), "wizard")
+            assert wizard.ask(';$scratch = "Grüße";') == "=> 0"
+            server.send_signal(signal.SIGTERM) if ending == "signal" else wizard.ask(";shutdown();")
+            assert wizard.line().startswith("*** Shutting down")
+            assert server.wait(20) == 0
+        finally:
+            server.kill()
+    assert World(tmp_path / "my world.db.new").eval("$scratch") == "Grüße"
+    assert world.read_bytes() == CASES.read_bytes()
+
+
+def test_errors_are_one_line(tmp_path, capsys, tcp):
+    assert main(["convert", str(tmp_path / "absent.db"), str(tmp_path / "out.db")]) == 1
+    assert main(["serve", str(CASES), "--port", str(tcp.port)]) == 1
+    first, second = capsys.readouterr().err.splitlines()
+    assert "absent.db" in first
+    assert f"cannot listen on port {tcp.port}" in second

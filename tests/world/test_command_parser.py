@@ -1,0 +1,50 @@
+"""The steps of parsing a command, which explain it without running it."""
+
+import pytest
+
+from moo_engine import Obj
+from moo_engine.world.command_parser import candidates, find_verb, match_object, parse_command, split_words
+
+ALICE = Obj(4)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("  a  b ", ["a", "b"]),
+        ('a "b c"d e', ["a", "b cd", "e"]),
+        (r"a\ b \"c", ["a b", '"c']),
+        ('a "" b', ["a", "", "b"]),
+        ('a "b c', ["a", "b c"]),
+        ("a\\", ["a"]),
+        ("a\tb", ["a\tb"]),
+    ],
+)
+def test_words(line, words):
+    assert split_words(line) == words
+
+
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [("", -1), ("ME", 4), ("here", 2), ("#1", 1), ("#99", -3), ("#1x", -3), ("#" + "9" * 5000, -3), ("GRÜ", 8),
+     ("lamp", 9), ("lam", -2), ("nothing", -3)],
+)  # fmt: skip
+def test_matching(moo, name, number):
+    moo.eval('for name in ({"Grüße", "lamp", "lampshade"}) o = create(#1); o.name = name; move(o, #2); endfor')
+    assert match_object(moo.server.db, ALICE, name) is Obj(number)
+
+
+def test_candidates_come_in_search_order_and_say_what_does_not_fit(moo):
+    moo.eval("""
+        add_verb(#4, {#3, "", "poke"}, {"none", "none", "none"});
+        add_verb(#2, {#3, "", "p*oke"}, {"any", "with", "this"});
+        add_verb(#5, {#3, "", "poke"}, {"this", "none", "none"});
+    """)
+    db = moo.server.db
+    command = parse_command(db, ALICE, "poke bob")
+    assert [(each.role, each.misfits) for each in candidates(db, command)] == [
+        ("player", ("dobj",)),
+        ("location", ("preposition", "iobj")),
+        ("dobj", ()),
+    ]
+    assert find_verb(db, command).this is Obj(5)
