@@ -6,7 +6,7 @@ from typing import Any
 
 from moo_engine.values.equality import position
 from moo_engine.values.errors import E_RANGE, MooError
-from moo_engine.values.types import Value
+from moo_engine.values.types import Value, wrap
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.task import Task
 
@@ -36,7 +36,7 @@ def listappend(task: Task, list_: list[Any], value: Value, index: int | None = N
     if index is None:
         return list_ + [value]  # noqa: RUF005 (one allocation, where unpacking takes two)
     result = list_.copy()
-    result.insert(max(index, 0), value)
+    result.insert(max(wrap(index + 1, task.dialect.syntax.integer_bits) - 1, 0), value)
     return result
 
 

@@ -31,4 +31,5 @@ def hash_password(password: bytes, salt: str) -> str:
     else:
         family: Any = schemes.sha256_crypt if sha == "5" else schemes.sha512_crypt
         scheme = family.using(salt=characters[:16], rounds=int(rounds or 5000))
-    return str(scheme.hash(password))
+    hashed = str(scheme.hash(password))
+    return f"${sha}$rounds=5000{hashed[2:]}" if rounds == "5000" else hashed  # passlib leaves out the default.

@@ -93,10 +93,10 @@ def toint(task: Task, value: Value) -> int:
         bits = task.dialect.syntax.integer_bits
         if (whole := _read_integer(value, bits)) is not None:
             return whole
-        if (number := _read_float(value)) is None or "x" in value.lower():
+        if (number := _read_float(value)) is None or math.isnan(number) or "x" in value.lower():
             return 0
         least = -1 << (bits - 1)
-        return int(number) if least <= number < -least else least
+        return int(max(least, min(number, ~least)))
     return value if type(value) is int else _integer_of(task, value, "toint")
 
 

@@ -39,7 +39,8 @@ def parse_preposition(text: str) -> int | None:
     text = text.removeprefix("#")
     if text.isascii() and text.isdigit():
         return int(text) if len(text) < 9 and int(text) < len(PREPOSITIONS) else None
-    words = text.partition("/")[0].lower().split()
+    unquoted = text.partition("/")[0].replace('"', "").replace("\\", "")  # The real server reads it as a command.
+    words = [word for word in unquoted.lower().split(" ") if word]
     return next((number for phrase, number in _PHRASES if phrase == words), None)
 
 
