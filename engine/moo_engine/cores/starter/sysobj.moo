@@ -1,0 +1,111 @@
+// #0: its properties are the $names, and the server calls its verbs when something happens.
+object SYSOBJ
+  name: "The System Object"
+  parent: ROOT_CLASS
+  owner: WIZARD
+  readable: true
+
+  property nothing (owner: WIZARD, flags: "r") = NOTHING;
+  property ambiguous_match (owner: WIZARD, flags: "r") = #-2;
+  property failed_match (owner: WIZARD, flags: "r") = #-3;
+  property sysobj (owner: WIZARD, flags: "r") = SYSOBJ;
+  property root_class (owner: WIZARD, flags: "r") = ROOT_CLASS;
+  property room (owner: WIZARD, flags: "r") = ROOM;
+  property exit (owner: WIZARD, flags: "r") = EXIT;
+  property thing (owner: WIZARD, flags: "r") = THING;
+  property container (owner: WIZARD, flags: "r") = CONTAINER;
+  property note (owner: WIZARD, flags: "r") = NOTE;
+  property player (owner: WIZARD, flags: "r") = PLAYER;
+  property builder (owner: WIZARD, flags: "r") = BUILDER;
+  property prog (owner: WIZARD, flags: "r") = PROG;
+  property wiz (owner: WIZARD, flags: "r") = WIZ;
+  property player_class (owner: WIZARD, flags: "r") = PLAYER;
+  property player_start (owner: WIZARD, flags: "r") = COURTYARD;
+  property login (owner: WIZARD, flags: "r") = LOGIN;
+  property server_options (owner: WIZARD, flags: "r") = SERVER_OPTIONS;
+  property string_utils (owner: WIZARD, flags: "r") = STRING_UTILS;
+  property list_utils (owner: WIZARD, flags: "r") = LIST_UTILS;
+  property object_utils (owner: WIZARD, flags: "r") = OBJECT_UTILS;
+  property set_utils (owner: WIZARD, flags: "r") = SET_UTILS;
+  property command_utils (owner: WIZARD, flags: "r") = COMMAND_UTILS;
+  property perm_utils (owner: WIZARD, flags: "r") = PERM_UTILS;
+  property wiz_utils (owner: WIZARD, flags: "r") = WIZ_UTILS;
+  property code_utils (owner: WIZARD, flags: "r") = CODE_UTILS;
+  property guard (owner: WIZARD, flags: "r") = GUARD;
+  property no_one (owner: WIZARD, flags: "r") = NO_ONE;
+  property help (owner: WIZARD, flags: "r") = HELP;
+  property you (owner: WIZARD, flags: "r") = YOU;
+  property maxint (owner: WIZARD, flags: "r") = 2147483647;
+  property minint (owner: WIZARD, flags: "r") = -2147483647;
+  override description = "The server's way into the world. $room means #0.room, and so on.";
+
+  verb "do_login_command" (this none this) owner: WIZARD flags: "rxd"
+    "The server sends each line typed at the login screen here. Returning a player logs that player in.";
+    "callers() is empty only when the server itself calls a verb, so every hook begins with this test.";
+    if (callers())
+      return E_PERM;
+    endif
+    return $login:handle(@args);
+  endverb
+
+  verb "user_connected user_created user_reconnected" (this none this) owner: WIZARD flags: "rxd"
+    "Show the new arrival where they are, and tell the room.";
+    if (callers())
+      return E_PERM;
+    endif
+    who = args[1];
+    if (!valid(who.location))
+      move(who, $player_start);
+    elseif (verb == "user_reconnected")
+      $guard:call(who.location, "look_self", {});
+    else
+      $guard:call(who.location, "confunc", {who});
+    endif
+    $guard:call(who, "confunc", {});
+  endverb
+
+  verb "user_disconnected user_client_disconnected" (this none this) owner: WIZARD flags: "rxd"
+    "Tell the room that a player has gone. Someone who never logged in has a negative number.";
+    if (callers())
+      return E_PERM;
+    endif
+    who = args[1];
+    if (valid(who))
+      $guard:call(who.location, "disfunc", {who});
+      $guard:call(who, "disfunc", {});
+    endif
+  endverb
+
+  verb "handle_task_timeout" (this none this) owner: WIZARD flags: "rxd"
+    "When one of $guard's background calls runs too long, tell the object's owner and spare the bystander.";
+    if (callers())
+      return E_PERM;
+    endif
+    {resource, frames, lines} = args;
+    if (length(frames) > 2 && frames[$][1] == $guard && valid(culprit = frames[$ - 2][1]))
+      notify(culprit.owner, tostr(culprit, ":", frames[$ - 2][2], " ran out of ", resource, "."));
+      return 1;
+    endif
+  endverb
+
+  verb "bf_chparent" (this none this) owner: WIZARD flags: "rxd"
+    "Stands in for chparent(). A player who left $player's family would shed their password and quotas.";
+    set_task_perms(caller_perms());
+    if (length(args) == 2 && !`caller_perms().wizard ! E_INVIND')
+      {what, new_parent} = args;
+      if ($object_utils:isa(what, $player) && !$object_utils:isa(new_parent, $player))
+        raise(E_PERM, "A descendant of $player must remain one");
+      endif
+    endif
+    return chparent(@args);
+  endverb
+
+  verb "bf_recycle" (this none this) owner: WIZARD flags: "rxd"
+    "Stands in for recycle(). A player who recycled themselves would leave verbs running under no quota.";
+    set_task_perms(caller_perms());
+    if (`is_player(args[1]) ! ANY' && !`caller_perms().wizard ! E_INVIND')
+      raise(E_PERM, "Only a wizard can recycle a player");
+    endif
+    return recycle(@args);
+  endverb
+endobject
