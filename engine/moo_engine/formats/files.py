@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+CORES = Path(__file__).parent.parent / "cores"  # The built-in worlds, a source tree each.
+
 
 class FormatError(Exception):
     """As text, one line that names the file, the line if there is one, and the cause."""

@@ -13,12 +13,11 @@ from weakref import WeakKeyDictionary
 
 from moo_engine.db.database import Database
 from moo_engine.dialects import DIALECT_NAMES, dialect_named
-from moo_engine.formats.files import FormatError, Unwritable, check_encoding, excerpt
+from moo_engine.formats.files import CORES, FormatError, Unwritable, check_encoding, excerpt
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
 
 DEFAULT_WORLD = "minimal"
-CORES = Path(__file__).parent.parent / "cores"
 
 Place = str | os.PathLike[str]
 

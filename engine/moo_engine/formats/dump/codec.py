@@ -8,10 +8,15 @@ from pathlib import Path
 
 from moo_engine.db.database import Database
 from moo_engine.dialects import dialect_named
+from moo_engine.formats.dump.appendix import Appendix, write_appendix
 from moo_engine.formats.dump.read_objects import read_objects, read_programs
 from moo_engine.formats.dump.read_tasks import TaskReader
 from moo_engine.formats.dump.reader import Reader
-from moo_engine.formats.files import FormatError, read_text
+from moo_engine.formats.dump.write_objects import write_objects, write_programs
+from moo_engine.formats.dump.write_tasks import has_place, write_tasks
+from moo_engine.formats.dump.writer import Writer
+from moo_engine.formats.files import FormatError, read_text, replacing
+from moo_engine.formats.programs import summarize_faults
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
 
@@ -36,7 +41,33 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
     dialect = dialect or dialect_named("lambdamoo")
     reader = Reader(path, text, dialect.syntax, version)
     reader.at = header.end()
-    return _read_image(reader, dialect)
+    appendix = Appendix(reader)
+    image = _read_image(reader, dialect)
+    appendix.apply(image)
+    image.notes += summarize_faults(image.db.objects.values(), dialect.syntax)
+    if count := len(image.foreign_tasks):
+        tasks = "1 task" if count == 1 else f"{count} tasks"
+        image.notes.append(f"{tasks} that another server suspended cannot resume here, but will be saved unchanged.")
+    if reader.wrapped:
+        image.notes.append(
+            f"Integers wider than {dialect.syntax.integer_bits} bits were wrapped ({reader.wrapped} in all)."
+        )
+    return image
+
+
+def write(image: Image, path: Path, encoding: str) -> None:
+    db = image.db
+    program_count = sum(verb.program is not None for record in db.objects.values() for verb in record.verbs)
+    header = [f"{_TITLE}4 **", db.max_object + 1, program_count, 0, len(db.players)]
+    with replacing(path, encoding) as file:
+        writer = Writer(file)
+        for line in [*header, *(player.number for player in db.players)]:
+            writer.put(f"{line}\n")
+        write_objects(writer, db)
+        originals = write_programs(writer, db)
+        write_tasks(writer, image, [task for task in image.tasks if has_place(task)])
+        write_appendix(writer, image, originals)
+        writer.flush()
 
 
 def _read_image(reader: Reader, dialect: Dialect) -> Image:

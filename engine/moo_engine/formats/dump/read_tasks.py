@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from moo_engine.formats.dump.keywords import modernize
 from moo_engine.formats.dump.reader import UNBOUND, Reader
-from moo_engine.syntax.program import Program
+from moo_engine.formats.packing import ForkBody
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.values.types import SYSTEM, Obj, Value
 from moo_engine.vm.frames import START, Continuation, VerbFrame
@@ -16,13 +16,6 @@ from moo_engine.world.image import WaitingTask
 
 _MARKER = re.compile(r"[78]\n-?[0-9]+\n|5\n").match  # What only a C server's stack holds.
 _BUILTIN_STATE = re.compile(r"(?:bf_\w+ data:.*\n)*").match
-
-
-class ForkBody(Program):
-    """A fork's program, with its variables as the dump listed them, so that it is written back the same."""
-
-    __slots__ = ("variables",)
-    variables: list[str]
 
 
 class Call(NamedTuple):
@@ -54,8 +47,7 @@ class TaskReader:
         call, variables = self.call(), self.variables()
         source, renamed = modernize(reader.program(), reader.version, variables)
         variables = {renamed.get(name.lower(), name): value for name, value in variables.items()}
-        body = ForkBody(source, reader.syntax, stored=True, first_line=first_line)
-        body.variables = list(variables)
+        body = ForkBody(source, reader.syntax, first_line, list(variables))
         bound = {name.lower(): value for name, value in variables.items() if value is not None}
         _, *defaults = no_command(call.player)
         command = (call.player, *map(bound.get, COMMAND_VARIABLES[1:], defaults))

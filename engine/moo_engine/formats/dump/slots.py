@@ -7,10 +7,12 @@ written as slices of the text that a new child would have, with no work for each
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from itertools import accumulate
 
 from moo_engine.db.objects import Object, Slot
 from moo_engine.formats.dump.reader import CLEAR, Reader
+from moo_engine.formats.dump.writer import Writer
 from moo_engine.formats.inheritance import Heritage, Inheritance
 from moo_engine.values.types import Obj
 
@@ -106,3 +108,26 @@ class SlotReader:
                     if not heritage.is_default(keys[place], record, owner, perms):
                         slots[keys[place]] = Slot(None, owner, perms)
                     place += 1
+
+
+class SlotWriter:
+    def __init__(self, writer: Writer, objects: Mapping[Obj, Object]) -> None:
+        self._writer, self._inheritance, self._clear = writer, Inheritance(objects), ClearBlocks()
+
+    def write(self, record: Object) -> None:
+        heritage, put = self._inheritance.from_parents(record.parents), self._writer.put
+        put(f"{len(record.defined) + len(heritage.keys)}\n")
+        for name in record.defined:
+            self._slot(record, name.lower())
+        clear, offsets = self._clear.of(heritage, record.owner)
+        places, start = heritage.places, 0
+        for place in sorted([places[key] for key in record.slots if key in places]):
+            put(clear[start : offsets[place]])
+            self._slot(record, heritage.keys[place])
+            start = offsets[place + 1]
+        put(clear[start:])
+
+    def _slot(self, record: Object, key: str) -> None:
+        slot = record.slots[key]
+        self._writer.value(slot.value, f"#{record.id.number}.{key}")
+        self._writer.put(f"{slot.owner.number}\n{slot.perms}\n")

@@ -4,20 +4,32 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from moo_engine.db.database import Database
-from moo_engine.db.objects import PLAYER
 from moo_engine.dialects import dialect_named
-from moo_engine.formats.objdef.read_tree import read_objects
+from moo_engine.formats.files import CORES, FormatError
+from moo_engine.formats.objdef.manifest import MANIFEST, Manifest
+from moo_engine.formats.objdef.read_tree import read_objects, source_files
+from moo_engine.formats.objdef.write_tree import is_object_file
+from moo_engine.formats.objdef.write_tree import write_tree as write
+from moo_engine.formats.programs import summarize_faults
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
 
+__all__ = ["holds_world", "read", "write"]
+
 
 def holds_world(path: Path, encoding: str) -> bool:
-    return path.is_dir()
+    return path.is_dir() and ((path / MANIFEST).is_file() or any(map(is_object_file, source_files(path))))
 
 
 def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
-    dialect, notes = dialect or dialect_named("lambdamoo"), []
+    manifest = Manifest(path)
+    dialect = dialect or dialect_named(manifest.dialect)
+    notes: list[str] = []
     objects = read_objects(path, dialect, encoding, notes)
-    players = [number for number, record in objects.items() if record.flags & PLAYER]
-    return Image(Database(objects.values(), max(n.number for n in objects), players), dialect, notes=notes)
+    if not objects and not manifest.path.exists():
+        raise FormatError(path, "this is not a world: no .moo file in this folder defines an object")
+    image = manifest.image(objects, dialect)
+    image.notes = notes
+    if path.parent != CORES:  # The tests compile the built-in worlds.
+        image.notes += summarize_faults(objects.values(), dialect.syntax)
+    return image

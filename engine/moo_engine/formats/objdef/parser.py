@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from os.path import commonprefix
 
 from moo_engine.db.objects import ARGUMENT_SPECIFIERS, PROPERTY_BITS, VERB_BITS
 from moo_engine.db.prepositions import parse_preposition
@@ -68,7 +67,10 @@ def read_code(text: str, start: int) -> tuple[str, str, int] | None:
     if text[end : end + 7].lower() != "endverb":
         return None
     written = text[start:end].rstrip(" \t").removesuffix("\n")
-    margin = commonprefix(list(set(_MARGIN(written))))
+    margins = set(_MARGIN(written))
+    margin = min(margins, key=len, default="")
+    if not all(each.startswith(margin) for each in margins):  # Tabs and spaces are mixed.
+        margin = ""
     return written.removeprefix(margin).replace("\n" + margin, "\n"), written, end + 7
 
 

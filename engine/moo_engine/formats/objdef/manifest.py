@@ -1,0 +1,124 @@
+"""The one file of a source tree that holds what objdef has no place for.
+
+Every entry is optional, and gives way to the object files, which people edit.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from moo_engine.db.database import Database
+from moo_engine.db.objects import PLAYER, Object, Verb
+from moo_engine.dialects import DIALECT_NAMES
+from moo_engine.formats.files import read_text
+from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
+from moo_engine.formats.objdef.render import is_recoverable
+from moo_engine.formats.packing import checked, pack, pack_task, typed, unpack, unpack_task
+from moo_engine.formats.programs import fingerprint
+from moo_engine.syntax.program import Program
+from moo_engine.values.types import Obj
+from moo_engine.vm.dialect import Dialect
+from moo_engine.world.image import Image
+
+MANIFEST = "moolab.json"
+VERSION = 1
+_NAMED_FLAGS = sum(FLAG_ATTRIBUTES.values())
+
+
+def manifest_text(image: Image, codes: dict[Obj, list[str]]) -> str:
+    """`codes` holds the code of each object's verbs as its file shows it."""
+    db, records = image.db, sorted(image.db.objects.values(), key=lambda record: record.id.number)
+    parts = {
+        "version": VERSION,
+        "dialect": image.dialect.name,
+        "max_object": db.max_object,
+        "players": [player.number for player in db.players],
+        "children": _unsorted({record.id: db.children(record.id) for record in records}),
+        "contents": _unsorted({record.id: db.contents(record.id) for record in records}),
+        "flags": {record.id.number: other for record in records if (other := record.flags & ~_NAMED_FLAGS)},
+        "programs": {
+            key: [fingerprint(code), verb.program.stored, verb.program.source]
+            for record in records
+            for (key, verb), code in zip(_keyed_verbs(record), codes[record.id], strict=True)
+            if verb.program and not is_recoverable(verb.program, code)
+        },
+        "names": {name: pack(value) for name, value in image.names.items()},
+        "tasks": {place: pack_task(task) for place, task in enumerate(image.tasks)},
+        "foreign_tasks": image.foreign_tasks,
+        "connections": [[player.number, listener.number] for player, listener in image.connections],
+    }
+    entries = [f'  "{name}": {_spread(part)}' for name, part in parts.items() if part not in ({}, [])]
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def _spread(part: Any) -> str:
+    """JSON with a line for each entry, which suits a diff."""
+    if not isinstance(part, dict):
+        return json.dumps(part)
+    return "{\n" + ",\n".join(f"    {json.dumps(str(key))}: {json.dumps(each)}" for key, each in part.items()) + "\n  }"
+
+
+def _unsorted(groups: dict[Obj, list[Obj]]) -> dict[int, list[int]]:
+    numbered = {holder.number: [member.number for member in members] for holder, members in groups.items()}
+    return {holder: members for holder, members in numbered.items() if members != sorted(members)}
+
+
+def _keyed_verbs(record: Object) -> Iterator[tuple[str, Verb]]:
+    """Keys that last while other verbs come and go."""
+    seen: Counter[str] = Counter()
+    for verb in record.verbs:
+        seen[verb.names] += 1
+        yield f"{record.id}:{verb.names}:{seen[verb.names]}", verb
+
+
+class Manifest:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / MANIFEST
+        with checked(self.path, "this file"):
+            self._parts = typed(json.loads(read_text(self.path)), dict) if self.path.exists() else {}
+            if self._parts.get("version", VERSION) > VERSION:
+                raise ValueError("a newer release of moolab wrote it")
+            self.dialect: str = self._parts.get("dialect", "lambdamoo")
+            if self.dialect not in DIALECT_NAMES:
+                raise ValueError(f"{self.dialect} is not a dialect")
+
+    def image(self, objects: dict[Obj, Object], dialect: Dialect) -> Image:
+        part = self._parts.get
+        with checked(self.path, "this file"):
+            self._reorder(objects, "children", "parent", "child_order")
+            self._reorder(objects, "contents", "location", "content_order")
+            for number, bits in part("flags", {}).items():
+                if record := objects.get(Obj(int(number))):
+                    record.flags |= typed(bits, int) & 0xFFFF & ~_NAMED_FLAGS
+            self._restore_programs(objects, dialect)
+            flagged = dict.fromkeys(number for number, record in objects.items() if record.flags & PLAYER)
+            players = dict.fromkeys(number for number in _numbers(part("players", [])) if number in flagged) | flagged
+            max_object = max([typed(part("max_object", -1), int), -1, *(number.number for number in objects)])
+            image = Image(Database(objects.values(), max_object, players), dialect)
+            image.names = {name: unpack(data, dialect.syntax) for name, data in part("names", {}).items()}
+            image.tasks = [unpack_task(data, dialect) for data in part("tasks", {}).values()]
+            image.foreign_tasks = [typed(text, str) for text in part("foreign_tasks", [])]
+            image.connections = [(player, listener) for player, listener in map(_numbers, part("connections", []))]
+        return image
+
+    def _reorder(self, objects: dict[Obj, Object], name: str, link: str, order: str) -> None:
+        """Those listed come first, and any that were added by hand follow in order of number."""
+        for holder, members in self._parts.get(name, {}).items():
+            for place, number in enumerate(_numbers(members), -len(members)):
+                if (record := objects.get(number)) and getattr(record, link).number == int(holder):
+                    setattr(record, order, place)
+
+    def _restore_programs(self, objects: dict[Obj, Object], dialect: Dialect) -> None:
+        if programs := self._parts.get("programs"):
+            for key, verb in [pair for record in objects.values() for pair in _keyed_verbs(record)]:
+                mark, stored, source = programs.get(key, (None, False, ""))
+                if mark == fingerprint(verb.program.source if verb.program else ""):
+                    verb.program = Program(typed(source, str), dialect.syntax, stored=bool(stored))
+
+
+def _numbers(data: Any) -> list[Obj]:
+    return [Obj(typed(number, int)) for number in data]

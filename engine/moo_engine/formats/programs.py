@@ -1,0 +1,128 @@
+"""Finding the verbs that do not compile without parsing them all, and standing in for them."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterable
+
+from moo_engine.db.objects import Object
+from moo_engine.formats.files import printable
+from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.program import Program
+from moo_engine.syntax.rules import KEYWORDS, Syntax
+from moo_engine.values.literals import quote
+
+# One statement or clause a line, with operands and operators in turn. Nesting is checked apart.
+_NAME = r"[a-z_][a-z0-9_]*+"
+_OPEN = rf"[-!({{`@ ]*+(?:\?(?={_NAME}))?+"
+_ATOM = rf'(?:\$?{_NAME}|"|[0-9]++(?:\.[0-9]++)?+(?:e[-+]?[0-9]++)?+|#-?[0-9]++|\$|(?<={{)}})'
+_CLOSE = rf"(?:[)\]}}']|\.{_NAME}|:{_NAME}(?=\()|(?<=[a-z0-9_)])\(\))*+"
+_JOIN = r"(?:, | (?:[-+*/%^?|!=<>]|[=!<>]=|&&|\|\||=>|in) |\[|\.\.|[.:]\(|(?<=[a-z0-9_)])\()"
+_EXPRESSION = rf"{_OPEN}{_ATOM}{_CLOSE}(?:{_JOIN}{_OPEN}{_ATOM}{_CLOSE})*+"
+_LINES = re.compile(
+    rf"(?: *+(?:\"|(?:return|(?:break|continue)(?: {_NAME})?))(?=;);\n"
+    rf"| *+(?:end(?:if|for|while|fork|try)|else|try|finally|)\n"
+    rf"| *+(?:if|elseif|for {_NAME} in|(?:while|fork|except)(?: {_NAME})?) [(\[]{_EXPRESSION}(?<=[)\]])\n"
+    rf"| *+(?:return )?{_EXPRESSION};\n)*+"
+).fullmatch
+_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+_CALLED = re.compile(r"\(([a-z0-9_]++)(?![:$])").findall  # In reversed text, so that a search skips to each bracket.
+_CLAUSE = re.compile(r"\n *+(end(?:if|fork?|while|try)|if|else(?:if)?|fork?|while|try|except|finally)\b").findall
+_ONLY_BRACKETS = {code: None for code in range(128) if chr(code) not in "()[]{}`'\n"}
+_PAIRS = ("()", "[]", "{}", "`'")
+# The clauses that each may follow in its statement.
+_FOLLOWS = {
+    "elseif": ("if", "elseif"),
+    "else": ("if", "elseif"),
+    "endif": ("if", "elseif", "else"),
+    "except": ("try", "except"),
+    "finally": ("try",),
+    "endtry": ("except", "finally"),
+    "endfor": ("for",),
+    "endwhile": ("while",),
+    "endfork": ("fork",),
+}
+_MOST_NAMED = 5
+
+
+def looks_listed(source: str, syntax: Syntax) -> bool:
+    """Whether `source` has the shape of a listing, balances, and calls only built-ins that exist.
+
+    This is a screen: what fails it may still compile, and a rare mistake such as `1 = 2;` passes.
+    """
+    text = _STRING.sub("\1", source)
+    if '"' in text or "\1" in source or not text.isascii():
+        return False
+    text = text.replace("\1", '"').lower() + "\n"
+    if not _LINES(text):
+        return False
+    if any(name[::-1] not in syntax.functions and name[::-1] not in KEYWORDS for name in set(_CALLED(text[::-1]))):
+        return False
+    brackets = text.translate(_ONLY_BRACKETS).replace("\n", " ")
+    for _ in range(20):
+        for pair in _PAIRS:
+            brackets = brackets.replace(pair, "")
+        if brackets.isspace():
+            return _blocks_balance(_CLAUSE("\n" + text))
+    return False
+
+
+def _blocks_balance(clauses: list[str]) -> bool:
+    inside: list[str] = []
+    for clause in clauses:
+        if clause in _FOLLOWS and not (inside and inside.pop() in _FOLLOWS[clause]):
+            return False
+        if not clause.startswith("end"):
+            inside.append(clause)
+    return not inside
+
+
+def compiles(program: Program) -> bool:
+    try:
+        program.tree()
+    except CompileError:
+        return False
+    return True
+
+
+def summarize_faults(objects: Iterable[Object], syntax: Syntax) -> list[str]:
+    """One note on the verbs that do not compile or call unknown built-ins, if there are any."""
+    broken, calling, unknown = [], [], set()
+    for verb in [verb for record in objects for verb in record.verbs]:
+        if verb.program is None or looks_listed(verb.program.source, syntax):
+            continue
+        name = f"{verb.definer}:{verb.names[:40].partition(' ')[0]}"
+        try:
+            if functions := verb.program.tree().unknown_functions:
+                calling.append(name)
+                unknown |= {f"{function[:40]}()" for function in functions}
+        except CompileError as error:
+            broken.append(f"{name} ({' '.join(error.messages()[0][:80].split())})")
+    parts = []
+    if broken:
+        parts.append(f"{_verbs(broken, 'does', 'do')} not compile: {_some(broken)}")
+    if calling:
+        parts.append(
+            f"{_verbs(calling, 'calls', 'call')} unknown built-ins ({_some(sorted(unknown))}): {_some(calling)}"
+        )
+    return [printable("; ".join(parts)) + ". The text is kept."] if parts else []
+
+
+def _verbs(names: list[str], singular: str, plural: str) -> str:
+    return f"1 verb {singular}" if len(names) == 1 else f"{len(names)} verbs {plural}"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
+
+
+def stand_in(source: str) -> str:
+    """A program that any server compiles, which shows `source` as comments and raises an error."""
+    comments = [quote(printable(line)) + ";" for line in source.split("\n")]
+    return "\n".join([*comments, 'raise(E_INVARG, "This verb does not compile");'])
+
+
+def fingerprint(*texts: str) -> int:
+    """Ties a text that is kept apart to the one that stands for it, so that an edit to that is noticed."""
+    return zlib.crc32("\0".join(texts).encode("utf-8", "surrogatepass"))
