@@ -39,7 +39,7 @@ AS_ON_THE_REAL_SERVER = [
     ('substitute("x", {5, 4, match("a", "a")[3], "abc"})', "E_INVARG"),
 ]
 
-AS_IN_THE_MANUAL = [
+OUR_OWN = [
     ('match("ab c", ".%B.")[1..2]', "{1, 2}"),
     ('match("aa", "^%(a*%)%1$")[3][1]', "{1, 1}"),
     ('match("ab", "%(a%)x%|ab")[3][1]', "{0, -1}"),
@@ -47,10 +47,11 @@ AS_IN_THE_MANUAL = [
     ('rmatch("ab", "$")[1..2]', "{3, 2}"),
     ('match("İ GRÜßE!", "gr%w+")[1..2]', "{3, 7}"),
     ('match("xÄ", "[à-ÿ]")[1..2]', "{2, 2}"),
+    (f'match("a", "{"%(" * 16}a{"%)+" * 16}")', "E_QUOTA"),  # Each level doubles the compiled pattern.
 ]
 
 
-@pytest.mark.parametrize(("source", "literal"), AS_ON_THE_REAL_SERVER + AS_IN_THE_MANUAL, ids=lambda text: text[:40])
+@pytest.mark.parametrize(("source", "literal"), AS_ON_THE_REAL_SERVER + OUR_OWN, ids=lambda text: text[:40])
 def test_patterns(moo, source, literal):
     assert to_literal(moo.eval(f"`{source} ! ANY'")) == literal
 

@@ -13,6 +13,7 @@ from moo_engine.values.errors import E_INVARG, E_QUOTA, MooError
 
 LONGEST_PATTERN = 10_000
 _MOST_NESTING, _MOST_BRANCHES = 99, 100  # The real server's limits.
+_MOST_WEIGHT = 30_000
 _QUICK_STEPS = 20_000_000  # About a tenth of a second.
 
 _TOKEN = r"(?s)%.|\[\^?+\]?+[^\]]*+\]|[*+?]+|."
@@ -47,6 +48,7 @@ class _Piece:
     ways: int = 1
     loops: int = 0
     optional: bool = False  # It can match nothing, anywhere.
+    weight: int = 0  # Its length with each `x+` written out as `xx*`, which is how `regex` compiles it.
 
 
 @dataclass(slots=True)
@@ -64,7 +66,11 @@ class _Group:
         loops = max(sum(piece.loops for piece in branch) for branch in self.branches)
         source = "|".join("".join(piece.source for piece in branch) for branch in self.branches)
         optional = any(all(piece.optional for piece in branch) for branch in self.branches)
-        return _Piece(f"(?P<g{self.number}>{source})" if self.number <= 9 else f"(?:{source})", ways, loops, optional)
+        weight = 1 + sum(piece.weight for branch in self.branches for piece in branch)
+        if weight > _MOST_WEIGHT:
+            raise MooError(E_QUOTA, "because", 'This pattern is too long, or nests "+" too deeply.')
+        opening = f"(?P<g{self.number}>" if self.number <= 9 else "(?:"
+        return _Piece(f"{opening}{source})", ways, loops, optional, weight)
 
 
 def translate(pattern: str, case_matters: bool) -> Translation:
@@ -114,6 +120,7 @@ def _parse(tokens: list[str], case_matters: bool, probing: bool) -> tuple[_Piece
             else:
                 piece = _Piece(_atom(token, case_matters))
             piece.source = f"(?(endless)|{piece.source})" if probing else piece.source
+            piece.weight = len(piece.source)
             branch.append(piece)
     if len(groups) > 1:
         raise _malformed('This pattern has a "%(" with no "%)" after it.')
@@ -150,6 +157,7 @@ def _repeat(piece: _Piece, operators: str) -> bool:
         piece.optional |= operator != "+"
     operator = operators[0] if len(set(operators)) == 1 else "*"
     piece.source += operator
+    piece.weight *= 2 if operator == "+" else 1
     if operator == "?":
         piece.ways += 1
     elif piece.ways > 1 or piece.loops:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from moo_engine.builtins.pattern_syntax import translate
@@ -70,27 +70,25 @@ def substitute(task: Task, template: str, subs: list[Any]) -> str:
     if not _is_match(subs):
         raise MooError(E_INVARG, "because", "substitute() needs what match() returns when it finds a match.")
     groups, subject = subs[2], subs[3]
-    text, place, limit, count = "", 0, task.options.max_string_concat, 0
+    pieces, place, room = [], 0, task.options.max_string_concat - len(template)
     while (percent := template.find("%", place)) >= 0:
-        text += template[place:percent]
+        pieces.append(template[place:percent])
         place = percent + 2
-        code = template[percent + 1 : place]
-        if "0" <= code <= "9":
-            span = subs if code == "0" else groups[ord(code) - 49]
-            if span[0]:
-                text += subject[span[0] - 1 : span[1]]
-        elif code == "%":
-            text += code
-        else:
+        piece = template[percent + 1 : place]
+        if "0" <= piece <= "9":
+            span = subs if piece == "0" else groups[ord(piece) - 49]
+            piece = subject[span[0] - 1 : span[1]] if span[0] else ""
+        elif piece != "%":
             raise MooError(E_INVARG, "because", 'In a template, a digit or another "%" follows each "%".')
-        if len(text) > limit:
-            raise task.options.too_large()
-        if not (count := count + 1) & 4095:
+        pieces.append(piece)
+        room -= len(piece) - 2
+        if room < place - len(template):  # Too long even if the rest of the template gives nothing.
+            break
+        if not len(pieces) & 4095:
             task.meter.check_clock()
-    text += template[place:]
-    if len(text) > limit:
+    if room < 0:
         raise task.options.too_large()
-    return text
+    return "".join(pieces) + template[place:]
 
 
 def _is_match(subs: list[Any]) -> bool:
@@ -151,7 +149,7 @@ def _quick_search(pattern: str, case_matters: bool, last: bool) -> tuple[str, in
 def _timed_search(source: str, last: bool) -> Search:
     import regex  # Imported late: most worlds never need it.
 
-    return _search_with(regex.compile, source, last)
+    return _search_with(partial(regex.compile, cache_pattern=False), source, last)
 
 
 def _search_with(compile_: Callable[[str], Any], source: str, last: bool) -> Search:

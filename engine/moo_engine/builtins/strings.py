@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from io import StringIO
 from typing import Any
 
 from moo_engine.builtins.binary import binary_length, from_binary, md5, to_binary, utf8
@@ -69,8 +70,11 @@ def strsub(task: Task, subject: str, what: str, with_: str, case_matters: Value 
     """
     if not what:
         raise MooError(E_INVARG, "because", "strsub() cannot search for an empty string.")
-    folded = subject
-    if not case_matters:
+    if case_matters:
+        folded = subject
+    elif subject.isascii() and what.isascii():
+        folded, what = subject.lower(), what.lower()
+    else:
         folded, what = fold(subject), fold(what)
     count = folded.count(what)
     if len(subject) + count * (len(with_) - len(what)) > task.options.max_string_concat:
@@ -79,15 +83,14 @@ def strsub(task: Task, subject: str, what: str, with_: str, case_matters: Value 
         return subject
     if folded == subject:
         return subject.replace(what, with_)
-    text, start = "", 0
-    while count:
+    text, start = StringIO(), 0
+    for done in range(1, count + 1):
         end = folded.find(what, start)
-        text += subject[start:end] + with_
+        text.write(subject[start:end] + with_)
         start = end + len(what)
-        count -= 1
-        if count & _STEPS_BETWEEN_LOOKS == 64:
+        if not done & _STEPS_BETWEEN_LOOKS:
             task.meter.check_clock()
-    return text + subject[start:]
+    return text.getvalue() + subject[start:]
 
 
 @builtin()
