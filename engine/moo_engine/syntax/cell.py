@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from moo_engine.syntax import nodes as n
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.rules import Syntax
@@ -18,10 +17,3 @@ def compile_cell(text: str, syntax: Syntax) -> Program:
             Program.compile(text, syntax)  # Says what the text itself lacks, with no added semicolon to blame.
         raise CompileError(text, error.problems) from None
     return program
-
-
-def has_value(program: Program) -> bool:
-    """Whether a cell ends in a result to show: a `return`, or an expression that is not an assignment."""
-    body = program.tree().body
-    last = body[-1] if body else None
-    return isinstance(last, n.Return) and last.value is not None and not isinstance(last.value, n.Assign)

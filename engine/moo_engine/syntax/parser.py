@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,7 +34,9 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
     try:
         body: Any = parser.parse(source)
     except UnexpectedCharacters as error:
-        raise CompileError(source, [_bad_characters(source, error.pos_in_stream or 0)]) from None
+        problem = _bad_characters(source, error.pos_in_stream or 0)
+        further = _after_open_string(source, problem.end, syntax) if problem.message == "Missing quote" else []
+        raise CompileError(source, [problem, *further]) from None
     except UnexpectedToken as error:
         token, expected = error.token, _describe(parser, error.accepts or error.expected)
         if token.type == "$END":
@@ -46,6 +49,22 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
     if checker.problems:
         raise CompileError(source, checker.problems)
     return checker.tree
+
+
+def _after_open_string(source: str, end: int, syntax: Syntax) -> list[Problem]:
+    """The real server takes the line's end for the missing quote, so it loses count of that line, and goes on."""
+    line_start = source.rfind("\n", 0, end) + 1
+    mended = source[:end].removesuffix("\\").ljust(end) + '"' + source[end + 1 :]
+    if source.count('"', line_start, end) > 20:  # Each open string joins another line to this one: enough.
+        return []
+    try:
+        parse(mended, syntax)
+    except CompileError as error:
+        lost = end == len(source)
+        return [
+            replace(each, line=each.line or error.line_of(each) - (lost and each.at_end)) for each in error.problems
+        ]
+    return []
 
 
 def _bad_characters(source: str, start: int) -> Problem:

@@ -12,6 +12,7 @@ class Problem:
     end: int
     expected: frozenset[str] = frozenset()  # Keywords and symbols that fit here, "a name", "an expression".
     at_end: bool = False  # More text could complete the program.
+    line: int = 0  # The line that the real server names, where that is not the line of `end`.
 
 
 class CompileError(Exception):
@@ -20,9 +21,9 @@ class CompileError(Exception):
 
     def messages(self) -> list[str]:
         """The lines that `set_verb_code()` and `eval()` return."""
-        return [f"Line {self._line(problem)}:  {problem.message}" for problem in self.problems]
+        return [f"Line {problem.line or self.line_of(problem)}:  {problem.message}" for problem in self.problems]
 
-    def _line(self, problem: Problem) -> int:
+    def line_of(self, problem: Problem) -> int:
         # The real server ends every line, so it meets the end of a program one line after the last.
         past_the_end = problem.at_end and problem.message == "syntax error"
         return self.source.count("\n", 0, len(self.source) if problem.at_end else problem.end) + 1 + past_the_end

@@ -14,10 +14,10 @@ class Program:
 
     A `stored` program is one read from a database, as a server listed it. It may call built-ins
     that this server lacks, which fails only when the call is reached. A cell returns the value
-    of its final expression.
+    of its final expression, and None if it runs off its end.
     """
 
-    __slots__ = ("_tree", "first_line", "is_cell", "source", "stored", "syntax")
+    __slots__ = ("_tree", "first_line", "is_cell", "origin", "source", "stored", "syntax")
 
     def __init__(
         self, source: str, syntax: Syntax, *, stored: bool = False, first_line: int = 1, is_cell: bool = False
@@ -25,6 +25,7 @@ class Program:
         self.is_cell = is_cell
         self.source, self.syntax, self.stored, self.first_line = source, syntax, stored, first_line
         self._tree: Tree | None = None
+        self.origin: tuple[str, int] | None = None  # The cell that it was typed in, and the lines above it there.
 
     @classmethod
     def compile(cls, source: str, syntax: Syntax) -> Program:

@@ -43,7 +43,9 @@ def generate(
 ) -> Generated:
     lowered: ir.Lowered = routine.lowered
     code, forked = (lowered.code, False) if site in (ENTRY, START) else remainder(lowered.code, site) or ([], False)
-    code = flatten(code) if is_too_deep(code) else [*code, ir.Return(ir.Const(0))]
+    code = [*code, ir.Return("None" if routine.program.is_cell else ir.Const(0))]
+    if is_too_deep(code):
+        code = flatten(code)
     operators: dict[ir.Instruction, Operator | None] = {}
 
     def operator_for(instruction: ir.Op | ir.Call) -> Operator | None:

@@ -53,7 +53,7 @@ def is_too_deep(code: Code) -> bool:
 def flatten(code: Code) -> Code:
     """The same code as one loop that picks the next straight run by number. Slower, but of any depth."""
     flattener = _Flattener()
-    flattener.add([*code, ir.Return(Const(0))])
+    flattener.add(code)
     return [_op("run", "move", Const(0)), ir.Loop(_AGAIN, _AGAIN - 1, flattener.dispatch(0, len(flattener.runs)))]
 
 

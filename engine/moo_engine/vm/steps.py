@@ -2,8 +2,8 @@
 
 Such a function returns an `Invoke` in place of a value. The routine runs, and `then` gets the
 task, its result and the state; that step returns a value or another `Invoke`. If the routine
-fails or is aborted, the remaining steps still run, with 0 for each result and no more verbs
-called, so that the database is left whole.
+fails or is aborted, the remaining steps still run, with 0 for each result, no more verbs
+called and #-1 as the programmer, so that the database is left whole.
 """
 
 from __future__ import annotations

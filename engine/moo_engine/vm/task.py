@@ -56,6 +56,7 @@ class Task:
         self.options = Options()
         self.meter = Meter(self._poll)
         self.id = 0
+        self.player: Obj = NOTHING  # For whom the task was started.
         # Set before each call of a built-in that takes the task and is not pure.
         self.programmer: Obj = NOTHING
         # Set before each call of a built-in declared with `frame=True`.
@@ -72,7 +73,7 @@ class Task:
         command: Command, caller: Value = NOTHING,
     ) -> Outcome:  # fmt: skip
         """Run `verb` as a new task."""
-        self.id = task_id
+        self.id, self.player = task_id, command[0]
         self.meter.start(budget.ticks, budget.seconds)
         try:
             function = self.linker.entry(self.routine(verb))
@@ -85,7 +86,7 @@ class Task:
 
     def resume(self, task_id: int, budget: Budget, continuation: Continuation, result: Value | MooError = 0) -> Outcome:
         """Run a fork or an open routine, or give a suspended task the result of the call that stopped it."""
-        self.id = task_id
+        self.id, self.player = task_id, continuation.frames[0].command[0]
         self.meter.start(budget.ticks, budget.seconds)
         return self._run(Continuation(continuation.frames, continuation.max_depth or budget.depth), result)
 
@@ -140,6 +141,7 @@ class Task:
         self.link, self.command, self.room, self.programmer = link, command, room, link[PERMS]
 
     def _abandon(self, then: Step, state: tuple[Value, ...]) -> None:
+        self.programmer = NOTHING
         with suppress(MooError):
             result = then(self, 0, *state)
             while type(result) is Invoke and result.then:
@@ -180,6 +182,6 @@ class Task:
         return Failed(error.with_traceback(None), message, value, activations(error.link) if error.link else [])
 
     def _poll(self) -> None:
-        state = self.id, self.programmer, self.link, self.command, self.room
+        state = self.id, self.player, self.programmer, self.link, self.command, self.room
         self.host.poll()
-        self.id, self.programmer, self.link, self.command, self.room = state
+        self.id, self.player, self.programmer, self.link, self.command, self.room = state

@@ -1,0 +1,135 @@
+"""The kinds of argument that magics take."""
+
+from __future__ import annotations
+
+import glob
+import math
+import os
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from moo_engine.db.objects import Object, Verb
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.magic import Argument
+from moo_engine.shell.results import short_literal
+from moo_engine.shell.spelling import did_you_mean
+from moo_engine.values.types import SYSTEM, Obj
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_000}
+
+
+def unquoted(text: str) -> str:
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
+        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    return text
+
+
+def _object(shell: Shell, text: str) -> Object:
+    value = shell.evaluate(text)
+    if type(value) is not Obj:
+        raise ShellError(f"{text} is {short_literal(value)}, not an object.")
+    if (record := shell.session.db.objects.get(value)) is None:
+        raise ShellError(f"There is no object {value}." + ("" if text == str(value) else f" It is what {text} names."))
+    return record
+
+
+def _objects(shell: Shell, text: str) -> Iterable[str]:
+    session = shell.session
+    system = session.db.objects.get(SYSTEM)
+    names = [
+        f"${name}" for name in (system.defined if system else ()) if type(session.db.value(SYSTEM, name.lower())) is Obj
+    ]
+    return [*[name for name, value in session.variables.items() if type(value) is Obj], "me", "here", *names]
+
+
+class VerbName(NamedTuple):
+    target: Object
+    name: str  # As written, so it may be several names in quotes.
+
+
+def _verb_name(shell: Shell, text: str) -> VerbName:
+    if not (parts := re.fullmatch(r'(.+?):("(?:[^"\\]|\\.)+"|[^\s"()]+)', text)):
+        raise ShellError(f"{text} does not name a verb.", "Write the object, a colon and the name, as in $room:look.")
+    return VerbName(_object(shell, parts[1]), unquoted(parts[2]))
+
+
+def _verb(shell: Shell, text: str) -> Verb:
+    """The verb that the object has, its own or inherited."""
+    (target, name), db = _verb_name(shell, text), shell.session.db
+    if found := db.verbs_named(target, (name.split() or [""])[0].replace("*", "")):
+        return found[0]
+    if name.isdecimal() and len(name) < 9 and 0 < int(name) <= len(target.verbs):
+        return target.verbs[int(name) - 1]
+    hint = did_you_mean(name, verb_names(shell, target))
+    raise ShellError(f'{shell.session.label(target.id)} has no verb "{name}".', hint)
+
+
+def verb_names(shell: Shell, target: Object) -> list[str]:
+    verbs = [verb for ancestor in shell.session.db.lineage(target) for verb in ancestor.verbs]
+    return list(dict.fromkeys([name for verb in verbs for name in verb.names.replace("*", "").split()]))
+
+
+def _verbs(shell: Shell, text: str) -> Iterable[str]:
+    target, colon, _ = text.rpartition(":")
+    if not colon:
+        return _objects(shell, text)
+    session = shell.session
+    number = Obj(int(target[1:])) if re.fullmatch("#[0-9]{1,18}", target) else session.resolve(target)
+    record = session.db.objects.get(number) if type(number) is Obj else None
+    return [f"{target}:{name}" for name in verb_names(shell, record)] if record else []
+
+
+def _integer(shell: Shell, text: str) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,18}", text):
+        raise ShellError(f"{text} is not a whole number.", takes_back=True)
+    return int(text)
+
+
+def _seconds(shell: Shell, text: str) -> float:
+    """A number, a number with a unit as in `5m`, or an expression."""
+    if number := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+) ?([smhdwy])?", text):
+        seconds: object = float(number[1]) * _UNITS[number[2] or "s"]
+    else:
+        seconds = shell.evaluate(text)
+    if not isinstance(seconds, int | float) or not 0 <= seconds < math.inf:
+        raise ShellError(f"{text} is not a length of time.", "Give seconds, or a unit as in 5m, 2h or 1d.")
+    return seconds
+
+
+def _paths(shell: Shell, text: str) -> Iterable[str]:
+    found = glob.glob(glob.escape(os.path.expanduser(text)) + "*")
+    return sorted([path + os.sep * os.path.isdir(path) for path in found])
+
+
+def choice(label: str, options: Iterable[str]) -> Argument:
+    known = tuple(options)
+
+    def parse(shell: Shell, text: str) -> str:
+        if text.lower() not in known:
+            raise ShellError(f"{text} is not one of {', '.join(known)}.", takes_back=True)
+        return text.lower()
+
+    return Argument(label, parse, lambda shell, text: known)
+
+
+Word = Annotated[str, Argument("", lambda shell, text: unquoted(text))]
+Phrase = Annotated[str, Argument("", lambda shell, text: unquoted(text), greedy=True)]
+Raw = Annotated[str, Argument("", lambda shell, text: text, greedy=True)]
+Integer = Annotated[int, Argument("N", _integer)]
+Seconds = Annotated[float, Argument("SECONDS", _seconds, greedy=True)]
+PathName = Annotated[str, Argument("PATH", lambda shell, text: os.path.expanduser(unquoted(text)), _paths, greedy=True)]
+PlayerName = Annotated[
+    str,
+    Argument(
+        "NAME",
+        lambda shell, text: unquoted(text.rstrip(",")),
+        lambda shell, text: [*shell.session.players(), *map(shell.session.name_of, shell.session.db.players[:500])],
+    ),
+]
+ObjectRef = Annotated[Object, Argument("OBJ", _object, _objects, greedy=True)]
+NewVerb = Annotated[VerbName, Argument("OBJ:NAME", _verb_name, _verbs)]
+VerbRef = Annotated[Verb, Argument("OBJ:VERB", _verb, _verbs)]

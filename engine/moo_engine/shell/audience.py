@@ -1,0 +1,91 @@
+"""Turns what happens in a world into views: the players' conversation, and errors in their tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from moo_engine.shell.views import VOICES, Notice, Said, Transcript, View
+from moo_engine.world import events
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+_MOST_HELD_LINES = 5000
+_MOST_FAILURES = 5  # Explained in one cell; the rest are counted.
+
+
+class Audience:
+    """Lines are held for a moment so that front ends get them in batches."""
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._lines: list[Said] = []
+        self._remarks: list[View] = []  # Shown after the lines that they are about.
+        self._voices: dict[str, str] = {}
+        self._explained: set[tuple[object, ...]] = set()
+        self._unexplained = 0
+        self._muted = False
+
+    def voice(self, who: str) -> str:
+        return self._voices.setdefault(who.lower(), VOICES[len(self._voices) % len(VOICES)])
+
+    def typed(self, who: str, line: str) -> None:
+        self._lines.append(Said(who, self.voice(who), line, "typed"))
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """Leave out what players see, such as a login banner. Errors are still shown."""
+        was_muted, self._muted = self._muted, True
+        try:
+            yield
+        finally:
+            self._muted = was_muted
+
+    def watch(self, event: events.Event) -> None:
+        session = self._shell.session
+        match event:
+            case events.Polled() if self._shell.is_running:
+                self.flush()
+            case events.TaskFailed():
+                self._explain(event)
+            case events.Sent() if not self._muted:
+                self._lines.append(Said(event.label, self.voice(event.label), event.line, event.source))
+            case events.Undelivered() if event.player is session.server.task.player is session.player:
+                if not self._muted:  # Cell code is telling its own player, who need not be connected.
+                    who = session.name_of(event.player) or str(event.player)
+                    self._lines.append(Said(who, self.voice(who), event.line))
+            case events.Closed() if not self._muted:
+                self._lines.append(Said(event.label, self.voice(event.label), "(disconnected)", "server"))
+        if len(self._lines) >= _MOST_HELD_LINES:
+            if self._shell.is_running:
+                self.flush()
+            else:  # A served world goes on between cells, with no one watching.
+                del self._lines[: _MOST_HELD_LINES // 2]
+
+    def _explain(self, event: events.TaskFailed) -> None:
+        from moo_engine.shell.diagnostics import task_failure
+
+        failure = event.failure
+        if getattr(failure.error, "reason", "") == "interrupted":
+            return
+        key = (failure.message, *[(entry.definer, entry.verb, entry.line) for entry in failure.stack[:1]])
+        if key in self._explained or len(self._explained) >= _MOST_FAILURES:
+            self._unexplained += 1
+        else:
+            self._explained.add(key)
+            self._remarks.append(task_failure(self._shell.session, failure, event.player))
+
+    def flush(self) -> None:
+        lines, remarks, self._lines, self._remarks = self._lines, self._remarks, [], []
+        for view in [Transcript(lines), *remarks] if lines else remarks:
+            self._shell.front.show(view)
+
+    def end_cell(self) -> None:
+        if self._unexplained:
+            count = self._unexplained
+            self._remarks.append(Notice(f"{count} more task{'s' * (count > 1)} failed.", "warning"))
+        self._explained.clear()
+        self._unexplained = 0
+        self.flush()

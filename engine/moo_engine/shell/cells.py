@@ -1,0 +1,131 @@
+"""Splits a cell into its pieces: code, typed lines, magics and questions.
+
+What a line is depends on who is connected and who is being prompted, which earlier pieces change.
+So pieces are found one at a time, and each is run before the next is looked for.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
+
+MAGIC = re.compile(r"\s*(%%?)([A-Za-z_]\w*)(.*)")
+NAMED_LINE = re.compile(r"\s*(\w[\w.-]*)>(?: (.*)|$)")
+_OWN_LINE = re.compile(r"\s*(?:>(?!=) ?(.*)|(@.*))")
+_QUESTION = re.compile(r"\s*(\S(?:.*?[^\s?])?)(\?\??)\s*")
+
+
+class Code(NamedTuple):
+    text: str
+    line: int  # How many lines of the cell are above it.
+    is_closed: bool  # No bracket, block or operator is left open.
+
+
+class Typed(NamedTuple):
+    who: str | None  # None for the current player.
+    text: str
+    line: int
+
+
+class MagicCall(NamedTuple):
+    name: str
+    arguments: str
+    line: int
+    body: str | None = None  # Of a `%%` magic. It starts on the next line.
+    is_closed: bool = True  # A body ended with a line holding only a period.
+
+
+class Question(NamedTuple):
+    subject: str
+    with_source: bool
+    line: int
+
+
+Piece = Code | Typed | MagicCall | Question
+
+
+class Nesting(Protocol):
+    def feed(self, line: str) -> None: ...
+
+    @property
+    def is_at_rest(self) -> bool: ...
+
+
+def text_of(piece: Piece) -> str:
+    """How a piece starts, to name it by."""
+    match piece:
+        case Typed():
+            return f"{piece.who or ''}> {piece.text}"
+        case MagicCall():
+            return f"{'%' if piece.body is None else '%%'}{piece.name} {piece.arguments}"
+    return piece[0]
+
+
+def cell_lines(cell: str) -> list[str]:
+    return re.split(r"\r\n?|\n", cell.removeprefix("\ufeff"))
+
+
+class Splitter:
+    """`prompted()` names the player, if any, whose `read()` or `.program` takes the cell's next line."""
+
+    def __init__(
+        self,
+        cell: str,
+        is_connected: Callable[[str], bool],
+        prompted: Callable[[], str | None],
+        new_nesting: Callable[[], Nesting],
+    ) -> None:
+        self._lines = cell_lines(cell.rstrip("\r\n"))
+        self._is_connected, self._prompted, self._new_nesting = is_connected, prompted, new_nesting
+        self._next = 0
+
+    @property
+    def is_done(self) -> bool:
+        """Whether only blank lines are left."""
+        return not any(self._lines[place].strip() for place in range(self._next, len(self._lines)))
+
+    def __iter__(self) -> Iterator[Piece]:
+        while (place := self._next) < len(self._lines):
+            self._next += 1
+            line = self._lines[place]
+            piece = self._addressed(line, place)
+            if piece is None and (who := self._prompted()) is not None:
+                piece = Typed(who, line, place)
+            piece = piece or _unaddressed(line, place)
+            if isinstance(piece, MagicCall) and piece.body is not None:
+                piece = self._with_body(piece)
+            if piece or line.strip():
+                yield piece or self._code(place)
+
+    def _addressed(self, line: str, place: int) -> Piece | None:
+        """A line that is never a prompt's input."""
+        if (magic := MAGIC.fullmatch(line)) and magic[3].strip() not in ("?", "??"):
+            return MagicCall(magic[2].lower(), magic[3].strip(), place, "" if magic[1] == "%%" else None)
+        if (named := NAMED_LINE.fullmatch(line)) and self._is_connected(named[1]):
+            return Typed(named[1], named[2] or "", place)
+        return None
+
+    def _with_body(self, call: MagicCall) -> MagicCall:
+        start, lines = self._next, self._lines
+        end = next((place for place in range(start, len(lines)) if lines[place].strip() == "."), len(lines))
+        self._next = end + 1
+        return call._replace(body="\n".join(lines[start:end]), is_closed=end < len(lines))
+
+    def _code(self, start: int) -> Code:
+        nesting, lines = self._new_nesting(), self._lines
+        nesting.feed(lines[start])
+        while (place := self._next) < len(lines):
+            if nesting.is_at_rest and (self._addressed(lines[place], place) or _unaddressed(lines[place], place)):
+                break
+            nesting.feed(lines[place])
+            self._next += 1
+        return Code("\n".join(lines[start : self._next]).rstrip(), start, nesting.is_at_rest)
+
+
+def _unaddressed(line: str, place: int) -> Piece | None:
+    if own := _OWN_LINE.fullmatch(line):
+        return Typed(None, own[1] or own[2] or "", place)
+    if line.rstrip().endswith("?") and "/*" not in line and (question := _QUESTION.fullmatch(line)):
+        return Question(question[1], question[2] == "??", place)
+    return None

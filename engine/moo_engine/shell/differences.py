@@ -1,0 +1,111 @@
+"""What has changed in a world since a mark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import unified_diff
+
+from moo_engine.db.journal import Mark
+from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Slot, Verb, letters
+from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
+from moo_engine.shell.building import source_of, specifiers_of, specifiers_text
+from moo_engine.shell.results import short_literal
+from moo_engine.shell.session import Session
+from moo_engine.shell.views import Group, Lines, Notice, Section, Span, Text, View
+from moo_engine.values.equality import equal
+from moo_engine.values.literals import quote
+
+_MOST_OBJECTS = 100
+
+
+def differences(session: Session, mark: Mark) -> View:
+    parts: list[View] = []
+    originals = sorted(mark.originals().items(), key=lambda entry: entry[0].number)
+    for place, (number, old) in enumerate(originals):
+        if len(parts) == _MOST_OBJECTS:
+            parts.append(Notice(f"Up to {len(originals) - place:,} more objects have changed."))
+            break
+        new = session.db.objects.get(number)
+        if new is None and old is not None:
+            parts.append(Lines([Span(f"- {number} ({old.name}) was recycled", "removed")]))
+        elif new is not None and (lines := [*_changes(session, old or Object(number), new, old is None)]):
+            title = Span(session.label(number), "strong") if old else Span(f"+ {session.label(number)} is new", "added")
+            parts.append(Section(title, [Lines(lines)]))
+    return Group(parts) if parts else Notice("Nothing has changed.")
+
+
+def _change(what: str, old: str | None, new: str | None) -> Iterator[Text]:
+    if old is None or new is None:
+        yield Span(f"+ {what} {new}", "added") if old is None else Span(f"- {what} {old}", "removed")
+    else:
+        yield [f"{what} ", Span(old, "removed"), " → ", Span(new, "added")]
+
+
+def _changes(session: Session, old: Object, new: Object, is_new: bool) -> Iterator[Text]:
+    for (what, before), after in zip(
+        _attributes(session, old).items(), _attributes(session, new).values(), strict=True
+    ):
+        if before != after and not (is_new and what == "name"):
+            yield from _change(f"{what}:", None if is_new else before, after)
+    for key in dict.fromkeys([*old.slots, *new.slots]):
+        yield from _property(session, key, old, new)
+    before_verbs, after_verbs = _by_name(old), _by_name(new)
+    for name in dict.fromkeys([*before_verbs, *after_verbs]):
+        yield from _verb(name[0], before_verbs.get(name), after_verbs.get(name))
+
+
+def _attributes(session: Session, record: Object) -> dict[str, str]:
+    return {
+        "name": quote(record.name),
+        "parent": ", ".join(map(repr, record.parents)) or "#-1",
+        "owner": repr(record.owner),
+        "location": repr(record.location),
+        "flags": " ".join([word for word, bit in FLAG_ATTRIBUTES.items() if record.flags & bit]) or "none",
+    }
+
+
+def _property(session: Session, key: str, old: Object, new: Object) -> Iterator[Text]:
+    def shown(slot: Slot | None) -> str:
+        if slot is None or slot.value is None:
+            return "(inherited)"
+        return "(hidden)" if key == "password" and slot.value else short_literal(slot.value, 200)
+
+    before, after = old.slots.get(key), new.slots.get(key)
+    was_defined, is_defined = (key in map(str.lower, record.defined) for record in (old, new))
+    if was_defined != is_defined:
+        yield from _change(f".{key} =", shown(before) if was_defined else None, shown(after) if is_defined else None)
+        return
+    if not equal(before and before.value, after and after.value, case_matters=True):
+        yield from _change(f".{key}:", shown(before), shown(after))
+    if before and after and (before.owner, before.perms) != (after.owner, after.perms):
+        yield from _change(
+            f".{key}:", *[f"{s.owner} {quote(letters(s.perms, PROPERTY_BITS))}" for s in (before, after)]
+        )
+
+
+def _by_name(record: Object) -> dict[tuple[str, int], Verb]:
+    found: dict[tuple[str, int], Verb] = {}
+    for verb in record.verbs:
+        found[next((verb.names, n) for n in range(len(found) + 1) if (verb.names, n) not in found)] = verb
+    return found
+
+
+def _verb(names: str, old: Verb | None, new: Verb | None) -> Iterator[Text]:
+    if old is new:
+        return
+    before, after = (
+        verb and f"({specifiers_text(specifiers_of(verb))}) {verb.owner} {quote(letters(verb.perms, VERB_BITS))}"
+        for verb in (old, new)
+    )
+    sources = [source_of(verb).splitlines() if verb else [] for verb in (old, new)]
+    hunks = [*unified_diff(sources[0], sources[1], lineterm="")][2:]
+    if before != after:
+        yield from _change(f":{names}", before, after)
+    elif hunks:
+        yield f":{names}"
+    yield from (["  ", diff_line(line)] for line in hunks)
+
+
+def diff_line(line: str) -> Span:
+    """A line of a unified diff, in its colour."""
+    return Span(line, {"+": "added", "-": "removed", "@": "dim"}.get(line[:1], ""))

@@ -1,0 +1,21 @@
+"""What stops a cell."""
+
+from __future__ import annotations
+
+from moo_engine.shell.views import Failure, Span
+
+
+class CellError(Exception):
+    """With `takes_back`, as for a syntax error, all that the cell did is undone."""
+
+    def __init__(self, failure: Failure, *, takes_back: bool = False) -> None:
+        super().__init__(failure.summary)
+        self.failure, self.takes_back = failure, takes_back
+
+
+class ShellError(CellError):
+    """What went wrong, in a sentence, and then what to try."""
+
+    def __init__(self, message: str, *hints: str, takes_back: bool = False) -> None:
+        lines = [Span(message, "error"), *[Span(hint, "hint") for hint in hints if hint]]
+        super().__init__(Failure("Error", message, lines), takes_back=takes_back)

@@ -1,0 +1,1 @@
+"""The magics. Every module here is searched for them."""

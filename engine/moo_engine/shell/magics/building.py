@@ -1,0 +1,213 @@
+"""Magics that write objects and verbs."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Annotated, Any
+
+from moo_engine.db.objects import ARGUMENT_SPECIFIERS, CHOWN, READ, Object, Verb
+from moo_engine.db.prepositions import PREPOSITIONS, parse_preposition
+from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, VerbDefinition, parse_body
+from moo_engine.shell.arguments import NewVerb, ObjectRef, Phrase, VerbRef, Word
+from moo_engine.shell.building import (
+    METHOD,
+    Specifiers,
+    apply_definition,
+    put_verb,
+    set_parent,
+    source_of,
+    specifiers_of,
+    specifiers_text,
+)
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.magic import Argument, Body, magic
+from moo_engine.shell.session import Session
+from moo_engine.shell.views import Notice, View
+from moo_engine.syntax.problems import CompileError, Problem
+from moo_engine.syntax.program import Program
+from moo_engine.values.literals import quote
+from moo_engine.values.types import SYSTEM, Obj
+from moo_engine.world.cores import core_of
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+_WORDS = (*ARGUMENT_SPECIFIERS, *[phrase for group in PREPOSITIONS for phrase in group.split("/") if " " not in phrase])
+
+
+def _specifiers(shell: Shell, text: str) -> Specifiers:
+    words = text.lower().strip("()").replace('"', "").split()
+    if words == ["tnt"]:
+        return METHOD
+    if len(words) < 3 or not {words[0], words[-1]} <= set(ARGUMENT_SPECIFIERS):
+        hint = 'Give "this", "any" or "none" on each side of a preposition, as in: this with any'
+        raise ShellError(f"{quote(text)} does not say what arguments the verb takes.", hint, takes_back=True)
+    if (preposition := parse_preposition(phrase := " ".join(words[1:-1]))) is None:
+        hint = f"Choose from: none, any, {', '.join(PREPOSITIONS)}."
+        raise ShellError(f"{quote(phrase)} is not a preposition.", hint, takes_back=True)
+    return words[0], preposition, words[-1]
+
+
+Arguments = Annotated[Specifiers, Argument("dobj prep iobj", _specifiers, lambda shell, text: _WORDS, greedy=True)]
+
+
+def _compile(shell: Shell, source: str, lines_above: int) -> Program:
+    try:
+        program = Program.compile(source, shell.session.server.dialect.syntax)
+    except CompileError as error:
+        raise shell.syntax_error(error, lines_above) from None
+    program.origin = shell.cell, lines_above
+    return program
+
+
+@magic("building")
+def verb(shell: Shell, name: NewVerb, arguments: Arguments | None = None, *, body: Body) -> View:
+    """Write a verb, or replace the one of that name.
+
+        %%verb $room:wave none none none
+        this:announce_all(player.name, " waves.");
+
+    Without arguments it keeps those that it had or inherits, or else is `this none this`, which
+    only code can call. Give several names in quotes, as in `lamp:"l*ight ignite"`.
+    """
+    session, (target, names) = shell.session, name
+    program = _compile(shell, body.text, body.line)
+    if not (words := names.replace("*", "").split()):
+        raise ShellError("A verb needs a name.", takes_back=True)
+    named = [each for word in words for each in session.db.verbs_named(target, word) if _spells(each, word)]
+    own = [each for each in named if each.definer is target.id]
+    old = next((each for each in own if specifiers_of(each) == arguments), own[0] if own else None)
+    specifiers = arguments or (specifiers_of(old or named[0]) if named else METHOD)
+    kept_names = old.names if old and words == [names] else names
+    made = put_verb(session, target, old, kept_names, specifiers, program)
+    title = f"{session.expression_for(target.id)}:{made.names} ({specifiers_text(specifiers)})"
+    was = f", which was ({specifiers_text(specifiers_of(old))})" if old and specifiers_of(old) != specifiers else ""
+    return Notice(f"{'Updated' if old else 'Added'} {title}{was}.")
+
+
+def _spells(candidate: Verb, word: str) -> bool:
+    """Whether `word` is one of its names in full, since `l` or `*` should not replace `l*ook`."""
+    return word.lower() in candidate.names.lower().replace("*", "").split()
+
+
+@magic("building")
+def edit(shell: Shell, verb: VerbRef) -> View | None:
+    """Edit a verb: in $EDITOR from the shell, and in a new cell in a notebook.
+
+    %edit $room:look
+    """
+    names = verb.names if re.fullmatch(r"[\w@*-]+", verb.names) else quote(verb.names)
+    header = f"%%verb {shell.session.expression_for(verb.definer)}:{names} {specifiers_text(specifiers_of(verb))}"
+    text = f"{header}\n{source_of(verb)}"
+    edited = shell.front.edit(text)
+    if edited is None:
+        return None
+    if edited.strip() in ("", text.strip()):
+        return Notice("Nothing was changed.")
+    shell.cell = edited
+    return shell.run_text(edited)
+
+
+@magic("building")
+def object_(shell: Shell, name: Word, parent: ObjectRef, title: Phrase | None = None, *, body: Body) -> View:
+    """Make an object with properties and verbs, and call it NAME in cells. Running it again updates the object.
+
+        %%object lamp $thing "brass lamp"
+        property lit = 0;
+        verb "light" (this none none)
+          this.lit = 1;
+        endverb
+
+    What an earlier run defined and this one leaves out is removed. A NAME such as `$lamp` is
+    one that verbs can use too.
+    """
+    session = shell.session
+    if not session.server.dialect.syntax.is_name(name.removeprefix("$")):
+        hint = 'Use letters, digits and underscores, and put its full name last: %%object lamp $thing "brass lamp"'
+        raise ShellError(f"{quote(name)} cannot be a variable's name.", hint, takes_back=True)
+    key = f"object {name.lower()}"  # No variable can have this name. It holds what the last run made.
+    number, *earlier = _last_run(session, key, name)
+    record = session.db.objects.get(number)
+    is_new = record is None
+    with shell.audience.muted():
+        if record is None:
+            made = core_of(session.simulation).make_object(parent.id, title or name.lstrip("$"), session.player)
+            record = session.db.objects[made]
+    _bind(session, name, record)
+    definition = _parse(shell, body)
+    programs = [_verb_program(shell, each, body) for each in definition.verbs]
+    properties = [each.name.lower() for each in definition.properties]
+    verbs = [_signature(each.names, (each.dobj, each.preposition, each.iobj)) for each in definition.verbs]
+    _remove(session, record, set(earlier[0]) - set(properties), set(earlier[1]) - set(verbs))
+    set_parent(session, record, parent.id)
+    _rename(session, record, name.lstrip("$"), title or record.name)
+    apply_definition(session, record, definition, programs)
+    session.server.names[key] = [record.id, properties, verbs]
+    return Notice(f"{'Made' if is_new else 'Updated'} {name}, {session.label(record.id)}.")
+
+
+def _last_run(session: Session, key: str, name: str) -> list[Any]:
+    """The object that `name` was made as, with the properties and verbs that it was given."""
+    made: Any = session.server.names.get(key)
+    named = session.db.value(SYSTEM, name[1:].lower()) if name[0] == "$" else None
+    if type(made) is list and len(made) == 3 and type(made[0]) is Obj and (name[0] != "$" or made[0] is named):
+        # LambdaCore keeps a recycled object's number in use, as garbage.
+        record = session.db.objects.get(made[0])
+        if record is None or record.parent is not session.db.value(SYSTEM, "garbage"):
+            return made
+    return [named if type(named) is Obj else None, [], []]
+
+
+def _bind(session: Session, name: str, record: Object) -> None:
+    db, system = session.db, session.db.objects.get(SYSTEM)
+    if name[0] != "$":
+        session.bind(name, record.id)
+    elif system and db.slot(system, name[1:].lower()):
+        db.set_value(system, name[1:].lower(), record.id)
+    elif (
+        system
+        and not db.is_taken(system, name[1:].lower())
+        and name[1:].lower() not in session.server.dialect.properties
+    ):
+        db.add_property(system, name[1:], record.id, system.owner, READ | CHOWN)
+    else:
+        raise ShellError(f"{name} cannot be defined in this world.", "Choose another name.", takes_back=True)
+
+
+def _parse(shell: Shell, body: Body) -> ObjectDefinition:
+    try:
+        return parse_body(body.text, shell.session.server.dialect.syntax, shell.session.resolve)
+    except ObjdefError as error:
+        problem = Problem(error.message, error.start, error.end)
+        raise shell.syntax_error(CompileError(body.text, [problem]), body.line) from None
+
+
+def _verb_program(shell: Shell, definition: VerbDefinition, body: Body) -> Program:
+    return _compile(shell, definition.source, body.line + body.text.count("\n", 0, definition.source_offset))
+
+
+def _signature(names: str, specifiers: Specifiers) -> str:
+    return f"{names.lower()} ({specifiers_text(specifiers)})"
+
+
+def _remove(session: Session, record: Object, properties: set[str], verbs: set[str]) -> None:
+    db = session.db
+    for key in properties:
+        if db.definer(record, key) is record:
+            db.rename_property(record, key, None)
+        elif db.slot(record, key):
+            db.set_value(record, key, None)
+    for each in record.verbs:
+        if _signature(each.names, specifiers_of(each)) in verbs:
+            db.replace_verb(each, None)
+
+
+def _rename(session: Session, record: Object, name: str, title: str) -> None:
+    """Players can call it by its title or by its name in cells."""
+    db, former = session.db, record.name
+    db.set_name(record, title)
+    if type(aliases := db.value(record.id, "aliases")) is list:
+        inherited = db.value(record.parent, "aliases")
+        dropped = [former, title, name, *(inherited if type(inherited) is list else ())]
+        kept = [alias for alias in aliases if type(alias) is str and alias not in dropped]
+        db.set_value(record, "aliases", [*dict.fromkeys([title, name]), *kept])

@@ -1,0 +1,106 @@
+"""Magics that open, save and take back a world."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from moo_engine import formats
+from moo_engine.dialects import DIALECT_NAMES
+from moo_engine.shell.arguments import PathName, Word, choice, unquoted
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.magic import Argument, magic
+from moo_engine.shell.session import Moment
+from moo_engine.shell.spelling import did_you_mean
+from moo_engine.shell.views import Notice, View
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+
+def _checkpoint(shell: Shell, text: str) -> Moment:
+    checkpoints, name = shell.history.checkpoints, unquoted(text)
+    if name not in checkpoints:
+        known = f"There are: {', '.join(checkpoints)}." if checkpoints else f"%checkpoint {text} makes one."
+        raise ShellError(f"There is no checkpoint called {name}.", did_you_mean(name, checkpoints) or known)
+    return checkpoints[name]
+
+
+DialectName = Annotated[str, choice("DIALECT", DIALECT_NAMES)]
+Checkpoint = Annotated[Moment, Argument("NAME", _checkpoint, lambda shell, text: shell.history.checkpoints)]
+
+
+@magic("worlds")
+def world(
+    shell: Shell, path: PathName | None = None, *, dialect: DialectName | None = None, encoding: Word = "utf-8"
+) -> View:
+    """Open a world afresh: a file, a source tree, or a built-in one such as `starter` or `minimal`.
+
+        %world LambdaCore.db
+
+    Variables and players start again with it. With no name, say which world is open.
+    """
+    session = shell.session if path is None else shell.open(path, dialect, encoding)
+    objects = session.db.objects
+    verbs = sum([len(record.verbs) for record in objects.values()])
+    return Notice(f"{session.name}: {len(objects):,} objects, {verbs:,} verbs, {session.server.dialect.name}.")
+
+
+@magic("worlds")
+def save(shell: Shell, path: PathName, *, force: bool = False) -> View:
+    """Write the world, with its waiting tasks. The name chooses the format: `x.db`, `x.moodb` or `folder/`.
+
+        %save mine.db
+
+    `--force` replaces a file that is not a world.
+    """
+    session = shell.session
+    formats.save(session.server.image(), path, encoding=session.encoding, force=force)
+    shell.irrevocable.append(f"written {path}")
+    return Notice(f"Saved {path}.")
+
+
+@magic("worlds")
+def undo(shell: Shell) -> View:
+    """Take back the latest cell that changed anything: objects, variables, players, tasks and the clock.
+
+    Use it again to go further back. After other lines in one cell, it takes back the last of them.
+    """
+    lines = shell.history.undo().strip().splitlines() or [""]
+    return Notice(f"Took back: {lines[0][:70]}{' …' * (len(lines) > 1 or len(lines[0]) > 70)}")
+
+
+@magic("worlds")
+def checkpoint(shell: Shell, name: Word) -> View:
+    """Remember the world as it is now, for `%restore` and `%diff`. Checkpoints last until the shell ends.
+
+    %checkpoint tidy
+    """
+    shell.history.checkpoints.pop(name, None)
+    shell.history.checkpoints[name] = shell.session.moment()
+    return Notice(f"Checkpoint {name} is set.")
+
+
+@magic("worlds")
+def restore(shell: Shell, name: Checkpoint) -> View:
+    """Go back to a checkpoint. `%undo` takes that back in turn.
+
+    %restore tidy
+    """
+    shell.history.go_to(name)
+    return Notice("Restored.")
+
+
+@magic("worlds")
+def diff(shell: Shell, name: Checkpoint | None = None) -> View:
+    """Show what has changed since a checkpoint: by default the latest, or else the opening of the world.
+
+    %diff tidy
+    """
+    from moo_engine.shell.differences import differences
+
+    session = shell.session
+    own = [moment for moment in shell.history.checkpoints.values() if moment.session is session]
+    since = name or (own[-1] if own else session.opening)
+    if since.session is not session:
+        raise ShellError(f"That checkpoint is of another world, {since.session.name}.", "%restore goes back to it.")
+    return differences(session, since.snapshot.mark)

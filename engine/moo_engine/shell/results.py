@@ -1,0 +1,30 @@
+"""Values as cells show them."""
+
+from __future__ import annotations
+
+from moo_engine.shell.session import Session
+from moo_engine.shell.views import Result
+from moo_engine.values.literals import literal_pieces
+from moo_engine.values.types import Value
+
+LONGEST_RESULT = 10_000
+
+
+def short_literal(value: Value, limit: int = 60) -> str:
+    """The literal of `value`, cut off with an ellipsis at `limit` characters. Quick however large it is."""
+    text = ""
+    for piece in literal_pieces(value):
+        text += piece
+        if len(text) > limit:
+            return text[: limit - 1] + "…"
+    return text
+
+
+def result(session: Session, value: Value) -> Result:
+    literal = short_literal(value, LONGEST_RESULT)
+    if not literal.endswith("…"):
+        return Result(literal, session.name_of(value))
+    size = (
+        f"{len(value):,} {'characters' if type(value) is str else 'items'}" if isinstance(value, str | list) else "more"
+    )
+    return Result(literal, shortened=f"Cut short: it has {size}. A range such as [1..20] shows a part.")

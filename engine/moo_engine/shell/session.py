@@ -1,0 +1,204 @@
+"""One open world, with the variables and the current player that cells use in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, NamedTuple
+
+from moo_engine.api import open_server
+from moo_engine.shell.cells import Nesting
+from moo_engine.shell.errors import ShellError
+from moo_engine.syntax import scan
+from moo_engine.syntax.cell import compile_cell
+from moo_engine.syntax.program import Program
+from moo_engine.values.types import SYSTEM, Obj, Value
+from moo_engine.world.connections import Connection
+from moo_engine.world.cores import core_of
+from moo_engine.world.runner import Snapshot
+from moo_engine.world.server import Server
+from moo_engine.world.simulation import CellRun, Simulation
+
+if TYPE_CHECKING:
+    from moo_engine.net.tcp import TcpServer
+
+
+class Moment(NamedTuple):
+    """All that a cell can change, to go back to."""
+
+    session: Session
+    snapshot: Snapshot
+    variables: dict[str, Value]
+    current: str | None
+    programmer: Obj | None
+    shared_changes: int
+
+
+class Session:
+    """Another language overrides what is particular to MOO."""
+
+    def __init__(self, server: Server, name: str, encoding: str) -> None:
+        self.server, self.db, self.name, self.encoding = server, server.db, name, encoding
+        self.simulation = Simulation(server)
+        self.variables: dict[str, Value] = {
+            name: value for name, value in server.names.items() if " " not in name
+        }  # By name in lower case.
+        self.current: str | None = None  # The connection that `> look` goes to.
+        self.programmer: Obj | None = None  # Whose permissions cell code has; None for the wizard's.
+        self.tcp: TcpServer | None = None  # While it is served.
+        self._shared_changes = 0  # How often it has been seen to change while no cell had it.
+        self._released: Moment | None = None  # When a cell last let go of it.
+        self.opening = self.moment()
+
+    def start(self) -> None:
+        self.server.start()
+        self.simulation.settle()
+        self.opening = self.moment()
+
+    def end_cell(self) -> None:
+        self.server.task.meter.interrupted = False
+
+    def close(self) -> None:
+        """The shell has moved to another world, or is ending. `%undo` may yet bring it back."""
+        self.stop_serving()
+
+    # Sharing
+
+    def serve(self, tcp: TcpServer) -> None:
+        self.tcp, stand_aside = tcp, self.server.stand_aside
+
+        def watchfully(seconds: float) -> None:
+            self._released = self.moment()
+            stand_aside(seconds)
+            self._notice_others()
+
+        self.server.stand_aside = watchfully
+        tcp.start()
+
+    def stop_serving(self) -> None:
+        if self.tcp:
+            self.tcp.stop("the world is no longer served")
+            self.tcp.join()
+            self.tcp = None
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Have the world to oneself. Hold this to read it outside a cell, too."""
+        with self.tcp.borrow() if self.tcp else nullcontext():
+            self._notice_others()
+            try:
+                yield
+            finally:
+                self._released = self.moment() if self.tcp else None
+
+    def _notice_others(self) -> None:
+        if self._released and self.differs_from(self._released):
+            self._shared_changes += 1
+        self._released = None
+
+    def was_shared_since(self, moment: Moment) -> bool:
+        return moment.shared_changes != self._shared_changes
+
+    # Code
+
+    def nesting(self) -> Nesting:
+        return scan.Nesting()
+
+    def compile(self, text: str) -> Program:
+        """Raises CompileError."""
+        return compile_cell(text, self.server.dialect.syntax)
+
+    def run(self, program: Program) -> CellRun:
+        """`me` and `here` are there for the asking, as in a core's `;` command."""
+        lent = {name: value for name, value in self._defaults().items() if name not in self.variables}
+        self.variables.update(lent)
+        try:
+            return self.simulation.run(program, self.variables, self.player)
+        finally:
+            for name in lent.keys() - program.tree().assigned:
+                self.variables.pop(name, None)
+
+    def _defaults(self) -> dict[str, Value]:
+        record = self.db.objects.get(self.player)
+        return {"player": record.id, "me": record.id, "here": record.location} if record else {}
+
+    def bind(self, name: str, value: Value) -> None:
+        """Give cells a name that is saved with the world."""
+        if self.server.dialect.syntax.is_name(name):
+            self.variables[name.lower()] = self.server.names[name.lower()] = value
+
+    def name_of(self, value: object) -> str:
+        """An object's name; empty for any other value."""
+        record = self.db.objects.get(value) if type(value) is Obj else None
+        return record.name if record else ""
+
+    def resolve(self, name: str) -> Value | None:
+        """What a variable or a `$name` stands for, without running any code."""
+        if name.startswith("$"):
+            return self.db.value(SYSTEM, name[1:].lower())
+        return self.variables.get(name.lower(), self._defaults().get(name.lower()))
+
+    def expression_for(self, number: Obj) -> str:
+        """The best way to write an object in a cell: a bound name, a `$name`, or its number."""
+        system, is_name = self.db.objects.get(SYSTEM), self.server.dialect.syntax.is_name
+        names = [
+            *filter(is_name, self.server.names),
+            *[f"${name}" for name in (system.defined if system else ()) if is_name(name)],
+        ]
+        return next((name for name in names if self.resolve(name) is number), str(number))
+
+    def label(self, number: Obj) -> str:
+        return f"{number} ({name})" if (name := self.name_of(number)) else str(number)
+
+    # Players
+
+    @property
+    def player(self) -> Obj:
+        """Whom cell code runs as."""
+        return self.simulation.wizard() if self.programmer is None else self.programmer
+
+    def players(self) -> list[str]:
+        """The names of the simulated players who are connected."""
+        return [each.label for each in self.server.connections.values() if each.wire.simulated and each.label]
+
+    def connect(self, name: str) -> Connection:
+        connection = core_of(self.simulation).connect(name)
+        if self.current is None or self.simulation.connection(self.current) is None:
+            self.current = connection.label
+        return connection
+
+    def connection(self, name: str) -> Connection:
+        if (connection := self.simulation.connection(name)) is None:
+            raise ShellError(f"{name} is not connected.", f"%connect {name} connects them.")
+        return connection
+
+    # Going back
+
+    def moment(self) -> Moment:
+        snapshot = self.server.snapshot()
+        return Moment(self, snapshot, dict(self.variables), self.current, self.programmer, self._shared_changes)
+
+    def differs_from(self, moment: Moment) -> bool:
+        server, then = self.server, moment.snapshot
+        return bool(
+            then.mark.originals()
+            or (moment.current, moment.programmer) != (self.current, self.programmer)
+            or (then.stopped_at, then.options) != (server.clock.stopped_at, server.task.options)
+            or then.random_states[0] != server.random.getstate()
+            or [each.label for each in then.connections if each.label] != self.players()
+            or moment.variables.keys() != self.variables.keys()
+            or any(self.variables[name] is not value for name, value in moment.variables.items())
+            or len(then.scheduler) != len(server.scheduler)
+            or any(then.scheduler.find(task.id) is not task for task in server.scheduler.all())
+        )
+
+    def return_to(self, moment: Moment) -> None:
+        self.server.restore(moment.snapshot)
+        self.variables.clear()
+        self.variables.update(moment.variables)
+        self.current, self.programmer = moment.current, moment.programmer
+
+
+def open_session(name: str, dialect: str | None = None, encoding: str = "utf-8") -> Session:
+    """A session that is not yet started. Raises FormatError."""
+    return Session(open_server(name, dialect, encoding), name, encoding)

@@ -1,0 +1,67 @@
+"""A forgiving scanner, for text that need not compile: colouring, indenting, and finding where code ends."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from moo_engine.syntax.rules import KEYWORDS
+
+_TOKENS = re.compile(
+    r"""(?P<space>\s+)
+    |(?P<comment>/\*(?:[^*]++|\*[^/])*+(?:\*/|\*?\Z))
+    |(?P<string>"(?:[^"\\\n]++|\\.)*+"?)
+    |(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<object>\#-?[0-9]+)
+    |(?P<name>[A-Za-z_][A-Za-z0-9_]*)
+    |(?P<symbol>&&|\|\||[=!<>]=|=>|->|\.\.|[-+*/%^=<>!?|@$.:,;()\[\]{}`'~&])
+    |(?P<other>.)""",
+    re.VERBOSE,
+)
+
+OPENERS = {"if": "endif", "for": "endfor", "while": "endwhile", "fork": "endfork", "try": "endtry"}
+CLAUSES = frozenset(["elseif", "else", "except", "finally"])
+BRACKETS = {"(": ")", "[": "]", "{": "}", "`": "'"}
+_CLOSERS = {**OPENERS, **BRACKETS}
+_CLOSING = frozenset(_CLOSERS.values())
+
+
+class Token(NamedTuple):
+    kind: str  # "keyword", or the name of a group above.
+    text: str
+    start: int
+
+
+def scan(text: str) -> Iterator[Token]:
+    for found in _TOKENS.finditer(text):
+        kind = found.lastgroup or ""
+        yield Token("keyword" if kind == "name" and found[0].lower() in KEYWORDS else kind, found[0], found.start())
+
+
+class Nesting:
+    """What is open after the lines fed so far. A closer that matches nothing is left for the parser to report."""
+
+    def __init__(self) -> None:
+        self.open: list[str] = []  # What would close each, outermost first.
+        self._comment = False
+        self._dangling = False
+
+    def feed(self, line: str) -> None:
+        text = "/* " * self._comment + line + "\n"
+        self._comment = False
+        for kind, word, _ in scan(text):
+            if kind == "comment":
+                self._comment = word.endswith("\n")
+            elif kind != "space":
+                word = word.lower()
+                if word in _CLOSERS:
+                    self.open.append(_CLOSERS[word])
+                elif word in _CLOSING and self.open:
+                    self.open.pop()
+                self._dangling = word == "in" or (kind == "symbol" and word not in _CLOSING and word not in ";$")
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether the code could end here."""
+        return not (self.open or self._comment or self._dangling)
