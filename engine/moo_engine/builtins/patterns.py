@@ -113,7 +113,7 @@ def _find(task: Task, subject: str, pattern: str, case_matters: bool, last: bool
     text = subject if case_matters else subject.lower() if subject.isascii() else fold(subject)
     if len(text) < quick_below:
         found = search(text)
-        if len(text) * 4 > quick_below:
+        if len(text) * 4 > quick_below or len(text) > 1000:
             task.meter.check_clock()
     elif probe and (found := _timed(task, _timed_search(probe, last), text)) and found["endless"] is not None:
         raise MooError(E_QUOTA, "because", 'This pattern repeats something that can be empty, as "%(a*%)*" does.')
@@ -125,7 +125,9 @@ def _find(task: Task, subject: str, pattern: str, case_matters: bool, last: bool
     start, end = spans[1]
     if len(spans) == 2:
         return [start + 1, end, _UNUSED_GROUPS[0], subject]
-    groups = [[first + 1, after] for first, after in spans[2:]]
+    groups = []
+    for first, after in spans[2:]:  # Quicker than a comprehension for so few.
+        groups.append([first + 1, after])
     return [start + 1, end, groups + _UNUSED_GROUPS[len(groups)], subject]
 
 

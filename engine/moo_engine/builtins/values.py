@@ -52,6 +52,8 @@ def tostr(task: Task, *values: Value) -> str:
             text += value
         elif type(value) is int:
             text += f"{value}"
+        elif type(value) is Obj:
+            text += f"#{value.number}"
         else:
             text += to_str(value)
         if len(text) > limit:

@@ -30,7 +30,8 @@ class Database(Hierarchy):
     def destroy(self, record: Object) -> None:
         """Remove an object that has no location and no contents. Its children go to its parents."""
         number = record.id
-        for child in [self.objects[child] for child in self._children.get(number, ())]:
+        for below in self.children(number):
+            child = self.objects[below]
             parents = [new for old in child.parents for new in (record.parents if old is number else (old,))]
             self.change_parents(child, tuple(dict.fromkeys(parents)))
         self.touch(record)
