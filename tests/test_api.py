@@ -16,7 +16,7 @@ def test_the_examples_run(page):
 
 @pytest.mark.parametrize(
     ("code", "value"),
-    [("1 + 1", 2), ("1 / 0", MooException), ("return player;", Obj(3)), ("", 0), ("if (", CompileError)],
+    [("1 + 1", 2), ("1 / 0", MooException), ("return player;", Obj(3)), ("", None), ("if (", CompileError)],
 )
 def test_eval(moo, code, value):
     if isinstance(value, type):

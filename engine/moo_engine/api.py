@@ -60,7 +60,7 @@ class World:
         self.simulation.settle()
 
     def eval(self, code: str, /, **variables: Any) -> Any:
-        """Run statements or an expression as a wizard, and return the value.
+        """Run statements or an expression as a wizard, and return the value, or None if there is none.
 
         Variables last from call to call, and keyword arguments set them first. If the code suspends,
         the clock moves as far as it needs. Raises CompileError or MooException.

@@ -48,3 +48,19 @@ def test_candidates_come_in_search_order_and_say_what_does_not_fit(moo):
         ("dobj", ()),
     ]
     assert find_verb(db, command).this is Obj(5)
+
+
+def test_commands_follow_changes_to_verbs_and_undo(moo):
+    def definer():
+        found = find_verb(moo.server.db, parse_command(moo.server.db, ALICE, "poke"))
+        return found and found.verb.definer.number
+
+    moo.eval('add_verb(#4, {#3, "", "other"}, {"none", "none", "none"})')
+    before = moo.server.snapshot()
+    assert definer() is None
+    moo.eval('add_verb(#1, {#3, "", "poke"}, {"none", "none", "none"})')
+    assert definer() == 1
+    moo.eval('o = create(#1); add_verb(o, {#3, "", "p*oke"}, {"none", "none", "none"}); chparent(#4, o);')
+    assert definer() == 8
+    moo.server.restore(before)
+    assert definer() is None

@@ -24,7 +24,8 @@ def add_verb(moo, where, name, code):
 
 def test_each_task_runs_at_its_own_time(moo):
     moo.eval(
-        "t = time(); $scratch = {}; for d in ({30, 10, 20, 99}) fork (d) $scratch = {@$scratch, time() - t}; endfork endfor"
+        "t = time(); $scratch = {};"
+        "for d in ({30, 10, 20, 99}) fork (d) $scratch = {@$scratch, time() - t}; endfork endfor"
     )
     moo.wait(45)
     assert moo.eval("{$scratch, time() - t}") == [[10, 20, 30], 45]

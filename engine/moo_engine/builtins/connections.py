@@ -173,10 +173,10 @@ def open_network_connection(task: Task, *address: Value) -> Obj:
 
     Returns the connection's number. Raises E_PERM unless the server was started with --allow-outbound.
     """
+    task.host.network.require_outbound()
     listener = address[2] if len(address) == 3 else None
     if listener is not None and type(listener) is not Obj:
         raise MooError(E_TYPE, "argument", "open_network_connection", 3, listener)
-    task.host.network.require_outbound()
     if len(address) not in (2, 3):
         raise MooError(E_ARGS, "because", "open_network_connection() takes a host, a port and perhaps a listener.")
     host, port = address[:2]

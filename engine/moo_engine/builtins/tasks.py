@@ -11,7 +11,6 @@ from moo_engine.values.types import Obj, Value
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.frames import START, Suspend, VerbFrame
 from moo_engine.vm.host import Wait, Waiting
-from moo_engine.vm.stack import activations
 from moo_engine.vm.task import Task
 
 _NEVER = 2**31 - 1
@@ -73,7 +72,7 @@ def read(task: Task, connection: Obj | None = None, non_blocking: Value = 0) -> 
     """
     lines = task.host.input
     if connection is None:
-        connection = activations(task.link)[-1].player
+        connection = task.player
         require_wizard(task.db, task.programmer, "call read() with no arguments")
         if lines.last_task(connection) != task.id:
             raise MooError(

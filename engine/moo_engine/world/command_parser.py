@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Verb
+from moo_engine.db.objects import Object, Verb
 from moo_engine.db.prepositions import ANY_PREPOSITION, find_preposition
 from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, Obj
 from moo_engine.vm.stack import Command
@@ -16,6 +16,7 @@ _SHORTHANDS = {'"': "say ", ":": "emote ", ";": "eval "}
 _WORD = re.compile(r'(?:[^ "\\]++|\\.?|"(?:[^"\\]++|\\.?)*+"?)++', re.DOTALL)
 _QUOTING = re.compile(r'"|\\(.?)', re.DOTALL)
 _NUMBER = re.compile(r"#(?:\s*([-+]?[0-9]{1,18}))?")
+_MOST_CACHED_WORDS = 500
 
 
 class ParsedCommand(NamedTuple):
@@ -118,13 +119,29 @@ def candidates(db: Database, command: ParsedCommand) -> Iterator[Candidate]:
         ("iobj", command.iobj),
     ):
         if record := db.objects.get(this):
-            for verb in db.verbs_named(record, command.verb):
+            for verb in _verbs_named(db, record, command.verb):
                 fits = {
                     "dobj": _fits(verb.dobj, command.dobj, this),
                     "preposition": verb.preposition in (ANY_PREPOSITION, command.preposition),
                     "iobj": _fits(verb.iobj, command.iobj, this),
                 }
                 yield Candidate(role, this, verb, tuple([part for part, fit in fits.items() if not fit]))
+
+
+def _verbs_named(db: Database, record: Object, word: str) -> list[Verb]:
+    """Cached, since on LambdaCore comparing names would take a third of each command's time."""
+    while not record.verbs and len(record.parents) == 1:
+        record = db.objects[record.parents[0]]
+    table = db.caches.table("command", "")
+    known: dict[str, list[Verb]] | None = table.get(record.id)
+    if known is None or len(known) > _MOST_CACHED_WORDS:
+        known = {}
+        db.caches.remember(table, record.id, known)
+    if (verbs := known.get(word)) is None:
+        verbs = db.verbs_named(record, word)
+        if len(word) < 100:  # A long line must not stay in memory.
+            known[word] = verbs
+    return verbs
 
 
 def _fits(specifier: str, given: Obj, this: Obj) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from moo_engine.values.errors import E_INVARG, E_PERM, MooError
 from moo_engine.values.types import SYSTEM, Obj
@@ -62,8 +62,8 @@ class Connection:
 class Connections(dict[Obj, Connection]):
     """The open connections, by player."""
 
-    def newest_first(self) -> Iterator[Connection]:
-        return iter(sorted(self.values(), key=lambda connection: -connection.serial))
+    def newest_first(self) -> list[Connection]:
+        return sorted(self.values(), key=attrgetter("serial"), reverse=True)
 
     def is_open(self, connection: Connection) -> bool:
         return self.get(connection.player) is connection

@@ -147,7 +147,8 @@ class JHCore(QuotaCore):
           raise(E_INVARG, tostr(who));
         endif
         who.password = 0;
-        `who.ownership_quota = max(who.ownership_quota, 100) ! E_PROPNF, E_TYPE';
+        "New players start with no quota at all.";
+        `$quota_utils:set_quota(who, $quota_utils.default_quota[1]) ! E_PROPNF, E_TYPE, E_VERBNF';
         return who;
     """
 

@@ -151,11 +151,11 @@ class Server(Runner):
 
     def checkpoint(self) -> None:
         self.checkpoint_requested = False
+        self._plan_checkpoint()
         self.call_hook(SYSTEM, "checkpoint_started", [])
         if self.dump is None:
             self.log("dump_database() wrote nothing, since this world is not being served. Save it by name.", True)
         saved = self.dump is not None and self.dump(self.image())
-        self._plan_checkpoint()
         self.call_hook(SYSTEM, "checkpoint_finished", [int(saved)])
 
     def _plan_checkpoint(self) -> None:

@@ -179,11 +179,12 @@ class Simulation:
         while not (done() or meter.interrupted):
             if monotonic() >= self._next_poll:
                 self._poll()
+            meter.start(0, 0)  # In case this step runs no code.
             if not server.step():
                 self.chain_was_cut = False
                 self._shut_down_if_asked()
                 return
-            if already_due > 0:
+            if already_due > 0 or done():
                 already_due -= 1
             elif (allowance := allowance - _TICKS_PER_TASK - (meter.budget - meter.ticks_left)) <= 0:
                 self.chain_was_cut = True
