@@ -68,7 +68,9 @@ object CODE_UTILS
     for name in ($string_utils:explode(names))
       star = index(name, "*");
       whole = strsub(name, "*", "");
-      if (word == name || (star && length(word) >= star - 1 && index(whole, word) == 1) || (star == length(name) && (!whole || index(word, whole) == 1)))
+      is_short_form = star && length(word) >= star - 1 && index(whole, word) == 1;
+      is_extension = star == length(name) && (!whole || index(word, whole) == 1);
+      if (word == name || is_short_form || is_extension)
         return 1;
       endif
     endfor
@@ -99,7 +101,8 @@ object CODE_UTILS
         return {where, reference[2]};
       endif
       for i in [1..names ? length(names) | 0]
-        if ((names[i] == reference[2] || this:verbname_match(names[i], reference[2])) && (!spec || `verb_args(where, i)[1..length(spec)] ! E_PERM' == spec))
+        is_named = names[i] == reference[2] || this:verbname_match(names[i], reference[2]);
+        if (is_named && (!spec || `verb_args(where, i)[1..length(spec)] ! E_PERM' == spec))
           return {where, i};
         endif
       endfor
@@ -113,6 +116,7 @@ object CODE_UTILS
     if (!(reference = this:parse_propref(args[1])))
       player:tell("Name a property as OBJECT.PROPERTY.");
     elseif ($command_utils:object_match_failed(what = player:my_match_object(reference[1]), reference[1]))
+      return 0;
     elseif ($object_utils:has_property(what, reference[2]))
       return {what, reference[2]};
     else
@@ -128,7 +132,8 @@ object CODE_UTILS
     if (!(info = `verb_info(object, which) ! E_PERM'))
       return tostr(object, ":", which, " is not readable.");
     endif
-    return tostr(object, ":", toliteral(info[3]), "  ", $string_utils:from_list(verb_args(object, which), " "), "  [", info[2], "] ", $string_utils:nn(info[1]));
+    spec = $string_utils:from_list(verb_args(object, which), " ");
+    return tostr(object, ":", toliteral(info[3]), "  ", spec, "  [", info[2], "] ", $string_utils:nn(info[1]));
   endverb
 
   verb "property_heading" (this none this) owner: WIZARD flags: "rxd"

@@ -49,7 +49,7 @@ object HELP
     "@describe OBJECT as \"TEXT\"          set its description",
     "@rename OBJECT to NAME,ALIAS        rename it",
     "@move OBJECT to PLACE               move yourself or something of yours",
-    "@eject OBJECT                       put someone or something out of your room",
+    "@eject OBJECT                       put someone or something out of your room or your hands",
     "@exits                              list this room's exits",
     "@show OBJECT                        list its parent, owner, properties and verbs",
     "@chparent OBJECT to PARENT          change what it inherits from",

@@ -66,7 +66,8 @@ object PLAYER
     for who in (connected_players())
       where = valid(who.location) ? who.location.name | "nowhere";
       idle = $string_utils:from_seconds(idle_seconds(who));
-      player:tell($string_utils:left($string_utils:nn(who) + " ", 24), $string_utils:left(idle, 12), $string_utils:trimr($string_utils:left(where, -40)));
+      name = $string_utils:nn(who) + " ";
+      player:tell($string_utils:left(name, 24), $string_utils:left(idle, 12), where[1..min($, 40)]);
     endfor
   endverb
 
@@ -100,6 +101,22 @@ object PLAYER
       player:tell(player.location.name, " is now your home.");
     else
       player:tell("Only a room can be your home.");
+    endif
+  endverb
+
+  verb "@eject" (any none none) owner: WIZARD flags: "rd"
+    "@eject OBJECT: put it out of your room or your hands, whatever its verbs say.";
+    if ($command_utils:object_match_failed(dobj, dobjstr))
+      return;
+    elseif (!$perm_utils:controls(player, dobj.location))
+      player:tell("You can eject only what you carry or what is in your own room.");
+    else
+      player:tell("You eject ", dobj.name, ".");
+      "Take it out first: an owner whose accept verb fails must not be able to keep it here.";
+      move(dobj, is_player(dobj) ? $player_start | $nothing);
+      if (!is_player(dobj))
+        `move(dobj, dobj.owner) ! ANY';
+      endif
     endif
   endverb
 

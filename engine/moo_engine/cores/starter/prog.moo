@@ -54,7 +54,11 @@ object PROG
     set_task_perms(player);
     if (found = $code_utils:match_property($string_utils:from_list(args, " ")))
       result = `delete_property(@found) ! ANY';
-      player:tell(result == E_PROPNF ? "That property is inherited, so it can't be removed here." | (typeof(result) == ERR ? result | "Property removed."));
+      if (result == E_PROPNF)
+        player:tell("That property is inherited, so it can't be removed here.");
+      else
+        player:tell(typeof(result) == ERR ? result | "Property removed.");
+      endif
     endif
   endverb
 

@@ -39,6 +39,10 @@ object ROOM
       endif
     endfor
     for listener in (things)
+      if (ticks_left() < 3000)
+        "However many things are piled up here, leave the caller enough to finish.";
+        break;
+      endif
       $guard:call(listener, "tell", text);
     endfor
   endverb
@@ -57,13 +61,14 @@ object ROOM
     things = people = {};
     for item in (args[1])
       if (!is_player(item))
-        things = {@things, $guard:title(item)};
+        things = {@things, item};
       elseif ($object_utils:connected(item))
         people = {@people, $guard:title(item)};
       endif
     endfor
     if (things)
-      player:tell("You see ", $string_utils:english_list(things), " here.");
+      more = length(things) > 40 ? tostr(", and ", length(things) - 40, " more") | "";
+      player:tell("You see ", $string_utils:title_list(things[1..min($, 40)]), " here", more, ".");
     endif
     if (people)
       player:tell($string_utils:english_list(people), length(people) == 1 ? " is" | " are", " here.");
@@ -203,22 +208,6 @@ object ROOM
     endfor
     if (!exits)
       player:tell("This room has no ", verb[2..$], ".");
-    endif
-  endverb
-
-  verb "@eject" (any none none) owner: WIZARD flags: "rd"
-    "@eject OBJECT: the room's owner sends a player to the starting room, or a thing to its owner.";
-    if (!$perm_utils:controls(player, this))
-      player:tell("Only this room's owner can do that.");
-    elseif (!(dobj in this.contents))
-      $command_utils:object_match_failed($failed_match, dobjstr);
-    else
-      player:tell("You eject ", dobj.name, ".");
-      "Take it out first: an owner whose accept verb fails must not be able to keep it here.";
-      move(dobj, is_player(dobj) ? $player_start | $nothing);
-      if (!is_player(dobj))
-        `move(dobj, dobj.owner) ! ANY';
-      endif
     endif
   endverb
 endobject

@@ -10,9 +10,11 @@ object SERVER_OPTIONS
   property bg_ticks (owner: WIZARD, flags: "r") = 15000;
   property fg_seconds (owner: WIZARD, flags: "r") = 5;
   property bg_seconds (owner: WIZARD, flags: "r") = 3;
-  // These send the built-in function to #0:bf_NAME. Only ToastStunt has chparents().
+  // These send the built-in function to #0:bf_NAME. Only ToastStunt has chparents() and recreate().
   property protect_chparent (owner: WIZARD, flags: "r") = 1;
   property protect_chparents (owner: WIZARD, flags: "r") = 1;
+  property protect_create (owner: WIZARD, flags: "r") = 0;
+  property protect_recreate (owner: WIZARD, flags: "r") = 1;
   property protect_recycle (owner: WIZARD, flags: "r") = 1;
   override description = "Settings that the server reads.";
 endobject

@@ -48,6 +48,18 @@ object SYSOBJ
     return $login:handle(@args);
   endverb
 
+  verb "server_started" (this none this) owner: WIZARD flags: "rxd"
+    "LambdaMOO, version 1, enforces ownership_quota by itself. ToastStunt does not, so there bf_create does.";
+    if (callers())
+      return E_PERM;
+    endif
+    is_needed = toint(server_version()[1]) > 1;
+    if ($server_options.protect_create != is_needed)
+      $server_options.protect_create = is_needed;
+      load_server_options();
+    endif
+  endverb
+
   verb "user_connected user_created user_reconnected" (this none this) owner: WIZARD flags: "rxd"
     "Show the new arrival where they are, and tell the room.";
     if (callers())
@@ -82,8 +94,9 @@ object SYSOBJ
       return E_PERM;
     endif
     {resource, frames, lines} = args;
-    if (length(frames) > 2 && frames[$][1] == $guard && valid(culprit = frames[$ - 2][1]))
-      notify(culprit.owner, tostr(culprit, ":", frames[$ - 2][2], " ran out of ", resource, "."));
+    "The outermost frames are $guard's call, _watch and _run. The verb at fault comes next.";
+    if (length(frames) > 3 && frames[$][1] == $guard && valid(culprit = frames[$ - 3][1]))
+      notify(culprit.owner, tostr(culprit, ":", frames[$ - 3][2], " ran out of ", resource, "."));
       return 1;
     endif
   endverb
@@ -102,10 +115,46 @@ object SYSOBJ
 
   verb "bf_recycle" (this none this) owner: WIZARD flags: "rxd"
     "Stands in for recycle(). A player who recycled themselves would leave verbs running under no quota.";
-    set_task_perms(caller_perms());
     if (`is_player(args[1]) ! ANY' && !`caller_perms().wizard ! E_INVIND')
       raise(E_PERM, "Only a wizard can recycle a player");
     endif
-    return recycle(@args);
+    owner = `args[1].owner ! ANY => $nothing';
+    set_task_perms(caller_perms());
+    result = recycle(@args);
+    if ($server_options.protect_create)
+      this:_charge(owner, -1);
+    endif
+    return result;
+  endverb
+
+  verb "bf_create" (this none this) owner: WIZARD flags: "rxd"
+    "Stands in for create() where the server keeps no quotas. Pay first, since initialize may never return.";
+    owner = caller_perms();
+    if (`owner.wizard ! E_INVIND' && length(args) > 1 && typeof(args[2]) == OBJ)
+      owner = args[2];
+    endif
+    this:_charge(owner, 1);
+    newest = max_object();
+    set_task_perms(caller_perms());
+    try
+      return create(@args);
+    finally
+      if (max_object() == newest)
+        this:_charge(owner, -1);
+      endif
+    endtry
+  endverb
+
+  verb "_charge" (this none this) owner: WIZARD flags: "rxd"
+    "Take that many objects from an owner's quota, or raise E_QUOTA.";
+    {owner, count} = args;
+    if (caller != this)
+      raise(E_PERM);
+    elseif (typeof(quota = `owner.ownership_quota ! ANY') != INT)
+      return;
+    elseif (count > 0 && quota < count)
+      raise(E_QUOTA);
+    endif
+    owner.ownership_quota = quota - count;
   endverb
 endobject
