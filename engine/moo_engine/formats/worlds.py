@@ -17,7 +17,7 @@ from moo_engine.formats.files import CORES, FormatError, Unwritable, check_encod
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
 
-DEFAULT_WORLD = "minimal"
+DEFAULT_WORLD = "starter"
 
 Place = str | os.PathLike[str]
 

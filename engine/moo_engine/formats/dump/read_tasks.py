@@ -15,7 +15,6 @@ from moo_engine.vm.stack import Routine, no_command
 from moo_engine.world.image import WaitingTask
 
 _MARKER = re.compile(r"[78]\n-?[0-9]+\n|5\n").match  # What only a C server's stack holds.
-_BUILTIN_STATE = re.compile(r"(?:bf_\w+ data:.*\n)*").match
 
 
 class Call(NamedTuple):
@@ -103,8 +102,11 @@ class TaskReader:
         self.call()
         reader.value(UNBOUND)
         if int(reader.fields("%d %d(?: %d)?", "a task's place in its program")[1]):
-            reader.line()
-            reader.at = state.end() if (state := _BUILTIN_STATE(reader.text, reader.at)) else reader.at
+            function = reader.line()
+            while function == "call_function":
+                (function,) = reader.fields("bf_call_function data: fname = (.*)", "the state of call_function()")
+            if function in ("move", "create", "recycle"):
+                reader.fields(f"bf_{function} data: .*", f"the state of {function}()")
 
     def connections(self) -> list[tuple[Obj, Obj]]:
         reader = self.reader

@@ -7,7 +7,7 @@ from pathlib import Path
 from moo_engine.dialects import dialect_named
 from moo_engine.formats.files import CORES, FormatError
 from moo_engine.formats.objdef.manifest import MANIFEST, Manifest
-from moo_engine.formats.objdef.read_tree import read_objects, source_files
+from moo_engine.formats.objdef.read_tree import read_objects
 from moo_engine.formats.objdef.write_tree import is_object_file
 from moo_engine.formats.objdef.write_tree import write_tree as write
 from moo_engine.formats.programs import summarize_faults
@@ -18,7 +18,8 @@ __all__ = ["holds_world", "read", "write"]
 
 
 def holds_world(path: Path, encoding: str) -> bool:
-    return path.is_dir() and ((path / MANIFEST).is_file() or any(map(is_object_file, source_files(path))))
+    """A folder of loose objects, such as are kept for `%import`, is not a world to replace."""
+    return (path / MANIFEST).is_file() or any(is_object_file(path / name) for name in ("sysobj.moo", "0.moo"))
 
 
 def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:

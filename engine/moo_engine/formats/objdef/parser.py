@@ -26,7 +26,8 @@ _REST_OF_HEADER = re.compile(r"[^\S\n]*+(?://.*+)?\n|").match
 # Steps over strings and comments to an `endverb` that is no variable, property or verb, or to the next verb.
 _CODE = re.compile(
     r"""(?:[^"/ev]++ | "(?:[^"\\\n]++|\\.)*+"? | //.*+ | /\*(?s:.*?)(?:\*/|\Z)
-         | (?!(?<![\w.:$])(?:endverb(?!\w)(?![^\S\n]*+[-=.:;,()\[\]+])|verb[^\S\n]++")) .)*+""",
+         | (?!(?<![\w.:$])(?:endverb(?!\w)(?![^\S\n]*+[-=.:;,()\[\]+])
+                            |verb[ ]++(?:"|(?!in\b)[^\s(]++[ ]*+\((?:this|any|none)[ ][\w /-]++\)))) .)*+""",
     re.VERBOSE | re.IGNORECASE,
 ).match
 _MARGIN = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE).findall

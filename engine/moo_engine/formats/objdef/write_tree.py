@@ -40,9 +40,10 @@ def object_names(db: Database) -> dict[Obj, str]:
 
 def is_object_file(path: Path) -> bool:
     try:
-        return is_objdef(read_text(path, "latin-1").replace("\0", "").lstrip("\xff\xfe"))  # Whatever its encoding.
+        text = read_text(path, "latin-1").replace("\0", "").lstrip("\xff\xfe")  # Serves for any encoding.
     except FormatError:
         return False
+    return is_objdef(text) and "endobject" in text.lower()
 
 
 def write_tree(image: Image, folder: Path, encoding: str) -> None:

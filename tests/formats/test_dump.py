@@ -1,0 +1,183 @@
+"""Text dumps: old formats, damage, and what goes after the end."""
+
+import pytest
+
+from moo_engine import World
+from moo_engine.formats import FormatError, convert, load, save
+from moo_engine.formats.programs import compiles, looks_listed
+from moo_engine.syntax.program import Program
+from moo_engine.values.types import Obj
+
+# A bar ends a line. #0 comes before its parent, #1, and is inside #2, the wizard.
+OBJECTS = (
+    "4|1|0|1|2|"
+    "#0|Café||16|2|2|-1|-1|1|-1|2|1|go|2|173|-1|0|1|5|2|5|"
+    "#1|Root||16|2|-1|-1|-1|-1|0|-1|0|1|size|1|4|2|9|1.5|3|3|2|5|"
+    "#2|Wizard||7|2|-1|0|-1|1|-1|-1|0|0|1|5|0|1|"
+    "#3 recycled|"
+)
+CALL = "0|-111|0 -7 -8 2 -9 2 0 -10 8|No|More|Parse|Infos|go|go|"
+FORK = f"1 queued tasks|0 3 5 77|{CALL}2 variables|Break|0|7|unset|6|#0.size = Break;|.|"
+SUSPENDED = (
+    "1 suspended tasks|99 78 4|1|2|.|0 -1 3 50|language version 4|move(#1, #2);|.|1 variables|x|6|"
+    f"2 rt_stack slots in use|7|1|4|0|{CALL}6|9 2 7|move|bf_move data: what = 1, where = 2|"
+)
+
+
+def dump(version=4, program="return 1;", forks="0 queued tasks|", suspended="0 suspended tasks|"):
+    text = f"** LambdaMOO Database, Format Version {version} **|{OBJECTS}#0:0|PROGRAM|.|0 clocks|{forks}{suspended}"
+    return (text + "1 active connections with listeners|2 0|").replace("|", "\n").replace("PROGRAM", program)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(text, encoding="utf-8"):
+        path = tmp_path / "my wörld.db"
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return saved
+
+
+def rewritten(path, encoding="utf-8"):
+    convert(path, f"{path}.new", encoding=encoding)
+    return path.with_suffix(".db.new").read_bytes().decode(encoding)
+
+
+def test_only_slots_that_differ_from_a_new_childs_are_kept(saved):
+    db = load(saved(dump())).db
+    assert [list(record.slots) for record in db.objects.values()] == [[], ["size"], ["size"]]
+    assert repr(db.value(Obj(0), "size")) == "[1.5, E_PERM]"
+    assert (db.max_object, db.children(Obj(1)), db.contents(Obj(2))) == (3, [Obj(0), Obj(2)], [Obj(0)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [dump(), dump().replace("\n", "\r\n"), "\ufeff" + dump(), dump()[:-1], dump() + "\n\n"],
+    ids=["clean", "crlf", "byte order mark", "no final newline", "blank lines"],
+)
+def test_a_dump_as_people_save_it(saved, text):
+    assert rewritten(saved(text)) == dump()
+
+
+def test_latin_1_needs_its_name_and_then_comes_back(saved):
+    path = saved(dump(), "latin-1")
+    with pytest.raises(FormatError, match=r"line 8: .*--encoding"):
+        load(path)
+    assert rewritten(path, "latin-1") == dump()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("Version 4", "Version 99", "line 1: this dump has format 99"),
+        ("** Lambda", "Lambda", "line 1: this is not a world"),
+        ("**|4|", "**|5|", 'line 69: expected #4 in the list of objects, but found "#0:0"'),
+        ("**|4|1|", "**|4|2|", "line 72: expected a verb such as #1:0"),
+        ("|1|2|#0|", "|1|3|#0|", "line 6: the players include #3, which does not exist"),
+        ("Root||16|2|-1|-1|-1|-1|", "Root||16|2|-1|-1|-1|0|", "line 7: parent cycle: #0 -> #1 -> #0"),
+        ("Wizard||7|2|-1|", "Wizard||7|2|0|", "line 7: location cycle: #0 -> #2 -> #0"),
+        ("Café||16|2|2|", "Café||16|2|3|", "line 7: the location of #0 is #3, which does not exist"),
+        ("Café||16|2|2|-1|-1|", "Café||16|2|2|-1|0|", "line 7: the contents of #2 run in a cycle through #0"),
+        ("|1|-1|2|1|go", "|1|-1|-1|1|go", "the parent of #2 is #1, whose children leave it out"),
+        ("Café||16|2|", "Café||16|x|", 'line 11: expected its owner in object #0, but found "x"'),
+        ("|0|1|5|2|5|", "|0|2|5|2|5|5|2|5|", "line 24: #0 has 2 property values, but defines 0 and inherits 1"),
+        ("|4|2|9|1.5|", "|4|2|9|nan|", "line 46: expected a floating-point number"),
+        ("|4|2|9|", "|4|99999999999|9|", "in object #1"),
+        ("|173|-1|", "|173|15|", "line 22: expected a preposition"),
+        ("#0:0", "#0:1", "there is a program for #0:1, but no such verb"),
+    ],
+)
+def test_damage_is_refused_with_its_line_and_cause(saved, old, new, message):
+    with pytest.raises(FormatError) as refusal:
+        load(saved(dump().replace(old.replace("|", "\n"), new.replace("|", "\n"))))
+    assert message in str(refusal.value)
+    assert "my wörld.db, line" in str(refusal.value)
+
+
+def test_a_dump_cut_short_anywhere_is_refused(saved):
+    lines = dump(forks=FORK, suspended=SUSPENDED).splitlines(keepends=True)
+    for count in range(len(lines) - 2):  # The real server needs no list of connections.
+        with pytest.raises(FormatError):
+            load(saved("".join(lines[:count])))
+
+
+@pytest.mark.parametrize(
+    ("version", "old", "new"),
+    [
+        (2, 'break = break_ + Break;\nreturn "break";', 'break__ = break_ + break__;\nreturn "break";'),
+        (2, "return {x.continue, x:break(), $break, $continue()};", None),
+        (1, "return x[1..e_float];", "return x[1..e_float_];"),
+        (3, "while (1)\nbreak;\nendwhile", "while (1)\nbreak;\nendwhile"),
+    ],
+)
+def test_words_that_became_keywords_are_renamed(saved, version, old, new):
+    program = load(saved(dump(version, old))).db.objects[Obj(0)].verbs[0].program
+    assert program.source == (new or 'return {x.("continue"), x:("break")(), #0.("break"), #0:("continue")()};')
+    assert compiles(program)
+
+
+def test_an_old_fork_runs_with_its_renamed_variable(saved):
+    assert World(saved(dump(2, forks=FORK))).eval("#0.size") == 7
+
+
+def test_tasks_that_a_c_server_suspended_are_kept(saved, tmp_path):
+    path = saved(dump(suspended=SUSPENDED))
+    [note] = convert(path, f"{tmp_path}/tree/")
+    assert note.startswith("1 task that another server suspended cannot resume")
+    convert(tmp_path / "tree", tmp_path / "back.db")
+    assert (tmp_path / "back.db").read_text(encoding="utf-8") == rewritten(path) == dump(suspended=SUSPENDED)
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["return 1 +;", "if (x)", "endfor", "x = (1;", "x = 1);\ny = (2;", 'x = "a;', "x = 1", "x = [1 -> 2];", "x y;",
+     "try\nendtry", "if (x)\nelse\nelse\nendif", "x = a |. b;", "x = {1, };", "x = {1];", "x:y;", "mystery();"],
+)  # fmt: skip
+def test_faulty_verbs_get_one_note_and_are_kept(saved, source):
+    path = saved(dump(program=source))
+    [note] = load(path).notes
+    assert "#0:go" in note
+    assert ("mystery()" if "mystery" in source else "does not compile") in note
+    text = rewritten(path)
+    assert load(f"{path}.new").db.objects[Obj(0)].verbs[0].program.source == source
+    without_appendix = load(saved(text.partition("** moolab")[0]))
+    assert compiles(without_appendix.db.objects[Obj(0)].verbs[0].program)
+
+
+def test_no_verb_of_lambdacore_needs_parsing_at_load(shared):
+    image = load(shared / "worlds" / "LambdaCore.db")
+    programs = [verb.program for record in image.db.objects.values() for verb in record.verbs if verb.program]
+    assert len(programs) == 1727
+    assert all(looks_listed(program.source, program.syntax) for program in programs)
+
+
+@pytest.fixture
+def with_comment(saved, tmp_path):
+    image = load(saved(dump()))
+    image.db.objects[Obj(0)].verbs[0].program = Program("return 1+2*3; /* seven */", image.dialect.syntax)
+    save(image, tmp_path / "out.db")
+    return (tmp_path / "out.db").read_text(encoding="utf-8")
+
+
+def test_an_authors_text_gives_way_to_an_edited_program(saved, with_comment):
+    def source(text):
+        return load(saved(text)).db.objects[Obj(0)].verbs[0].program.source
+
+    assert with_comment.startswith(dump(program="return 1 + (2 * 3);"))
+    assert source(with_comment) == "return 1+2*3; /* seven */"
+    assert source(with_comment.replace("1 + (2 * 3)", "8")) == "return 8;"
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-9], "cut short"),
+        (lambda text: text[: text.index("appendix")], "cut short"),
+        (lambda text: text.replace("appendix, version 1", "appendix, version 2"), "newer release"),
+        (lambda text: text.replace('"programs"', '"tasks"'), "appendix"),
+    ],
+)
+def test_a_damaged_appendix_is_refused(saved, with_comment, damage, message):
+    with pytest.raises(FormatError, match=message):
+        load(saved(damage(with_comment)))
