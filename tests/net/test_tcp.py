@@ -158,3 +158,10 @@ def test_errors_are_one_line(tmp_path, capsys, tcp):
     first, second = capsys.readouterr().err.splitlines()
     assert "absent.db" in first
     assert f"cannot listen on port {tcp.port}" in second
+
+
+def test_a_full_server_says_so(tcp, client):
+    tcp.most_clients = 1
+    alice = client(tcp.port, "alice")
+    assert "cannot accept any more connections" in client(tcp.port).line()
+    assert alice.ask(";return connected_players(1);") == "=> {#4}"

@@ -176,3 +176,23 @@ def test_waiting_tasks_survive_a_save(moo, tmp_path):
     wizard = again.connect("wizard")
     wizard.type("answer")
     assert (wizard.seen(), again.eval("$scratch")) == (['=> "answer"'], [1])
+
+
+def test_a_fork_bomb_costs_later_cells_little(moo):
+    add_verb(moo, "#1", "bomb", "for i in [1..3000] endfor fork (0) #1:bomb(); endfork fork (0) #1:bomb(); endfork")
+    moo.eval("#1:bomb()")
+    before = len(moo.server.scheduler)
+    alice = moo.connect("alice")
+    alice.type(";return 1;")
+    assert alice.seen() == ["=> 1"]
+    assert len(moo.server.scheduler) < before + 200
+
+
+@pytest.mark.parametrize("seconds", [YEAR, -YEAR])
+def test_setting_the_clock_keeps_what_was_left(moo, seconds):
+    moo.connect("alice")
+    moo.eval("fork (30) $scratch = 1; endfork fork t (15) $scratch = 2; endfork kill_task(t); suspend(10);")
+    moo.server.clock.stopped_at += seconds
+    moo.server.shift_times(seconds)
+    assert moo.eval("suspend(19); {$scratch, idle_seconds(#4), connected_seconds(#4)}") == [0, 29, 29]
+    assert moo.eval("suspend(1); $scratch") == 1

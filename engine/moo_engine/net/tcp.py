@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import errno
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -24,6 +25,24 @@ from moo_engine.world.server import Server
 
 _SLICE_SECONDS = 0.01  # How long tasks run, one after another, before the sockets get a turn.
 _LONGEST_SLEEP = 60  # In case the system's clock is changed.
+_MOST_CLIENTS = 10_000
+_SPARE_FILES = 64  # So that a full server can still save its world.
+
+
+def _room_for_clients() -> int:
+    if sys.platform == "win32":
+        return 512 - _SPARE_FILES  # The most that select() takes there.
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_CLIENTS + _SPARE_FILES
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            raised = min(hard, wanted) if hard >= 0 else wanted
+            resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
+            soft = raised
+        return max(soft - _SPARE_FILES, soft // 2)
+    return _MOST_CLIENTS
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +77,7 @@ class TcpServer(NoNetwork):
         self._timer: asyncio.Handle | None = None
         self._pump_is_next = False
         first = self._bind(port)
-        self._spare = socket.socket()  # Given up to refuse a client politely when descriptors run out.
+        self.most_clients = _room_for_clients()
         self._loop = asyncio.SelectorEventLoop()
         self._loop.set_exception_handler(self._log_fault)
         self.port = self._add_port(first, Listener(SYSTEM, port, True))
@@ -106,7 +125,7 @@ class TcpServer(NoNetwork):
             server.close(client.connection)
             self._discard(client)
         self._loop.close()
-        for sock in [self._spare, *self._ports.values()]:
+        for sock in self._ports.values():
             sock.close()
         (server.network, server.stand_aside), server.shutdown_reason = self._former, None
 
@@ -187,27 +206,31 @@ class TcpServer(NoNetwork):
 
     def _accept(self, port: int) -> None:
         with self._world():
-            while port in self.listeners:
+            while listener := self.listeners.get(port):
                 try:
                     sock, address = self._ports[port].accept()
-                    self._adopt(sock, address[0], address[1], self.listeners[port])
+                    if len(self._clients) < self.most_clients:
+                        self._adopt(sock, address[0], address[1], listener)
+                    else:
+                        self._refuse(sock, listener)
                 except OSError as error:
-                    if error.errno in (errno.EMFILE, errno.ENFILE):
-                        self._refuse(port)
+                    if error.errno in (errno.EMFILE, errno.ENFILE):  # The port stays readable, so look away.
+                        self._loop.remove_reader(self._ports[port])
+                        self._loop.call_later(1, self._watch_port, port)
                     break
             self._wake()
 
-    def _refuse(self, port: int) -> None:
-        listener = self.listeners[port]
-        self._spare.close()
-        with suppress(OSError), self._ports[port].accept()[0] as sock:
-            self.server.log(f"SERVER FULL: refusing a connection on port {port}", True)
+    def _watch_port(self, port: int) -> None:
+        if sock := self._ports.get(port):
+            self._loop.add_reader(sock, self._accept, port)
+
+    def _refuse(self, sock: socket.socket, listener: Listener) -> None:
+        self.server.log(f"SERVER FULL: refusing a connection on port {listener.port}", True)
+        with sock:
             if listener.print_messages:
                 lines = self.server.settings.message("server_full_msg", listener.object)
                 sock.setblocking(False)
                 sock.send("".join(f"{line}\r\n" for line in lines).encode(self.encoding, "replace"))
-        with suppress(OSError):
-            self._spare = socket.socket()
 
     def _adopt(
         self, sock: socket.socket, host: str, port: int, listener: Listener | None, outbound: bool = False
@@ -304,7 +327,7 @@ class TcpServer(NoNetwork):
         port: int = sock.getsockname()[1]
         sock.setblocking(False)
         self._ports[port], self.listeners[port] = sock, listener._replace(port=port)
-        self._on_loop(lambda: self._loop.add_reader(sock, self._accept, port))
+        self._on_loop(lambda: self._watch_port(port))
         self.server.log(f"LISTEN: {listener.object} now listening on port {port} of {self.host}")
         return port
 

@@ -169,6 +169,14 @@ class Runner(ABC):
         self.random.seed(seed)
         self._task_ids.seed(f"tasks {seed}")
 
+    def shift_times(self, seconds: float) -> None:
+        """Call after the clock has been set `seconds` later, so that waits and idle times keep their lengths."""
+        self.scheduler.shift(seconds)
+        for connection in self.connections.values():
+            connection.active_at += seconds
+            if connection.logged_in_at is not None:
+                connection.logged_in_at += seconds
+
     def emit(self, event: Event) -> None:
         for watcher in self.watchers:
             watcher(event)

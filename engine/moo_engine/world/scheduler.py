@@ -128,6 +128,15 @@ class Scheduler:
             self._make_due(task)
             self._compact()
 
+    def shift(self, seconds: float) -> None:
+        """Make every task wake `seconds` later, in the same order."""
+        live = self._still_sleeping()
+        for task in self._tasks.values():
+            if task.wakes is not None:
+                self._tasks[task.id] = replace(task, wakes=task.wakes + seconds)
+        self._sleeping = [(wakes + seconds, arrival, self._tasks[task.id]) for wakes, arrival, task in live]
+        heapify(self._sleeping)
+
     def _make_due(self, task: WaitingTask) -> None:
         queue = self.queues[task.owner]
         self._due.add(task.id)
@@ -137,8 +146,11 @@ class Scheduler:
 
     def _compact(self) -> None:
         if len(self._sleeping) > 2 * len(self._tasks) + 64:
-            self._sleeping = [entry for entry in self._sleeping if self._tasks.get(entry[2].id) is entry[2]]
+            self._sleeping = self._still_sleeping()
             heapify(self._sleeping)
+
+    def _still_sleeping(self) -> list[tuple[float, int, WaitingTask]]:
+        return [entry for entry in self._sleeping if self._tasks.get(entry[2].id) is entry[2]]
 
     # Taking turns
 

@@ -59,6 +59,11 @@ class Server(Runner):
         super().restore(snapshot)
         self.logins.recheck()
 
+    def shift_times(self, seconds: float) -> None:
+        super().shift_times(seconds)
+        self._next_checkpoint += seconds
+        self.logins.recheck()
+
     # Starting tasks
 
     def call_hook(

@@ -45,12 +45,16 @@ class Simulation:
 
     def __init__(self, server: Server) -> None:
         self.server = server
-        self.chain_was_cut = False  # Whether zero-delay tasks were still coming when they were last run.
+        self._left_over = 0  # How many zero-delay tasks were still to run when they were last cut short.
         self._next_poll = 0.0
 
     @property
     def interrupted(self) -> bool:
         return self.server.task.meter.interrupted
+
+    @property
+    def chain_was_cut(self) -> bool:
+        return self._left_over > 0
 
     def wizard(self) -> Obj:
         """Whose permissions cell code has, unless another's are asked for."""
@@ -160,7 +164,6 @@ class Simulation:
             if done() or self.interrupted:
                 return
             now = clock.now()
-            server.scheduler.wake(now)  # Looks past a chain that was cut.
             due = server.next_due()
             if clock.simulated:
                 if due > until:
@@ -174,20 +177,23 @@ class Simulation:
     def _run_due(self, done: Callable[[], bool]) -> None:
         server, meter = self.server, self.server.task.meter
         server.scheduler.wake(server.now())
-        already_due = server.scheduler.backlog()
+        already_due = server.scheduler.backlog() - self._left_over
+        if self.chain_was_cut:
+            already_due *= 2  # The chain takes every other turn.
         allowance: float = _ENDLESS_CHAIN_TICKS if self.chain_was_cut else CHAIN_TICKS
         while not (done() or meter.interrupted):
             if monotonic() >= self._next_poll:
                 self._poll()
             meter.start(0, 0)  # In case this step runs no code.
             if not server.step():
-                self.chain_was_cut = False
+                self._left_over = 0
                 self._shut_down_if_asked()
                 return
             if already_due > 0 or done():
                 already_due -= 1
             elif (allowance := allowance - _TICKS_PER_TASK - (meter.budget - meter.ticks_left)) <= 0:
-                self.chain_was_cut = True
+                server.scheduler.wake(server.now())
+                self._left_over = server.scheduler.backlog()
                 return
 
     def _poll(self) -> None:

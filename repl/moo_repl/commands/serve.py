@@ -63,13 +63,12 @@ def run(options: argparse.Namespace) -> int:
     server.dump = dump
     if os.path.exists(target):
         server.log(f"{target} is from an earlier run and will be replaced. To go on from it, serve that file.", True)
-    _allow_many_sockets()
     try:
         tcp = TcpServer(
             server, options.port, options.host, encoding=options.encoding, allow_outbound=options.allow_outbound
         )
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        reason = str(error.strerror).partition(" (while")[0]
         raise CommandError(f"cannot listen on port {options.port} of {options.host}: {reason}") from None
     _handle_signals(tcp)
     server.start()
@@ -100,12 +99,3 @@ def _handle_signals(tcp: TcpServer) -> None:
         number = getattr(signal, name, None)
         if number and not (name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN):  # As under nohup.
             signal.signal(number, handler)
-
-
-def _allow_many_sockets() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
