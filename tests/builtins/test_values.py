@@ -35,7 +35,7 @@ AS_ON_THE_REAL_SERVER = [
     ('tofloat(".")', "E_INVARG"),
     ("abs(-2147483647 - 1)", "-2147483648"),
     ("abs(-3e9)", "3000000000.0"),
-    ("{min(0.0, -0.0), max(-0.0, 0.0)}", "{0.0, -0.0}"),
+    ('{min(0.0, z = tofloat("-0")), max(z, 0.0)}', "{0.0, -0.0}"),
     ("{floor(-0.0), ceil(-0.0), trunc(-0.0), sqrt(-0.0)}", "{-0.0, -0.0, -0.0, -0.0}"),
     ("{floor(1e308), ceil(-1e308), floor(-1e-300)}", "{1e+308, -1e+308, -1.0}"),
     ("log(-0.0)", "E_FLOAT"),
@@ -52,6 +52,7 @@ AS_ON_THE_REAL_SERVER = [
     ('decode_binary("~2")', "E_INVARG"),
     ('encode_binary("~\t", {{255}, {}}, 127)', '"~7E~09~FF~7F"'),
     ("encode_binary({256})", "E_INVARG"),
+    # As Linux's crypt() answers.
     ('{crypt("pw", "!!"), crypt("pw", "*0")}', '{"*0", "*1"}'),
     ('crypt("password", "$1$saltsalt$")', '"$1$saltsalt$qjXMvbEw8oaL.CzflDtaK/"'),
     ('crypt("", "$5$rounds=5000$x")', '"$5$rounds=5000$x$yHbtfs4Y8t6X1xcJemNX.4JQRfUTafA2qQenWGLBee2"'),
