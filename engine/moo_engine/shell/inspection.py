@@ -1,0 +1,135 @@
+"""Help on what is under the cursor, or on the call around it. No MOO code is run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from moo_engine.db.objects import Verb
+from moo_engine.shell.building import source_of, specifiers_of, specifiers_text
+from moo_engine.shell.foresight import Known, Sketch, opener_of, solid_tokens
+from moo_engine.shell.magic import all_magics
+from moo_engine.shell.places import InCode, peeking, place_of
+from moo_engine.shell.views import Span, View, visible
+from moo_engine.shell.wanted import Wanted, wanted_at
+from moo_engine.values.types import Obj
+from moo_engine.world.command_parser import candidates, find_verb, match_object, parse_command
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+_REST_OF_NAME = re.compile(r"(?:[$#]|%%?)?\w*")
+_NUMBER = re.compile(r"#[0-9]{1,18}\Z")
+_SCATTER = re.compile(r"^\s*\{(.*)\}\s*=\s*args\s*;", re.MULTILINE)
+_NTH_ARGUMENT = re.compile(r"^\s*(\w+)\s*=\s*args\[([0-9])\]\s*;", re.MULTILINE)
+_MOST_CALLS = 10  # Brackets that are looked out through.
+
+
+def inspect_at(shell: Shell, text: str, cursor: int, with_source: bool = False) -> View | None:
+    cursor = max(0, min(cursor, len(text)))
+    end = rest.end() if (rest := _REST_OF_NAME.match(text, cursor)) else cursor
+    with peeking(shell):
+        from moo_engine.shell.help import help_for
+
+        wanted = wanted_at(place_of(shell, text, end))
+        if (view := _view(shell, wanted, text[end:].lstrip().startswith("("), with_source)) is not None:
+            return view
+        for callee, _ in _calls_around(wanted):
+            if (view := _view(shell, callee, True, with_source)) is not None:
+                return view
+        return help_for(shell.session, f"%{wanted.magic.name}") if wanted.magic else None
+    return None
+
+
+def signature_at(shell: Shell, text: str, cursor: int) -> list[Span]:
+    """One line on how to write the call or magic that the cursor is in, with the present argument made strong."""
+    with peeking(shell):
+        from moo_engine.shell.help import signature
+
+        wanted, builtins = wanted_at(place_of(shell, text, cursor)), shell.session.server.dialect.builtins
+        for callee, commas in _calls_around(wanted):
+            if callee.kind in ("name", "start") and (builtin := builtins.get(callee.typed.lower())):
+                return _marked(signature(builtin), commas)
+            if callee.kind in ("call", "system") and (verb := _verb(callee)):
+                return _marked(_verb_signature(callee.typed, verb), commas)
+        magic = wanted.magic or (all_magics().get(wanted.typed.lstrip("%")) if wanted.kind == "magic" else None)
+        return [Span(magic.usage)] if magic else []
+    return []
+
+
+def _calls_around(wanted: Wanted) -> Iterator[tuple[Wanted, int]]:
+    """What each open call calls, innermost first, and how many arguments it has had."""
+    tokens = solid_tokens(wanted.code)
+    end = len(tokens)
+    for _ in range(_MOST_CALLS):
+        if (start := opener_of(tokens, end)) < 1:
+            return
+        if tokens[start].text == "(" and tokens[start - 1].kind == "name":
+            depth = commas = 0
+            for token in tokens[start + 1 : end]:
+                depth += (token.text in "([{`") - (token.text in ")]}'")
+                commas += token.text == "," and not depth
+            yield wanted_at(InCode(wanted.scope, wanted.code[: tokens[start].start].rstrip())), commas
+        end = start
+
+
+def _verb(wanted: Wanted) -> Verb | None:
+    db, record = wanted.scope.session.db, wanted.scope.record(wanted.owner)
+    return next(iter(db.verbs_named(record, wanted.typed)), None) if record and wanted.typed else None
+
+
+def _verb_signature(name: str, verb: Verb) -> str:
+    """A verb declares no parameters, but most start by naming their arguments."""
+    source = source_of(verb)
+    if scatter := _SCATTER.search(source):
+        parameters = scatter[1]
+    else:
+        named = {int(place): variable for variable, place in reversed(_NTH_ARGUMENT.findall(source))}
+        parameters = ", ".join([named.get(place, "_") for place in range(1, max(named, default=0) + 1)])
+    parameters = parameters or "..." * ("args" in source)
+    return f"{name}({parameters})  {specifiers_text(specifiers_of(verb))}, on {verb.definer}"
+
+
+def _marked(signature: str, argument: int) -> list[Span]:
+    head, bracket, rest = visible(signature).partition("(")
+    inside, closer, tail = rest.rpartition(")")
+    parts = re.split(r"(\[?, )", inside)
+    place = min(2 * argument, len(parts) - 1) if re.search(r"@|\.\.\.", parts[-1]) else 2 * argument
+    before, present, after = "".join(parts[:place]), "".join(parts[place : place + 1]), "".join(parts[place + 1 :])
+    return [Span(head + bracket + before), Span(present, "strong"), Span(after + closer + tail)]
+
+
+def _view(shell: Shell, wanted: Wanted, is_called: bool, with_source: bool) -> View | None:
+    from moo_engine.shell import looking
+    from moo_engine.shell.help import help_for
+
+    session, scope, name = shell.session, wanted.scope, wanted.typed
+    record = scope.record(wanted.owner)
+    known: Known = None
+    verb = None
+    match wanted.kind:
+        case "magic":
+            return help_for(session, "%" + name.lstrip("%"))
+        case "name" | "start" | "object" if name:
+            if is_called or (known := scope.look_up(name)) is None:
+                return help_for(session, name)
+        case "system" if not is_called:
+            known = scope.look_up(f"${name}")
+        case "system" | "call" | "verb":
+            verb = _verb(wanted)
+        case "property" if record and scope.property_of(record.id, name) is not None:
+            return looking.property_view(session, record, name)
+        case "command" | "thing" if record and (command := parse_command(session.db, record.id, wanted.code)):
+            if name.strip():
+                known = match_object(session.db, record.id, command.iobjstr or command.dobjstr)
+            if not scope.record(known):
+                found = find_verb(session.db, command) or next(candidates(session.db, command), None)
+                known, verb = None, found.verb if found else None
+        case "nothing" if number := _NUMBER.search(wanted.code[-20:]):
+            known = Obj(int(number[0][1:]))
+    if verb:
+        return looking.verb_view(session, verb, with_source)
+    if record := scope.record(known):
+        return looking.object_view(session, record, with_source)
+    return None if known is None or isinstance(known, Sketch) else looking.value_view(session, known)

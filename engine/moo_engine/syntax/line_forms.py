@@ -1,0 +1,12 @@
+"""The lines of a cell that are not MOO code, as patterns for a whole line."""
+
+import re
+
+MAGIC = re.compile(r"\s*(%%?)([A-Za-z_]\w*)(.*)")
+NAMED_LINE = re.compile(r"\s*(\w[\w.-]*)>(?: (.*)|$)")
+OWN_LINE = re.compile(r"\s*(?:>(?!=) ?(.*)|(@.*))")
+# A player's command whose next lines, up to a period, are the code of a verb on the object that it names.
+PROGRAM_COMMAND = re.compile(r"\s*[@.]pro(?:g(?:r(?:am?)?)?)?#?\s+(\S.*?):\S.*", re.IGNORECASE)
+# In the body of an object.
+VERB_HEADER = re.compile(r'([ \t]*)verb\s+("(?:[^"\\]|\\.)*"|[^\s(=;"]+)\s*\(([^()]*)\).*', re.IGNORECASE)
+VERB_END = re.compile(r"\s*endverb\s*", re.IGNORECASE)

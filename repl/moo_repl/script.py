@@ -1,0 +1,75 @@
+"""Runs cells with no one at the keyboard: plain text out, and errors on standard error."""
+
+from __future__ import annotations
+
+import io
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from moo_engine.formats.files import read_text
+from moo_engine.shell.front_end import FrontEnd
+from moo_engine.shell.layout import plain_text
+from moo_engine.shell.shell import Shell
+from moo_engine.shell.views import Failure, View
+
+STANDARD_INPUT = Path("-")
+
+
+class Plain(FrontEnd):
+    def __init__(self) -> None:
+        self.write_error: OSError | None = None
+        self.stop: Callable[[], None] = lambda: None  # Ends the running cell.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+
+    def show(self, view: View) -> None:
+        if text := plain_text(view):
+            self.write(text + "\n", sys.stderr if isinstance(view, Failure) else sys.stdout)
+
+    def write(self, text: str, stream: TextIO) -> None:
+        try:
+            stream.write(text)
+            stream.flush()
+        except OSError as error:  # Raised here, it would end a task half-way.
+            self.write_error = error
+            self.stop()
+
+
+def read(path: Path, encoding: str) -> str:
+    return read_text(Path("/dev/stdin") if path == STANDARD_INPUT else path, encoding)
+
+
+@contextmanager
+def interruptible(shell: Shell) -> Iterator[list[int]]:
+    """Ctrl-C only sets a flag, so the code stops where the world is whole. Yields the signals received."""
+    received: list[int] = []
+
+    def handle(number: int, frame: object) -> None:
+        received.append(number)
+        shell.interrupt()
+
+    previous = signal.signal(signal.SIGINT, handle)
+    try:
+        yield received
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def run(shell: Shell, front: Plain, cells: Sequence[str]) -> int:
+    """Run cells until one fails, and return the exit status."""
+    front.stop = shell.interrupt
+    with interruptible(shell) as received:
+        for cell in cells:
+            reply = shell.run(cell)
+            for view in reply:
+                if view is not None and not front.write_error:
+                    front.show(view)
+            if front.write_error:
+                raise front.write_error
+            if received or reply.failure:
+                return 130 if received else 1
+    return 0
