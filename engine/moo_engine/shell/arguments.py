@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
+from moo_engine.db.database import Database
 from moo_engine.db.objects import Object, Verb
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument
@@ -28,7 +29,7 @@ def unquoted(text: str) -> str:
     return text
 
 
-def _object(shell: Shell, text: str) -> Object:
+def find_object(shell: Shell, text: str) -> Object:
     value = shell.evaluate(text)
     if type(value) is not Obj:
         raise ShellError(f"{text} is {short_literal(value)}, not an object.")
@@ -54,22 +55,22 @@ class VerbName(NamedTuple):
 def _verb_name(shell: Shell, text: str) -> VerbName:
     if not (parts := re.fullmatch(r'(.+?):("(?:[^"\\]|\\.)+"|[^\s"()]+)', text)):
         raise ShellError(f"{text} does not name a verb.", "Write the object, a colon and the name, as in $room:look.")
-    return VerbName(_object(shell, parts[1]), unquoted(parts[2]))
+    return VerbName(find_object(shell, parts[1]), unquoted(parts[2]))
 
 
-def _verb(shell: Shell, text: str) -> Verb:
+def find_verb(shell: Shell, text: str) -> Verb:
     """The verb that the object has, its own or inherited."""
     (target, name), db = _verb_name(shell, text), shell.session.db
     if found := db.verbs_named(target, (name.split() or [""])[0].replace("*", "")):
         return found[0]
     if name.isdecimal() and len(name) < 9 and 0 < int(name) <= len(target.verbs):
         return target.verbs[int(name) - 1]
-    hint = did_you_mean(name, verb_names(shell, target))
+    hint = did_you_mean(name, verb_names(db, target))
     raise ShellError(f'{shell.session.label(target.id)} has no verb "{name}".', hint)
 
 
-def verb_names(shell: Shell, target: Object) -> list[str]:
-    verbs = [verb for ancestor in shell.session.db.lineage(target) for verb in ancestor.verbs]
+def verb_names(db: Database, target: Object) -> list[str]:
+    verbs = [verb for ancestor in db.lineage(target) for verb in ancestor.verbs]
     return list(dict.fromkeys([name for verb in verbs for name in verb.names.replace("*", "").split()]))
 
 
@@ -80,7 +81,7 @@ def _verbs(shell: Shell, text: str) -> Iterable[str]:
     session = shell.session
     number = Obj(int(target[1:])) if re.fullmatch("#[0-9]{1,18}", target) else session.resolve(target)
     record = session.db.objects.get(number) if type(number) is Obj else None
-    return [f"{target}:{name}" for name in verb_names(shell, record)] if record else []
+    return [f"{target}:{name}" for name in verb_names(session.db, record)] if record else []
 
 
 def _integer(shell: Shell, text: str) -> int:
@@ -130,6 +131,6 @@ PlayerName = Annotated[
         lambda shell, text: [*shell.session.players(), *map(shell.session.name_of, shell.session.db.players[:500])],
     ),
 ]
-ObjectRef = Annotated[Object, Argument("OBJ", _object, _objects, greedy=True)]
+ObjectRef = Annotated[Object, Argument("OBJ", find_object, _objects, greedy=True)]
 NewVerb = Annotated[VerbName, Argument("OBJ:NAME", _verb_name, _verbs)]
-VerbRef = Annotated[Verb, Argument("OBJ:VERB", _verb, _verbs)]
+VerbRef = Annotated[Verb, Argument("OBJ:VERB", find_verb, _verbs)]

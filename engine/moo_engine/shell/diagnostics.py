@@ -2,36 +2,108 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
+from moo_engine.shell.runtime_hints import runtime_hints
 from moo_engine.shell.session import Session
-from moo_engine.shell.views import Failure, Span, Text
+from moo_engine.shell.syntax_hints import syntax_hints
+from moo_engine.shell.views import Failure, Span, Text, visible
+from moo_engine.syntax import nodes as n
 from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.unparse import unparse
 from moo_engine.values.errors import MooError
-from moo_engine.values.types import Err, Obj
+from moo_engine.values.types import NOTHING, Err, Obj
+from moo_engine.vm.stack import Activation, Site
 from moo_engine.vm.task import Failed
+
+_WIDEST = 160
+_MOST_FRAMES = 8
 
 
 def excerpt(source: str, start: int, end: int) -> list[Text]:
     """The line that holds `start`, with carets under it up to `end`."""
     first = source.rfind("\n", 0, start) + 1
-    line = source[first:].partition("\n")[0]
-    indent = len(line) - len(line.lstrip())
-    width = max(1, min(end, first + len(line)) - start)
-    return [["    ", Span(line.strip(), "code")], Span(" " * (4 + start - first - indent) + "^" * width, "error")]
+    last = len(source) if (newline := source.find("\n", start)) < 0 else newline
+    left, right = max(first, start - _WIDEST // 2), min(last, start + _WIDEST)
+    before, marked, after = (
+        visible(part.replace("\t", " "))
+        for part in (source[left:start], source[start : min(end, right)], source[min(end, right) : right])
+    )
+    before = "…" * (left > first) + before.lstrip()
+    line = (before + marked + after).rstrip() + "…" * (right < last)
+    return [["    ", Span(line, "code")], Span(" " * (4 + len(before)) + "^" * max(1, len(marked)), "error")]
 
 
 def syntax_failure(session: Session, error: CompileError, lines_above: int = 0) -> Failure:
     problem = error.problems[0]
-    line = lines_above + error.source.count("\n", 0, problem.start) + 1
-    summary = f"line {line}:  {problem.message}"
-    lines = [Span(summary, "error"), *excerpt(error.source, problem.start, problem.end)]
-    if problem.expected:
-        lines.append(Span(f"Expected {' or '.join(sorted(problem.expected))}.", "hint"))
+    start, end, hints = syntax_hints(session, error.source, problem, lines_above)
+    line = lines_above + error.source.count("\n", 0, start) + 1
+    summary = f"Line {line}:  {problem.message[0].upper()}{problem.message[1:]}"
+    lines = [Span(summary, "error"), *excerpt(error.source, start, end), *[Span(hint, "hint") for hint in hints]]
     return Failure("Syntax error", summary, lines)
+
+
+def locate(site: Site) -> tuple[int, list[Text]]:
+    """The line of a site in the text that its author sees, and an excerpt there."""
+    program, node = site.routine.program, site.node
+    if program.stored or node is None:
+        lines = program.listing()
+        text = lines[place] if 0 <= (place := site.line - program.first_line) < len(lines) else ""
+        part = text.strip()
+        if isinstance(node, n.Expression):
+            part = unparse((n.Evaluate(0, 0, node),), program.tree().spellings, program.syntax)[0][:-1]
+        start = text.find(part)
+        return site.line, excerpt(text, start, start + len(part)) if part and start >= 0 else []
+    above = program.origin[1] if program.origin and program.is_cell else 0
+    return above + program.source.count("\n", 0, node.start) + 1, excerpt(program.source, node.start, node.end)
+
+
+def _place(session: Session, entry: Activation, line: int) -> str:
+    assert entry.site is not None
+    routine = entry.site.routine
+    if routine.definer is NOTHING:
+        return f"Cell, line {line}" if routine.program.is_cell else f"{routine.names}, line {line}"
+    inherited = "" if entry.this is entry.definer else f" (this == {entry.this})"
+    return f"{session.expression_for(entry.definer)}:{routine.names}{inherited}, line {line}"
+
+
+def _telling(stack: list[Activation]) -> list[Activation]:
+    """A stack without its plumbing: built-ins, and the verbs of a core's `;` command."""
+    if stack and stack[-1].definer is not NOTHING:
+        evals = [place for place, entry in enumerate(stack) if entry.site is None and entry.verb == "eval"]
+        if evals and all(entry.site is None or "eval" in entry.site.routine.names for entry in stack[evals[-1] :]):
+            stack = stack[: evals[-1]]
+    return [entry for entry in stack if entry.site is not None]
 
 
 def task_failure(session: Session, failure: Failed, player: Obj | None = None) -> Failure:
     """`player` is given for a task other than the cell's own."""
-    error = failure.error
-    name = repr(error.code) if isinstance(error, MooError) and type(error.code) is Err else "Error"
-    lines = session.server.dialect.traceback_lines(failure.stack, f"{failure.message} ({name})")
-    return Failure(name, failure.message, [Span(line, "error") for line in lines[:-1]])
+    error, message = failure.error, failure.message[:2000]
+    if isinstance(error, MooError):
+        name = error.code.name if type(error.code) is Err else "Error"
+        summary = f"{message} ({name})" if type(error.code) is Err else message
+    else:
+        name, summary = ("Interrupted", "Interrupted") if error.reason == "interrupted" else ("Aborted", message)
+    lines: list[Text] = []
+    if player is not None:
+        lines.append(Span(f"In a task of {session.name_of(player) or player}'s:", "dim"))
+    runs = [
+        [*run]
+        for _, run in groupby(_telling(failure.stack), lambda entry: (entry.site and entry.site.routine, entry.line))
+    ]
+    for place, (entry, *repeats) in enumerate(runs):
+        assert entry.site is not None
+        if _MOST_FRAMES - 2 <= place < len(runs) - 2:
+            lines += [Span(f"... {len(runs) - _MOST_FRAMES} more calls", "dim")] * (place == _MOST_FRAMES - 2)
+            continue
+        line, shown = locate(entry.site)
+        where = _place(session, entry, line)
+        if place == 0:
+            lines += [Span(f"{where}:  {summary}", "error"), *shown]
+        else:
+            lines += [Span(f"... called from {where}", "dim"), *shown[:1]]
+        lines += [Span(f"... and so on, {len(repeats)} more times", "dim")] * (len(repeats) > 0)
+    if not runs:
+        lines.append(Span(summary, "error"))
+    lines += [Span(hint, "hint") for hint in runtime_hints(session, failure) if hint]
+    return Failure(name, message, lines)

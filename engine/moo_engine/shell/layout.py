@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from moo_engine.shell import views as v
+from moo_engine.shell.map_text import map_lines
 from moo_engine.shell.views import Span, Text, View
 
 Line = list[Span]
@@ -34,10 +35,10 @@ def lay_out(view: View) -> list[Line]:
             return _tree(view)
         case v.Section():
             body = [] if view.folded else [line for part in view.body for line in lay_out(part)]
-            return [_line(view.title), *[[Span("  "), *line] if line else line for line in body]]
+            return [_line(view.title), *[[Span("  "), *line] if _width(line) else [] for line in body]]
         case v.Group():
             return [line for part in view.parts for line in lay_out(part)]
-    return [_line(room.title) for room in view.rooms]
+    return map_lines(view)
 
 
 def _line(text: Text) -> Line:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from moo_engine.shell.session import Session
 from moo_engine.shell.views import Result
 from moo_engine.values.literals import literal_pieces
-from moo_engine.values.types import Value
+from moo_engine.values.types import Err, Obj, Value
 
 LONGEST_RESULT = 10_000
 
@@ -28,3 +28,10 @@ def result(session: Session, value: Value) -> Result:
         f"{len(value):,} {'characters' if type(value) is str else 'items'}" if isinstance(value, str | list) else "more"
     )
     return Result(literal, shortened=f"Cut short: it has {size}. A range such as [1..20] shows a part.")
+
+
+def describe_type(value: object) -> str:
+    """As in "an integer"."""
+    names = {int: "an integer", float: "a float", str: "a string", list: "a list", Obj: "an object", Err: "an error"}
+    name = type(value).__name__.lower()
+    return names.get(type(value)) or f"a{'n' * (name[0] in 'aeiou')} {name}"

@@ -28,7 +28,7 @@ class Budget(NamedTuple):
 
 
 class Returned(NamedTuple):
-    value: Value
+    value: Value  # Or None, from a cell that runs off its end.
 
 
 class Suspended(NamedTuple):

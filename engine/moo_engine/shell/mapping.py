@@ -1,0 +1,87 @@
+"""Finds a world's rooms and exits, by LambdaCore's names for them, and gives each room a place on a grid."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from moo_engine.db.objects import PLAYER
+from moo_engine.shell.session import Session
+from moo_engine.shell.views import Map, Room, Span, Way
+from moo_engine.values.types import Obj
+
+MOST_ROOMS = 60
+_MOST_OCCUPANTS = 8
+_STEPS = {
+    **dict.fromkeys(("north", "n"), (0, -1)),
+    **dict.fromkeys(("south", "s"), (0, 1)),
+    **dict.fromkeys(("east", "e"), (1, 0)),
+    **dict.fromkeys(("west", "w"), (-1, 0)),
+    **dict.fromkeys(("northeast", "ne", "up", "u"), (1, -1)),
+    **dict.fromkeys(("northwest", "nw"), (-1, -1)),
+    **dict.fromkeys(("southeast", "se"), (1, 1)),
+    **dict.fromkeys(("southwest", "sw", "down", "d"), (-1, 1)),
+}
+Cell = tuple[int, int]
+
+
+def _exits(session: Session, room: Obj) -> list[tuple[str, Obj]]:
+    db = session.db
+    exits = db.value(room, "exits")
+    leads = [(exit_, db.value(exit_, "dest")) for exit_ in (exits if type(exits) is list else ())]
+    return [(session.name_of(exit_), dest) for exit_, dest in leads if type(dest) is Obj and dest in db.objects]
+
+
+def _around(cell: Cell) -> Iterator[Cell]:
+    for distance in count(1):
+        ring = range(-distance, distance + 1)
+        steps = [(x, y) for x in ring for y in ring if distance in (abs(x), abs(y))]
+        for x, y in sorted(steps, key=lambda step: (abs(step[0]) + abs(step[1]), -step[1], -step[0])):
+            yield cell[0] + x, cell[1] + y
+
+
+def _place_region(session: Session, start: Obj, placed: dict[Obj, Cell]) -> None:
+    """Place the rooms that `start` leads to, below those already placed."""
+    region, taken = {start: (0, 0)}, {(0, 0)}
+    pending = deque([start])
+    while pending:
+        room = pending.popleft()
+        column, row = region[room]
+        for name, dest in sorted(_exits(session, room), key=lambda way: way[0].lower() not in _STEPS):
+            if dest in region or dest in placed or len(region) + len(placed) >= MOST_ROOMS:
+                continue
+            x, y = _STEPS.get(name.lower(), (0, 0))
+            cell = column + x, row + y
+            region[dest] = next(near for near in _around((column, row)) if near not in taken) if cell in taken else cell
+            taken.add(region[dest])
+            pending.append(dest)
+    left, top = min([x for x, _ in taken]), min([y for _, y in taken])
+    below = max([y + 1 for _, y in placed.values()], default=0)
+    placed.update({room: (x - left, y - top + below) for room, (x, y) in region.items()})
+
+
+def draw_map(session: Session, starts: list[Obj], voice: Callable[[str], str]) -> Map:
+    db, placed = session.db, dict[Obj, Cell]()
+    for start in starts:
+        if start in db.objects and start not in placed and len(placed) < MOST_ROOMS:
+            _place_region(session, start, placed)
+    places = {room: place for place, room in enumerate(placed)}
+    rooms = []
+    for room, (column, row) in placed.items():
+        players = [each for each in db.contents(room) if db.objects[each].flags & PLAYER]
+        players.sort(key=lambda player: player not in session.server.connections)
+        occupants = [
+            Span(name, voice(name) if player in session.server.connections else "dim")
+            for player in players[:_MOST_OCCUPANTS]
+            for name in [session.name_of(player)]
+        ]
+        more = [Span(f"+{len(players) - _MOST_OCCUPANTS}", "dim")] if len(players) > _MOST_OCCUPANTS else []
+        rooms.append(Room(column, row, f"{session.name_of(room)} ({room})", occupants + more))
+    ways = [
+        Way(places[room], places[dest], name)
+        for room in placed
+        for name, dest in _exits(session, room)
+        if dest in places
+    ]
+    return Map(rooms, ways)

@@ -1,0 +1,188 @@
+"""Why an error was raised, in a sentence or two. MOO code never sees these."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from moo_engine.shell.arguments import verb_names
+from moo_engine.shell.cells import NAMED_LINE
+from moo_engine.shell.help import signature
+from moo_engine.shell.looking import counted
+from moo_engine.shell.results import describe_type, short_literal
+from moo_engine.shell.session import Session
+from moo_engine.shell.spelling import did_you_mean
+from moo_engine.syntax import nodes as n
+from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
+from moo_engine.values.errors import MooError
+from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, Err, Obj, Value
+from moo_engine.vm.stack import Activation
+from moo_engine.vm.task import Failed
+
+_ABORTS = {
+    "ticks": "A task gets a fixed number of ticks. Look for an endless loop, or let a long one rest with suspend(0).",
+    "seconds": "The task ran for too long, or tried to build a string or list larger than the server allows.",
+}
+_NO_OBJECT = {
+    NOTHING: "#-1 means no object at all, as when a thing is nowhere or a command names nothing.",
+    AMBIGUOUS: "#-2 means that the words of a command matched more than one object.",
+    FAILED_MATCH: "#-3 means that the words of a command matched no object.",
+}
+_OTHER_LANGUAGES = {
+    **dict.fromkeys(("true", "false"), "MOO has no true or false: use 1 and 0."),
+    **dict.fromkeys(("none", "null", "nil"), "MOO has no null: use 0, or #-1 for no object."),
+    "self": "The object that a verb runs on is called `this`.",
+}
+_NEEDS = {
+    "[]": "Only a list or a string can be indexed, and only by an integer",
+    "[..]": "A range is taken from a list or a string, between two integers",
+    "[] =": "A character of a string can be replaced only by a string",
+    "[..] =": "A range of a list is replaced by a list, and of a string by a string",
+    ".": "A property is read from an object, by a name that is a string",
+    ":": "A verb is called on an object, by a name that is a string",
+    "$": "$ is the length of a list or a string",
+    "@": "@ splices only a list",
+    "{} =": "A scattering assignment takes apart only a list",
+    "for": "A loop goes through a list, or a range between two integers or two objects",
+    "in": "`in` looks in a list; to look in a string, use index(text, part)",
+}
+
+
+def runtime_hints(session: Session, failure: Failed) -> list[str]:
+    error = failure.error
+    if not isinstance(error, MooError):
+        return [_ABORTS.get(error.reason, "")]
+    top = next((entry for entry in failure.stack if entry.site), None)
+    if top is None or not error.cause:
+        return []
+    subject, *facts = error.cause
+    explain = getattr(_Explainer(session, top), subject, None)
+    return explain(*facts) if explain else []
+
+
+def _shown(value: Value) -> str:
+    return f"{describe_type(value)} ({short_literal(value, 30)})"
+
+
+class _Explainer:
+    """One method for each subject of `MooError`."""
+
+    def __init__(self, session: Session, top: Activation) -> None:
+        assert top.site is not None
+        self._session, self._db, self._top, self._site = session, session.db, top, top.site
+
+    def because(self, sentence: str) -> list[str]:
+        return [sentence]
+
+    def operands(self, operator: str, *values: Value) -> list[str]:
+        kinds = {type(value) for value in values}
+        if operator in (".", ":") and type(values[0]) is not Obj:
+            values = values[:1]
+        given = " and ".join(map(_shown, values))
+        if operator in _NEEDS:
+            advice = "To measure a list or a string, use length(x)." * (operator == "." and bool(kinds & {list, str}))
+            return [f"{_NEEDS[operator]}. This has {given}.", self._stray_error(kinds) or advice]
+        advice = self._stray_error(kinds)
+        if kinds == {int, float}:
+            advice = "Integers and floats do not mix. Convert one with tofloat() or toint()."
+        elif operator == "+" and list in kinds:
+            advice = "To add an item to a list, write {@items, item}; to join two lists, {@one, @other}."
+        elif operator == "+" and str in kinds:
+            advice = 'To join values as text, use tostr(), as in tostr("total: ", 3).'
+        elif kinds == {int, str} and not advice:
+            advice = "toint() turns a string of digits into a number."
+        return [f"{operator} cannot take {given}.", advice]
+
+    @staticmethod
+    def _stray_error(kinds: set[Any]) -> str:
+        return "Something earlier gave an error as its value, without raising it." * (Err in kinds)
+
+    def index(self, sequence: Any, index: int) -> list[str]:
+        if index < 1:
+            return ["MOO counts from 1: the first item is [1], and the last is [$]."]
+        noun = "character" if type(sequence) is str else "item"
+        return [f"There is no {noun} {index}: {short_literal(sequence, 40)} has {counted(len(sequence), noun)}."]
+
+    def range(self, sequence: Any, first: int, last: int) -> list[str]:
+        return self.index(sequence, min(first, last) if min(first, last) < 1 else max(first, last))
+
+    def scatter(self, items: list[Value], least: int, most: int | None) -> list[str]:
+        wanted = f"at least {least}" if most is None else str(least) if least == most else f"{least} to {most}"
+        return [f"The left side takes {wanted}, but {short_literal(items, 40)} has {counted(len(items), 'item')}."]
+
+    def variable(self, name: str) -> list[str]:
+        session, program, key = self._session, self._site.routine.program, name.lower()
+        if key in _OTHER_LANGUAGES:
+            return [_OTHER_LANGUAGES[key]]
+        if not program.is_cell and session.resolve(key) is not None and key not in program.tree().assigned:
+            return [f'"{name}" is a variable of cells, and verbs do not see those. Use `this`, a $name or a property.']
+        node, source = self._site.node, program.source
+        if program.is_cell and node and NAMED_LINE.match(source[node.start :].partition("\n")[0]):
+            return [f"If {name} is a player, %connect {name} comes first."]
+        if key in program.tree().assigned:
+            return [f'"{name}" is read here before anything has been assigned to it.']
+        if session.resolve(f"${name}") is not None:
+            return [f'Nothing is called "{name}". Did you mean ${name}?']
+        known = [
+            *program.tree().assigned,
+            *CALL_VARIABLES,
+            *COMMAND_VARIABLES,
+            *(session.variables if program.is_cell else ()),
+        ]
+        command = f"To type it as a player's command, write: > {name}" * (source.strip("\n ;") == name)
+        return [f'Nothing has been assigned to "{name}". {did_you_mean(name, known) or command}'.strip()]
+
+    def object(self, number: Obj) -> list[str]:
+        if number in _NO_OBJECT:
+            return [_NO_OBJECT[number], "valid(x) tests for that."]
+        was = "has been recycled" if 0 <= number.number <= self._db.max_object else "does not exist"
+        return [f"{number} {was}. valid(x) tests for that."]
+
+    def property(self, number: Obj, name: str) -> list[str]:
+        missing = f'{self._session.label(number)} has no property "{name}".'
+        if (record := self._db.objects.get(number)) is None:
+            return [missing]
+        if self._db.verbs_named(record, name):
+            return [f"{missing} It has a verb of that name, which is called with a colon: :{name}()"]
+        known = [*self._db.property_names(record), *self._session.server.dialect.properties]
+        return [f"{missing} {did_you_mean(name, known) or 'add_property() or %%object defines one.'}"]
+
+    def verb(self, number: Obj, name: Value) -> list[str]:
+        label, record = self._session.label(number), self._db.objects.get(number)
+        if record is None or not isinstance(name, str):
+            return [f"{label} has no verb {short_literal(name)}."]
+        found = self._db.verbs_named(record, name)
+        if found and isinstance(node := self._site.node, n.Call) and node.name.lower() != "pass":
+            return [
+                f'{label} does not define "{name}" itself: it inherits it from {self._session.label(found[0].definer)}.'
+            ]
+        if found:
+            where = f"{self._session.expression_for(found[0].definer)}:{found[0].names}"
+            return [f"{where} exists, but code can call a verb only if it has the x bit, and this one does not."]
+        if self._db.slot(record, name.lower()):
+            return [f'{label} has no verb "{name}". It has a property of that name, which is read with a dot: .{name}']
+        return [f'{label} has no verb "{name}". {did_you_mean(name, verb_names(self._db, record))}'.strip()]
+
+    def arguments(self, name: str, count: int) -> list[str]:
+        builtin = self._session.server.dialect.builtins[name]
+        return [f"{name}() was given {counted(count, 'argument')}. It is called as {signature(builtin)}."]
+
+    def argument(self, name: str, position: int, value: Value) -> list[str]:
+        builtin = self._session.server.dialect.builtins.get(name)
+        usage = f" It is called as {signature(builtin)}." if builtin else ""
+        return [f"Argument {position} of {name}() cannot be {_shown(value)}.{usage}"]
+
+    def _running_as(self) -> str:
+        top, label = self._top, self._session.label(self._top.programmer)
+        is_owner = top.definer is not NOTHING and top.programmer is self._site.routine.owner
+        return f"This ran with the permissions of {label}{', who owns the verb' * is_owner}."
+
+    def wizard(self, action: str) -> list[str]:
+        return [f"Only a wizard may {action}.", self._running_as()]
+
+    def denied(self, kind: str, number: Obj, name: str, owner: Obj, bit: str) -> list[str]:
+        label = self._session.label
+        thing = label(number) if kind == "object" else f'The {kind} "{name}" of {label(number)}'
+        remedy = (
+            f"Its {bit} bit would allow this, but is not set." if bit else "Only its owner or a wizard may do this."
+        )
+        return [f"{thing} is owned by {label(owner)}. {remedy}", self._running_as()]
