@@ -75,6 +75,7 @@ REFUSED = [
     "chparent(create($prog), #-1)",
     "recycle(me)",
     "#0:_charge(me, -100)",
+    "#0:_refund(#39, me)",
     "#0:server_started()",
 ]  # fmt: skip
 
@@ -159,6 +160,12 @@ alice> @dig Cellar
   alice: You have used up your quota...
 alice> ;;n = 0; try while (1) fork (600) endfork n = n + 1; endwhile except (E_QUOTA) return n; endtry
   alice: => 50
+""",
+    "recycling twice over gains no quota": bystander(
+        "recycle", "if (!this.key) this.key = 1; `recycle(this) ! ANY'; endif"
+    )
+    + """alice> ;;`recycle(#41) ! E_INVARG'; return {valid(#41), me.ownership_quota <= 50};
+  alice: => {0, 1}
 """,
     "a heap of things does not block a room": """
 wizard> ;;for i in [1..400] move(create($thing), #26); i % 50 || suspend(0); endfor

@@ -37,6 +37,7 @@ object SYSOBJ
   property you (owner: WIZARD, flags: "r") = YOU;
   property maxint (owner: WIZARD, flags: "r") = 2147483647;
   property minint (owner: WIZARD, flags: "r") = -2147483647;
+  property recycling (owner: WIZARD, flags: "r") = {};
   override description = "The server's way into the world. $room means #0.room, and so on.";
 
   verb "do_login_command" (this none this) owner: WIZARD flags: "rxd"
@@ -118,13 +119,27 @@ object SYSOBJ
     if (`is_player(args[1]) ! ANY' && !`caller_perms().wizard ! E_INVIND')
       raise(E_PERM, "Only a wizard can recycle a player");
     endif
-    owner = `args[1].owner ! ANY => $nothing';
+    if (!$server_options.protect_create || !`typeof(args[1]) == OBJ && valid(args[1]) ! E_RANGE')
+      set_task_perms(caller_perms());
+      return recycle(@args);
+    endif
+    "Undo bf_create's charge, but only once: the object's recycle verb may call recycle() on it again.";
+    what = args[1];
+    owner = what.owner;
+    this.recycling = setadd(this.recycling, what);
     set_task_perms(caller_perms());
-    result = recycle(@args);
-    if ($server_options.protect_create)
+    recycle(@args);
+    this:_refund(what, owner);
+  endverb
+
+  verb "_refund" (this none this) owner: WIZARD flags: "rxd"
+    {what, owner} = args;
+    if (caller != this)
+      raise(E_PERM);
+    elseif (what in this.recycling)
+      this.recycling = setremove(this.recycling, what);
       this:_charge(owner, -1);
     endif
-    return result;
   endverb
 
   verb "bf_create" (this none this) owner: WIZARD flags: "rxd"
