@@ -94,7 +94,7 @@ def _verb(names: str, old: Verb | None, new: Verb | None) -> Iterator[Text]:
     if old is new:
         return
     before, after = (
-        verb and f"({specifiers_text(specifiers_of(verb))}) {verb.owner} {quote(letters(verb.perms, VERB_BITS))}"
+        f"({specifiers_text(specifiers_of(verb))}) {verb.owner} {quote(letters(verb.perms, VERB_BITS))}" if verb else None
         for verb in (old, new)
     )
     sources = [source_of(verb).splitlines() if verb else [] for verb in (old, new)]
@@ -103,7 +103,8 @@ def _verb(names: str, old: Verb | None, new: Verb | None) -> Iterator[Text]:
         yield from _change(f":{names}", before, after)
     elif hunks:
         yield f":{names}"
-    yield from (["  ", diff_line(line)] for line in hunks)
+    for line in hunks:
+        yield ["  ", diff_line(line)]
 
 
 def diff_line(line: str) -> Span:

@@ -111,7 +111,8 @@ class Magic:
         return self.function(shell, *values, **named)
 
     def _separate(self, found: list[Word]) -> tuple[list[Word], list[tuple[Parameter, str | None]]]:
-        given, options, known = [], [], self.options
+        given, known = [], self.options
+        options: list[tuple[Parameter, str | None]] = []
         remaining = iter(found)
         for word in remaining:
             flag, equals, value = word.text.partition("=")

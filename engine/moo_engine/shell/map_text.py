@@ -30,7 +30,7 @@ def map_lines(view: Map) -> list[list[Span]]:
     pitch = inner + 4 + _GAP
     for room in view.rooms:
         x, y = room.column * pitch, room.row * _HEIGHT
-        for down, (left, fill, right) in enumerate(["┌─┐", "│ │", "│ │", "└─┘"]):
+        for down, (left, fill, right) in enumerate(map(tuple, ["┌─┐", "│ │", "│ │", "└─┘"])):
             put(x, y + down, left + fill * (inner + 2) + right)
         put(x + 2, y + 1, _fit(room.title, inner), "strong")
         used = 0

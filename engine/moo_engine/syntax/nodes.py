@@ -255,7 +255,7 @@ class TryFinally(Statement):
 def children(parent: Node) -> list[Node]:
     """The nodes directly inside `parent`, in source order."""
     found: list[Node] = []
-    for field in parent.__slots__:
+    for field in parent.__slots__:  # type: ignore[attr-defined]
         part = getattr(parent, field)
         if type(part) is tuple:
             found += part

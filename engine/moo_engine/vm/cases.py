@@ -52,6 +52,7 @@ class Integers:
 
     def __init__(self, bits: int) -> None:
         self.least, self.most = -(1 << bits - 1), (1 << bits - 1) - 1
+        self.quick = SMALL if bits <= 32 else self.most  # Results up to this take the short cut.
 
     def span(self, value: Facts | Term) -> tuple[int, int]:
         return max(value.low, self.least), min(value.high, self.most)
@@ -69,7 +70,7 @@ class Integers:
 
         def inline(left: Term, right: Term) -> Inline:
             low, high = self.exact(symbol, left, right)
-            tests = [f" <= {SMALL}"] * (high > self.most) + [f" >= {-SMALL}"] * (low < self.least)
+            tests = [f" <= {self.quick}"] * (high > self.most) + [f" >= {-self.quick}"] * (low < self.least)
             code = f"{left} {symbol} {right}"
             return ([f"(x := {code}){tests[0]}", *[f"x{test}" for test in tests[1:]]], "x") if tests else ([], code)
 

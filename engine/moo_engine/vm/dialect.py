@@ -34,3 +34,4 @@ class Dialect:
     bg_ticks: int = 15_000
     describe_error: Callable[[MooError], tuple[str, Value]] = describe_error  # The message and value that are caught.
     traceback_lines: Callable[[list[Activation], str], list[str]] = traceback_lines
+    traceback_entry: Callable[[Activation], list[Value]] = Activation.as_list  # As `except` and handlers get it.

@@ -165,8 +165,9 @@ class Emitter(Flow):
 
     def _expression(self, instruction: ir.Op | ir.Call, operator: Operator) -> str:
         if isinstance(instruction, ir.Op) and instruction.name == "list" and not any(instruction.detail):
-            if all(type(operand) is Const for operand in instruction.operands):
-                return self.constant([operand.value for operand in instruction.operands if isinstance(operand, Const)])
+            values = [operand.value for operand in instruction.operands if isinstance(operand, Const)]
+            if len(values) == len(instruction.operands):
+                return self.constant(values)
         terms = self._terms(instruction)
         text = ""
         for condition, code in self._short_cuts(operator.cases, terms):

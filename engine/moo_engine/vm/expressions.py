@@ -61,8 +61,7 @@ class Expressions(Assembler):
                 arguments = (n.Literal(node.start, node.end, node.name), *node.arguments)
                 return self.invoke("call_function", [], arguments, node, into, depth)
             case n.Index() | n.Range():
-                sequence, *bounds = n.children(node)
-                operands = self.values([node.sequence], bounds)
+                operands = self.values([node.sequence], n.children(node)[1:])
                 operands += self.subscripts(operands[0], node)
                 self.tick()
                 name = "index" if isinstance(node, n.Index) else "range"
@@ -139,9 +138,9 @@ class Expressions(Assembler):
 
     def hold(self, operand: Operand, nodes: Sequence[n.Node], start: int = 0, later: Sequence[n.Node] = ()) -> Operand:
         """Copy a variable's value if `nodes[start:]` or `later` might assign it before the value is used."""
-        if isinstance(operand, str) and operand[0] == "v" and operand[2:] in self.tree.assigned_within:
-            if any(type(node) is n.Assign for node in n.walk(*nodes[start:], *later)):
-                return self.move(operand)
+        at_risk = isinstance(operand, str) and operand[0] == "v" and operand[2:] in self.tree.assigned_within
+        if at_risk and any(type(node) is n.Assign for node in n.walk(*nodes[start:], *later)):
+            return self.move(operand)
         return operand
 
     def subscripts(self, sequence: Operand, node: n.Index | n.Range, later: Sequence[n.Node] = ()) -> list[Operand]:

@@ -79,8 +79,8 @@ class Operator:
 
 
 def kind_test(term: Term, kinds: int) -> list[str]:
-    """The condition, if any is needed, that `term` is of one of `kinds`."""
-    if not term.kinds & ~kinds:
+    """The condition, if any is needed, that `term` is of one of `kinds`. OTHER is many classes: its cases test."""
+    if not term.kinds & ~kinds or kinds == OTHER:
         return []
     tests = [f"type({term}) is {kind.__name__}" for kind, bit in KINDS.items() if bit & kinds & term.kinds]
     return tests if len(tests) == 1 else [f"({' or '.join(tests) or 'False'})"]

@@ -42,6 +42,7 @@ class Continuation:
 
     frames: list[VerbFrame | BuiltinFrame]  # Outermost first. The first and the last are VerbFrames.
     max_depth: int = 0  # 0 for a fork, which takes the limit in force when it starts.
+    local: Value | None = None  # See `Task.local`.
 
     @property
     def innermost(self) -> VerbFrame:

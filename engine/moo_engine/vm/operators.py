@@ -79,7 +79,7 @@ class Operators(Members):
                 return self._wrap(pow(base, exponent, 1 << self._bits))
             if base == 0:
                 raise MooError(E_DIV)
-            return base ** (exponent % 2) if abs(base) == 1 else 0  # type: ignore[no-any-return]
+            return base ** (exponent % 2) if abs(base) == 1 else 0
         if type(base) is not float or type(exponent) not in (int, float):
             raise mismatch("^", base, exponent)
         try:

@@ -74,7 +74,7 @@ def runtime_names(task: Task) -> dict[str, Any]:
         while up[0] is not None:
             stack.pop()
             up = up[0]
-        return [error.code, *dialect.describe_error(error), [entry.as_list() for entry in stack]]
+        return [error.code, *dialect.describe_error(error), [*map(dialect.traceback_entry, stack)]]
 
     operators = dialect.operators(task)
     plain: list[Any] = [

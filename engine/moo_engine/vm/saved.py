@@ -1,6 +1,6 @@
 """Waiting tasks as MOO values, for the formats to store.
 
-    continuation  {version, max depth, routines, frames}
+    continuation  {version, max depth, routines, frames}, and the task's local value if it has one
     routine       {source, stored, first line, is a cell, definer, names, owner, debug, is open}
     frame         {"verb", routine, site, this, verb, programmer, command, variables, temporaries, errors}
                   {"built-in", name, stage, step, state, command}
@@ -76,7 +76,8 @@ def continuation_to_value(continuation: Continuation) -> Value:
                 [[name, error_value(value)] for name, value in held if isinstance(value, MooError)],
             ]
         )
-    return [ir.VERSION, continuation.max_depth, [_routine_value(routine) for routine in routines], frames]
+    local = [] if continuation.local is None else [continuation.local]
+    return [ir.VERSION, continuation.max_depth, [_routine_value(routine) for routine in routines], frames, *local]
 
 
 def _routine_value(routine: Routine) -> Value:
@@ -88,11 +89,11 @@ def _routine_value(routine: Routine) -> Value:
 def continuation_from_value(value: Any, dialect: Dialect) -> Continuation:
     """Raises ValueError, saying why, if `value` is not one that `continuation_to_value` gives."""
     try:
-        version, max_depth, routines, frames = _shaped(value, int, int, list, list)
+        version, max_depth, routines, frames = _shaped(value[:4], int, int, list, list)
         if version > ir.VERSION:
             raise ValueError("a newer release of moolab saved it")
         made = [_routine(routine, dialect) for routine in routines]
-        continuation = Continuation([_frame(frame, made, dialect) for frame in frames], max_depth)
+        continuation = Continuation([_frame(frame, made, dialect) for frame in frames], max_depth, *value[4:])
         if not isinstance(continuation.frames[0], VerbFrame) or not isinstance(continuation.frames[-1], VerbFrame):
             raise ValueError("its stack does not start and end with a verb")
     except CompileError as error:

@@ -51,8 +51,10 @@ def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, pack
     direct = f"bf_{builtin.name}({', '.join(['task'] * signature.takes_task + operands)})"
     if short_cuts:
         gives = _widest(short_cuts, gives)
+    # A dialect's operators give its classes to compiled code by name.
+    own = [f"type({{{i}}}) is {signature.parameters[i].types[0].__name__}" for i, k in enumerate(takes) if k == OTHER]
     general = Case(
-        (*takes, *[ANY] * (count - len(takes))), gives, plain(direct + " or 0" * (signature.returns is None))
+        (*takes, *[ANY] * (count - len(takes))), gives, plain(direct + " or 0" * (signature.returns is None), *own)
     )
     quick = tuple([case for case in short_cuts.cases if case.inline]) if short_cuts else ()
     if short_cuts:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from moo_engine.syntax.nodes import Node
 from moo_engine.syntax.program import Program
@@ -16,7 +16,12 @@ from moo_engine.values.types import NOTHING, Obj, Value
 
 # (the link of this call's own caller, site, this, verb, programmer, command variables)
 Link: TypeAlias = tuple[Any, Any, Any, str, Obj, "Command"]
-UP, SITE, THIS, VERB, PERMS, COMMAND = range(6)
+UP: Final = 0
+SITE: Final = 1
+THIS: Final = 2
+VERB: Final = 3
+PERMS: Final = 4
+COMMAND: Final = 5
 
 # The values of `rules.COMMAND_VARIABLES`: player, argstr, dobj, dobjstr, prepstr, iobj, iobjstr.
 Command: TypeAlias = tuple[Any, ...]
@@ -96,7 +101,7 @@ def activations(link: Link) -> list[Activation]:
 
 def traceback_lines(stack: list[Activation], message: str) -> list[str]:
     """What the real server prints for an uncaught error."""
-    lines = []
+    lines: list[str] = []
     for entry in stack:
         if entry.site is None:
             place = f"built-in function {entry.verb}()"

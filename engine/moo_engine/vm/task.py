@@ -57,6 +57,7 @@ class Task:
         self.meter = Meter(self._poll)
         self.id = 0
         self.player: Obj = NOTHING  # For whom the task was started.
+        self.local: Value | None = None  # What the task keeps for itself, in dialects that have task_local().
         # Set before each call of a built-in that takes the task and is not pure.
         self.programmer: Obj = NOTHING
         # Set before each call of a built-in declared with `frame=True`.
@@ -73,13 +74,15 @@ class Task:
         command: Command, caller: Value = NOTHING,
     ) -> Outcome:  # fmt: skip
         """Run `verb` as a new task."""
+        if task_id != self.id:  # A command's verb and a task's error handler go on with the same one.
+            self.local = None
         self.id, self.player = task_id, command[0]
         self.meter.start(budget.ticks, budget.seconds)
         try:
             function = self.linker.entry(self.routine(verb))
             return Returned(function(root_link(caller, command), this, name, args, command, budget.depth - 1))
         except Suspend as stop:
-            continuation = Continuation(stop.frames[::-1], budget.depth)
+            continuation = Continuation(stop.frames[::-1], budget.depth, self.local)
             return self._run(continuation, 0) if stop.request is RECOMPILE else Suspended(continuation, stop.request)
         except (MooError, Abort) as error:
             return self._failure(error)
@@ -87,6 +90,7 @@ class Task:
     def resume(self, task_id: int, budget: Budget, continuation: Continuation, result: Value | MooError = 0) -> Outcome:
         """Run a fork or an open routine, or give a suspended task the result of the call that stopped it."""
         self.id, self.player = task_id, continuation.frames[0].command[0]
+        self.local = continuation.local
         self.meter.start(budget.ticks, budget.seconds)
         return self._run(Continuation(continuation.frames, continuation.max_depth or budget.depth), result)
 
@@ -133,7 +137,7 @@ class Task:
                 self._stand_in(link, command, room)
             if then:
                 result = then(self, result, *state)
-        return 0 if result is None else result  # type: ignore[no-any-return]
+        return 0 if result is None else result
 
     # The rest
 
@@ -167,7 +171,7 @@ class Task:
                     self.programmer = frame.programmer
                     result = self.linker.resumption(frame)(links[len(frames)], frame, room - 1, result)
             except Suspend as stop:
-                rest = Continuation(frames + stop.frames[::-1], depth)
+                rest = Continuation(frames + stop.frames[::-1], depth, self.local)
                 return self._run(rest, 0) if stop.request is RECOMPILE else Suspended(rest, stop.request)
             except (MooError, Abort) as error:
                 result = error.with_traceback(None)
@@ -182,6 +186,6 @@ class Task:
         return Failed(error.with_traceback(None), message, value, activations(error.link) if error.link else [])
 
     def _poll(self) -> None:
-        state = self.id, self.player, self.programmer, self.link, self.command, self.room
+        state = self.id, self.local, self.player, self.programmer, self.link, self.command, self.room
         self.host.poll()
-        self.id, self.player, self.programmer, self.link, self.command, self.room = state
+        self.id, self.local, self.player, self.programmer, self.link, self.command, self.room = state

@@ -166,7 +166,7 @@ def tasks(shell: Shell) -> View:
 def who(shell: Shell) -> View:
     """List who is connected, simulated or real, and where they are."""
     session, server = shell.session, shell.session.server
-    rows = []
+    rows: list[tuple[Text, ...]] = []
     for connection in server.connections.values():
         record = session.db.objects.get(connection.player)
         name = record.name if record else "(not logged in)"
