@@ -11,10 +11,12 @@ from moo_repl.commands import CommandError
 
 # Each is a module in `commands`, with `_` for `-`. Only the one that is run is imported.
 COMMANDS = {
+    "lab": "open the lessons in JupyterLab (the default)",
     "serve": "open a world to MUD clients",
     "convert": "write a world in another format",
+    "install-kernel": "register the kernel with a Jupyter in another environment",
 }
-DEFAULT_COMMAND: str | None = None  # What a bare `moolab` runs.
+DEFAULT_COMMAND: str | None = "lab"  # What a bare `moolab` runs.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
