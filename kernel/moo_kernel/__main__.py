@@ -1,0 +1,19 @@
+"""Starts the kernel. Jupyter runs this, as the kernelspec tells it to."""
+
+from ipykernel.kernelapp import IPKernelApp
+
+from moo_kernel.kernel import MooKernel
+
+
+def main() -> None:
+    # Python's own streams go to Jupyter's log, not to the notebook: nbgrader fails a cell for any text on stderr.
+    app = IPKernelApp.instance(kernel_class=MooKernel, outstream_class=None)
+    app.initialize()
+    try:
+        app.start()  # type: ignore[no-untyped-call]
+    finally:
+        app.kernel.moo.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""How each style looks, and the highlighting of code.
+
+An untrusted notebook keeps only literal colours, so one set must serve light and dark themes alike.
+Each has a contrast of at least 4 to 1 with both white and JupyterLab's near-black.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from moo_engine.shell.layout import Line
+from moo_engine.shell.views import VOICES, Span, Style
+from moo_engine.syntax.lexer import MooLexer
+
+BLUE, ORANGE, GREEN, PURPLE, TEAL, PINK = "#2b78d9", "#c45c12", "#238a42", "#9a5ad9", "#0f868f", "#cf4394"
+RED, OCHRE, GREY = "#dc3d3d", "#9c7100", "#787878"
+
+COLOURS: dict[Style, str] = {
+    "dim": GREY,
+    "error": RED,
+    "warning": OCHRE,
+    "hint": BLUE,
+    "added": GREEN,
+    "removed": RED,
+    **dict(zip(VOICES, (BLUE, ORANGE, GREEN, PURPLE, TEAL, PINK), strict=True)),
+    # Kinds of token, as Pygments names them.
+    "Comment": GREY,
+    "Generic.Prompt": BLUE,
+    "Keyword": GREEN,
+    "Keyword.Constant": PINK,
+    "Keyword.Namespace": PURPLE,
+    "Keyword.Type": PINK,
+    "Literal": TEAL,
+    "Literal.String": ORANGE,
+    "Name.Builtin": BLUE,
+    "Name.Builtin.Pseudo": PURPLE,
+    "Name.Constant": PINK,
+    "Name.Exception": PINK,
+    "Name.Function": BLUE,
+    "Name.Variable.Global": PURPLE,
+    "Operator.Word": GREEN,
+}
+BOLD = {"strong", "Keyword", "Operator.Word", *VOICES}
+_LONGEST_HIGHLIGHTED = 200_000
+
+
+@cache
+def _style_of(token: Any) -> Style:
+    name = ".".join(token)
+    return name if name in COLOURS or not name else _style_of(token.parent)
+
+
+def code_lines(source: str) -> list[Line]:
+    """Each line of `source`, in the styles of its tokens."""
+    if len(source) > _LONGEST_HIGHLIGHTED:
+        return [[Span(line)] for line in source.split("\n")]
+    lines: list[Line] = [[]]
+    for _, token, text in MooLexer().get_tokens_unprocessed(source + "\n"):
+        first, *rest = [Span(part, _style_of(token)) for part in text.split("\n")]
+        lines[-1].append(first)
+        lines += [[span] for span in rest]
+    return lines[:-1]
+
+
+def highlighted(line: Line) -> Line:
+    return [part for span in line for part in (code_lines(span.text)[0] if span.style == "code" else [span])]
+
+
+def to_ansi(line: Line) -> str:
+    parts = []
+    for text, style in line:
+        codes = [1] * (style in BOLD) + ([38, 2, *bytes.fromhex(COLOURS[style][1:])] if style in COLOURS else [])
+        parts.append(f"\x1b[{';'.join(map(str, codes))}m{text}\x1b[0m" if codes and text else text)
+    return "".join(parts)

@@ -1,0 +1,136 @@
+"""The front end that a notebook is: it gathers views into few outputs, and sends them while the cell runs."""
+
+from __future__ import annotations
+
+import signal
+import threading
+import uuid
+from collections.abc import Callable
+from contextvars import copy_context
+from types import FrameType
+
+from moo_engine.shell import views as v
+from moo_engine.shell.front_end import FrontEnd
+from moo_engine.shell.layout import plain_text
+from moo_engine.shell.shell import Shell
+from moo_kernel.bundles import Content
+from moo_kernel.markup import to_html
+
+MOST_CHARACTERS = 20_000_000  # Of players' output in one cell. A browser cannot keep up with an endless loop.
+_DELAY = 0.2  # Seconds that a view waits for others to share its output.
+_MOST_RICH_OUTPUTS = 8  # After these, short text goes as a stream, which Jupyter joins into one output.
+_LONGEST_STREAM = 10_000  # Characters at a time. Jupyter's server drops a fast stream, and browsers lay out all of it.
+
+
+def interrupt_handler(shell: Shell) -> Callable[[int, FrameType | None], None]:
+    """A handler of SIGINT that only sets a flag, so that no change to the world is left half made."""
+    return lambda number, frame: shell.interrupt() if shell.is_running else None
+
+
+class Notebook(FrontEnd):
+    """`publish` takes a Jupyter message's type and content, and is called from a timer's thread too."""
+
+    def __init__(self, publish: Callable[[str, Content], None], ask: Callable[[str, bool], str]) -> None:
+        self._publish, self._ask = publish, ask
+        self._lock = threading.RLock()
+        self._timer: threading.Timer | None = None
+        self._views: list[v.View] = []
+        self._progress = self._shown_progress = self._progress_id = ""
+        self._outputs = self._characters = self._dropped = 0
+        self._delay = _DELAY
+        self.next_cells: list[str] = []
+
+    def begin_cell(self) -> None:
+        with self._lock:
+            self.flush()
+            self._outputs = self._characters = self._dropped = 0
+            self._progress_id, self._delay, self.next_cells = "", _DELAY, []
+
+    def end_cell(self) -> None:
+        if self._dropped:
+            limit = f"a cell shows at most {MOST_CHARACTERS:,} characters of players' output"
+            self.show(v.Notice(f"{self._dropped:,} more lines were left out: {limit}.", "warning"))
+        self.flush()
+
+    def show(self, view: v.View) -> None:
+        with self._lock:
+            if isinstance(view, v.Transcript):
+                self._add_lines(view)
+            else:
+                self._views.append(view)
+            self._flush_soon()
+
+    def progress(self, text: str) -> None:
+        with self._lock:
+            if text != self._progress:
+                self._progress = text
+                self._flush_soon()
+
+    def edit(self, text: str) -> None:
+        self.next_cells.append(text)
+
+    def ask(self, prompt: str, *, secret: bool = False) -> str | None:
+        self.flush()
+        # Only KeyboardInterrupt ends Jupyter's wait for an answer, and no change to the world is under way.
+        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            return self._ask(v.visible(prompt), secret)
+        except (NotImplementedError, EOFError):  # The first is from a client that takes no questions.
+            return None
+        except KeyboardInterrupt:
+            if callable(handler):
+                handler(signal.SIGINT, None)
+            return None
+        finally:
+            signal.signal(signal.SIGINT, handler)
+
+    def flush(self) -> None:
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+            views, self._views, self._timer = self._views, [], None
+            if views:
+                self._send(views)
+            if self._progress != self._shown_progress:
+                self._send_progress()
+
+    def _add_lines(self, transcript: v.Transcript) -> None:
+        if not (self._views and isinstance(self._views[-1], v.Transcript)):
+            self._views.append(v.Transcript(lines := []))
+            self._lines: list[v.Said] = lines
+        for place, said in enumerate(transcript.lines):
+            if self._characters >= MOST_CHARACTERS:
+                self._dropped += len(transcript.lines) - place
+                break
+            self._characters += len(said.who) + len(said.text) + 3
+            self._lines.append(said)
+
+    def _flush_soon(self) -> None:
+        if self._timer is None:
+            self._timer = threading.Timer(self._delay, copy_context().run, [self.flush])
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _send(self, views: list[v.View]) -> None:
+        group = v.Group([view for view in views if not isinstance(view, v.Transcript) or view.lines])
+        if not group.parts:
+            return
+        # Each output ends its last line, so that a client can join them as it does streams.
+        text = (text := plain_text(group)) and text + "\n"
+        is_talk = all(isinstance(view, v.Transcript | v.Notice | v.Result) for view in views)
+        if is_talk and self._outputs >= _MOST_RICH_OUTPUTS and len(text) <= _LONGEST_STREAM:
+            self._delay = _DELAY
+            if text:
+                self._publish("stream", {"name": "stdout", "text": text})
+            return
+        self._outputs += 1
+        if len(text) > _LONGEST_STREAM:  # A flood comes in ever larger outputs, and so in few.
+            self._delay *= 2
+        self._publish("display_data", {"data": {"text/plain": text, "text/html": to_html(group)}, "metadata": {}})
+
+    def _send_progress(self) -> None:
+        """It has no plain text, since it is no part of what the cell printed."""
+        kind = "update_display_data" if self._progress_id else "display_data"
+        self._progress_id, self._shown_progress = self._progress_id or uuid.uuid4().hex, self._progress
+        data = {"text/html": to_html(v.Notice(self._progress))} if self._progress else {}
+        self._publish(kind, {"data": data, "metadata": {}, "transient": {"display_id": self._progress_id}})

@@ -1,0 +1,52 @@
+"""Copy the lessons to a folder of yours, never over your edits, and open the first in JupyterLab."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from moo_kernel.shipped import LESSONS, folder_of
+from moo_repl.commands import CommandError
+from moo_repl.commands.install_kernel import install
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", default="~/moolab-lessons", help="(default: %(default)s)")
+    parser.add_argument("--port", type=int, help="JupyterLab's port (default: the first free one from 8888)")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(options: argparse.Namespace) -> None:
+    if find_spec("jupyterlab") is None:
+        raise CommandError(
+            f"JupyterLab is not installed. Add it with `{sys.executable} -m pip install jupyterlab` "
+            "(it is moolab's extra, [lab]), or use the shell, moo-repl."
+        )
+    folder = Path(options.folder).expanduser().resolve()
+    first = copy_lessons(folder)
+    print(f"The lessons are in {folder}. Press Ctrl-C twice to stop JupyterLab.", flush=True)
+    arguments = [str(first), "--allow-root", "--ServerApp.root_dir", str(folder)]
+    arguments += ["--no-browser"] * options.no_browser + [f"--port={options.port}"] * (options.port is not None)
+    # First on Jupyter's path, so that the lessons run on this moolab, whatever else is registered as `moo`.
+    with tempfile.TemporaryDirectory(prefix="moolab-") as data:
+        install(Path(data))
+        os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [data, os.environ.get("JUPYTER_PATH")]))
+        from jupyterlab.labapp import LabApp
+
+        LabApp.launch_instance(arguments)
+
+
+def copy_lessons(folder: Path) -> Path:
+    """Add the files that `folder` lacks, and return the first lesson there."""
+    source = folder_of(LESSONS)
+    for path in source.rglob("*"):
+        target = folder / (name := path.relative_to(source))
+        if path.is_file() and not any(part.startswith(".") for part in name.parts) and not os.path.lexists(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+    return folder / min(source.glob("*.ipynb")).name
