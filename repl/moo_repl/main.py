@@ -5,8 +5,14 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from moo_engine.shell.front_end import FrontEnd
+    from moo_engine.shell.shell import Shell
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,9 +21,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _run(options)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more as it exits.
-        return 141
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"moo-repl: {error.strerror or error}", file=sys.stderr)
+        return 1
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -38,31 +47,34 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(options: argparse.Namespace) -> int:
     from moo_engine.formats import DEFAULT_WORLD, FormatError
-    from moo_engine.shell.shell import Shell
+    from moo_engine.world.simulation import SimulationError
     from moo_repl import script
 
-    sources = options.cells or ([] if sys.stdin.isatty() else [script.STANDARD_INPUT])
-    front: script.Plain
-    if sources:
-        front = script.Plain()
-    else:
+    world = options.world or DEFAULT_WORLD, options.dialect, options.encoding
+    try:
+        if sources := options.cells or ([] if sys.stdin and sys.stdin.isatty() else [script.STANDARD_INPUT]):
+            cells = [script.read(each, options.encoding) if isinstance(each, Path) else each for each in sources]
+            with _opened(front := script.Plain(), *world) as shell:
+                return script.run(shell, front, cells)
+        from moo_repl.interactive import Interactive
         from moo_repl.terminal import Terminal
 
-        front = Terminal()
-    shell = Shell(front, options.world or DEFAULT_WORLD, options.dialect, options.encoding)
-    try:
-        cells = [script.read(each, options.encoding) if isinstance(each, Path) else each for each in sources]
-        if options.world or not sources:
-            shell.session  # noqa: B018  A world that cannot be opened is reported before anything runs.
-        if sources:
-            return script.run(shell, front, cells)
-        from moo_repl.interactive import Interactive
-
-        Interactive(shell, front).run()
+        with _opened(terminal := Terminal(), *world) as shell:
+            Interactive(shell, terminal).run()
         return 0
-    except FormatError as error:
+    except (FormatError, SimulationError) as error:
         print(f"moo-repl: {error}", file=sys.stderr)
         return 1
+
+
+@contextmanager
+def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str) -> Iterator[Shell]:
+    from moo_engine.shell.shell import Shell
+
+    shell = Shell(front, world, dialect, encoding)
+    shell.open(world, dialect, encoding)
+    try:
+        yield shell
     finally:
         shell.close()
 

@@ -72,8 +72,10 @@ def place_of(shell: Shell, text: str, cursor: int) -> Place:
 
 def ends_with_input(shell: Shell, text: str) -> bool:
     """Whether the last line is one that a player types after `@program`."""
-    place = place_of(shell, text, len(text))
-    return isinstance(place, InCode) and place.is_input
+    with peeking(shell):
+        place = place_of(shell, text, len(text))
+        return isinstance(place, InCode) and place.is_input
+    return False
 
 
 class _Reader:
@@ -96,7 +98,7 @@ class _Reader:
                 case cells.Typed():
                     found = self._typed(piece)
                 case cells.MagicCall():
-                    found = self._magic(piece, text)
+                    found = self._magic(piece, splitter.is_done)
                 case cells.Code():
                     found = InCode(self._scope, piece.text)
                     if not splitter.is_done:
@@ -129,13 +131,12 @@ class _Reader:
             return InCode(scope, piece.text.lstrip(";"))
         return InCommand(self._scope, piece.text, player)
 
-    def _magic(self, call: cells.MagicCall, text: str) -> Place | str:
+    def _magic(self, call: cells.MagicCall, is_last: bool) -> Place | str:
         scope, given = self._scope, [word.text for word in words(call.arguments)]
         if not call.body:
-            line = cells.text_of(call).rstrip()
-            if not (call.arguments or call.name).endswith(_MARK) or call.line < text.count("\n"):
+            if not is_last:
                 self._note(call.name, given)
-            return InMagic(scope, line)
+            return InMagic(scope, cells.text_of(call).rstrip())
         if call.name == "verb" and given:
             target, _, names = given[0].rpartition(":")
             this, specifiers = scope.value_of(target), " ".join(given[1:])

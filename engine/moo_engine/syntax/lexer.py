@@ -114,7 +114,7 @@ class _Reader:
             rest = rest[len(piece) :]
             if is_first and piece.lower() in _DECLARATIONS:
                 kind = Keyword.Declaration
-            elif kind in Name and rest.startswith(":"):
+            elif kind is Name and rest.startswith(":"):
                 kind = Name.Tag
             elif self._in_verb and piece.lower() in ("this", "none", "any"):
                 kind = Keyword.Type

@@ -1,0 +1,101 @@
+"""The front end for someone at a terminal: views in colour, progress, questions and their own editor."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import tempfile
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+from prompt_toolkit import PromptSession, print_formatted_text
+from prompt_toolkit.application import get_app_or_none, get_app_session
+from prompt_toolkit.formatted_text import FormattedText
+from prompt_toolkit.output import Output
+
+from moo_engine.formats.files import read_text
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.layout import Line, lay_out
+from moo_engine.shell.views import Failure, Notice, Section, Span, Table, Transcript, View, visible
+from moo_repl.colours import STYLE, fragments
+from moo_repl.script import Plain
+
+_NARROWEST = 20  # Columns left for wrapped text.
+
+
+class Terminal(Plain):
+    is_terminal = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.edits: list[str] = []  # What has come back from the editor, for the history.
+
+    @property
+    def _output(self) -> Output:
+        return get_app_session().output
+
+    def show(self, view: View) -> None:
+        """While a cell is being typed, the view goes above it."""
+        lines = lay_out(view)
+        if isinstance(view, Notice | Transcript | Failure | Section | Table):
+            width = self._output.get_size().columns
+            lines = [part for line in lines for part in _wrapped(line, width)]
+        if get_app_or_none() is None:
+            self.progress("")
+        self._print([span for line in lines for span in (*line, Span("\n"))])
+
+    def progress(self, text: str) -> None:
+        self._output.write_raw("\r")
+        self._output.erase_end_of_line()  # The terminal's own ^C goes too.
+        if text:
+            self._print([Span(visible(text)[: self._output.get_size().columns - 1], "dim")])
+        self._output.flush()
+
+    def _print(self, spans: Line) -> None:
+        text = FormattedText(fragments(spans))
+        print_formatted_text(text, end="", style=STYLE, include_default_pygments_style=False)
+
+    def ask(self, prompt: str, *, secret: bool = False) -> str | None:
+        self.progress("")
+        try:
+            return PromptSession[str](visible(prompt), is_password=secret).prompt(handle_sigint=False)
+        except KeyboardInterrupt:
+            self.stop()
+        except EOFError:
+            pass
+        return None
+
+    def edit(self, text: str) -> str:
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+        with tempfile.TemporaryDirectory(prefix="moolab-") as folder:
+            path = Path(folder, "verb.moo")
+            path.write_text(text + "\n", encoding="utf-8")
+            try:
+                status = subprocess.call([*shlex.split(editor, posix=os.name != "nt"), path])
+            except (OSError, ValueError) as error:
+                message = f"The editor {editor} cannot be run: {getattr(error, 'strerror', error)}."
+                raise ShellError(message, "Set VISUAL or EDITOR to your editor's command.") from None
+            edited = read_text(path)
+        if (cell := edited.strip()) not in ("", text.strip()):
+            self.edits.append(cell if cell.endswith("\n.") else cell + "\n.")
+        if status:
+            raise ShellError(f"The editor ended with status {status}, so nothing was changed.")
+        return edited
+
+
+def _wrapped(line: Line, width: int) -> Iterator[Line]:
+    """Prose is broken between words, and goes on under its start. Code and carets keep their columns."""
+    if not line or line[-1].style == "code" or line[-1].text.startswith("  "):
+        yield line
+        return
+    *head, (text, style) = line
+    margin = sum([len(span.text) for span in head])
+    if margin + len(text) <= width or width - margin < _NARROWEST:
+        yield line
+        return
+    indent = " " * text.startswith(" ")
+    first, *rest = textwrap.wrap(text, width - margin, subsequent_indent=indent, break_on_hyphens=False) or [""]
+    yield [*head, Span(first, style)]
+    yield from [[Span(" " * margin + part, style)] for part in rest]
