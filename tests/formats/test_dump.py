@@ -71,6 +71,7 @@ def test_latin_1_needs_its_name_and_then_comes_back(saved):
     ("old", "new", "message"),
     [
         ("Version 4", "Version 99", "line 1: this dump has format 99"),
+        ("4 **|", "4 ** |", "line 1: the title is damaged"),
         ("** Lambda", "Lambda", "line 1: this is not a world"),
         ("**|4|", "**|5|", 'line 69: expected #4 in the list of objects, but found "#0:0"'),
         ("**|4|1|", "**|4|2|", "line 72: expected a verb such as #1:0"),
@@ -132,7 +133,8 @@ def test_tasks_that_a_c_server_suspended_are_kept(saved, tmp_path):
 @pytest.mark.parametrize(
     "source",
     ["return 1 +;", "if (x)", "endfor", "x = (1;", "x = 1);\ny = (2;", 'x = "a;', "x = 1", "x = [1 -> 2];", "x y;",
-     "try\nendtry", "if (x)\nelse\nelse\nendif", "x = a |. b;", "x = {1, };", "x = {1];", "x:y;", "mystery();"],
+     "try\nendtry", "if (x)\nelse\nelse\nendif", "x = a |. b;", "x = {1, };", "x = {1];", "x:y;",
+     "x:(y);", "x = a ? b;", "x = endif;", "break;", "mystery();"],
 )  # fmt: skip
 def test_faulty_verbs_get_one_note_and_are_kept(saved, source):
     path = saved(dump(program=source))

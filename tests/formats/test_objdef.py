@@ -93,10 +93,11 @@ def test_an_object_added_by_hand_takes_its_place(tree):
     assert (db.max_object, db.contents(Obj(2)), lit.owner, lit.perms) == (9, [Obj(3), Obj(9)], Obj(3), 5)
 
 
-def test_a_tree_as_windows_saves_it(tree, tmp_path):
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_a_tree_as_other_systems_save_it(tree, tmp_path, line_end):
     clean = contents(tree)
     for name, data in clean.items():
-        (tree / name).write_bytes(b"\xef\xbb\xbf" + data.rstrip().replace(b"\n", b"\r\n"))
+        (tree / name).write_bytes(b"\xef\xbb\xbf" + data.rstrip().replace(b"\n", line_end))
     save(load(tree), tmp_path / "again")
     assert contents(tmp_path / "again") == clean
 

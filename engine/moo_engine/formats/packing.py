@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from moo_engine.formats.files import FormatError, Unwritable
+from moo_engine.formats.files import FormatError, Unwritable, excerpt
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.types import Err, Obj, Value
@@ -23,6 +23,7 @@ from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.frames import VerbFrame
 from moo_engine.world.image import WaitingTask
 
+_KINDS = {int: "a whole number", str: "a string", list: "a list", dict: "a JSON object", Obj: "an object"}
 _SHORT = 64  # A string longer than this is worth sharing.
 
 
@@ -131,7 +132,9 @@ def moment(data: Any) -> float:
 
 def typed(data: Any, *kinds: type) -> Any:
     if type(data) not in kinds:
-        raise TypeError(data)
+        raise ValueError(
+            f"expected {_KINDS[kinds[0]]}, but found {excerpt(str(data)) if type(data) is not list else 'a list'}"
+        )
     return data
 
 

@@ -14,9 +14,9 @@ from moo_engine.syntax.rules import KEYWORDS, Syntax
 from moo_engine.values.literals import quote
 
 # One statement or clause a line, with operands and operators in turn. Nesting is checked apart.
-_NAME = r"[a-z_][a-z0-9_]*+"
+_NAME = rf"(?=[a-z_])(?!(?:{'|'.join(sorted(KEYWORDS - {'any'}))})\b)[a-z0-9_]++"
 _OPEN = rf"[-!({{`@ ]*+(?:\?(?={_NAME}))?+"
-_ATOM = rf'(?:\$?{_NAME}|"|[0-9]++(?:\.[0-9]++)?+(?:e[-+]?[0-9]++)?+|#-?[0-9]++|\$|(?<={{)}})'
+_ATOM = rf'(?:\$?{_NAME}|"|[0-9]++(?:\.[0-9]++)?+(?:e[-+]?[0-9]++)?+|#-?[0-9]++|\$(?!:|\.[^.])|(?<={{)}})'
 _CLOSE = rf"(?:[)\]}}']|\.{_NAME}|:{_NAME}(?=\()|(?<=[a-z0-9_)])\(\))*+"
 _JOIN = r"(?:, | (?:[-+*/%^?|!=<>]|[=!<>]=|&&|\|\||=>|in) |\[|\.\.|[.:]\(|(?<=[a-z0-9_)])\()"
 _EXPRESSION = rf"{_OPEN}{_ATOM}{_CLOSE}(?:{_JOIN}{_OPEN}{_ATOM}{_CLOSE})*+"
@@ -28,9 +28,13 @@ _LINES = re.compile(
 ).fullmatch
 _STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
 _CALLED = re.compile(r"\(([a-z0-9_]++)(?![:$])").findall  # In reversed text, so that a search skips to each bracket.
-_CLAUSE = re.compile(r"\n *+(end(?:if|fork?|while|try)|if|else(?:if)?|fork?|while|try|except|finally)\b").findall
-_ONLY_BRACKETS = {code: None for code in range(128) if chr(code) not in "()[]{}`'\n"}
-_PAIRS = ("()", "[]", "{}", "`'")
+_CLAUSE = re.compile(
+    r"\n *+(end(?:if|fork?|while|try)|if|else(?:if)?|fork?|while|try|except|finally|break|continue)\b"
+).findall
+# Letters mark what pairs up as brackets do: the halves of `? |`, and a computed verb name with its arguments.
+_MARKS = {" ? ": "Q", " | ": "E", ")(": ")A", ":(": "V"}
+_ONLY_BRACKETS = {code: None for code in range(128) if chr(code) not in "()[]{}`'QEAV\n"}
+_REDUCTIONS = {"V)A": "(", "()": "", "[]": "", "{}": "", "`'": "", "QE": ""}
 # The clauses that each may follow in its statement.
 _FOLLOWS = {
     "elseif": ("if", "elseif"),
@@ -59,18 +63,29 @@ def looks_listed(source: str, syntax: Syntax) -> bool:
         return False
     if any(name[::-1] not in syntax.functions and name[::-1] not in KEYWORDS for name in set(_CALLED(text[::-1]))):
         return False
-    brackets = text.translate(_ONLY_BRACKETS).replace("\n", " ")
+    return _brackets_balance(text) and _blocks_balance(_CLAUSE("\n" + text))
+
+
+def _brackets_balance(text: str) -> bool:
+    """On each line. Very deep nesting counts as unbalanced, and is left to the parser."""
+    for symbol, mark in _MARKS.items():
+        text = text.replace(symbol, mark)
+    text = text.translate(_ONLY_BRACKETS)
     for _ in range(20):
-        for pair in _PAIRS:
-            brackets = brackets.replace(pair, "")
-        if brackets.isspace():
-            return _blocks_balance(_CLAUSE("\n" + text))
+        for pair, rest in _REDUCTIONS.items():
+            text = text.replace(pair, rest)
+        if text.isspace():
+            return True
     return False
 
 
 def _blocks_balance(clauses: list[str]) -> bool:
     inside: list[str] = []
     for clause in clauses:
+        if clause in ("break", "continue"):
+            if "for" not in inside and "while" not in inside:
+                return False
+            continue
         if clause in _FOLLOWS and not (inside and inside.pop() in _FOLLOWS[clause]):
             return False
         if not clause.startswith("end"):

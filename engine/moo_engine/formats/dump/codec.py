@@ -35,6 +35,9 @@ def holds_world(path: Path, encoding: str) -> bool:
 def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
     text = read_text(path, encoding)
     if (header := _HEADER.match(text)) is None:
+        if text.startswith(_TITLE):
+            cause = "the title is damaged, or an editor has added spaces or changed the line ends to carriage returns"
+            raise FormatError(path, cause, 1)
         raise FormatError(path, f'this is not a world: a text dump starts with "{_TITLE}4 **"', 1)
     if not 1 <= (version := int(header[1])) <= 4:
         raise FormatError(path, f"this dump has format {version}, and formats 1 to 4 can be read", 1)

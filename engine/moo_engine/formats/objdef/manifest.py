@@ -48,7 +48,7 @@ def manifest_text(image: Image, codes: dict[Obj, list[str]]) -> str:
         },
         "names": {name: pack(value) for name, value in image.names.items()},
         "tasks": {place: pack_task(task) for place, task in enumerate(image.tasks)},
-        "foreign_tasks": image.foreign_tasks,
+        "foreign_tasks": {place: [fingerprint(text), text] for place, text in enumerate(image.foreign_tasks)},
         "connections": [[player.number, listener.number] for player, listener in image.connections],
     }
     entries = [f'  "{name}": {_spread(part)}' for name, part in parts.items() if part not in ({}, [])]
@@ -101,7 +101,10 @@ class Manifest:
             image = Image(Database(objects.values(), max_object, players), dialect)
             image.names = {name: unpack(data, dialect.syntax) for name, data in part("names", {}).items()}
             image.tasks = [unpack_task(data, dialect) for data in part("tasks", {}).values()]
-            image.foreign_tasks = [typed(text, str) for text in part("foreign_tasks", [])]
+            for mark, text in part("foreign_tasks", {}).values():
+                if mark != fingerprint(text):  # It goes into a dump unread.
+                    raise ValueError("an entry of foreign_tasks was edited; restore or delete it")
+                image.foreign_tasks.append(text)
             image.connections = [(player, listener) for player, listener in map(_numbers, part("connections", []))]
         return image
 

@@ -56,7 +56,7 @@ def _definitions(
     constants: dict[str, Value] = {}
     found: dict[Obj, tuple[_Source, ObjectDefinition]] = {}
     for path in source_files(folder):
-        source = _Source(path, read_text(path, encoding))
+        source = _Source(path, read_text(path, encoding).replace("\r", "\n"))
         try:
             definitions = parse_objects(source.text, dialect.syntax, None, constants)
         except ObjdefError as error:

@@ -59,11 +59,12 @@ def _lists_back(program: Program) -> bool:
 
 
 def _read_back(source: str) -> str | None:
-    text = (_indented(source) + "  endverb").replace("\r\n", "\n")
+    text = (_indented(source) + "  endverb").replace("\r\n", "\n").replace("\r", "\n")
     found = read_code(text, 0)
     if found is None or found[2] != len(text):
         return None
-    return re.sub(r"(?m)^[ \t]+$|\r+$", "", found[0])
+    code = re.sub(r"(?m)^[ \t]+$", "", found[0])
+    return code if code == source else _read_back(code)  # Until it reads back as itself.
 
 
 def _indented(code: str) -> str:
