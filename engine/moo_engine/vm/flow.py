@@ -134,6 +134,8 @@ class Flow(ABC):
         if not ends:
             return False
         least = min([owed for owed, _ in ends], key=len)
+        if any(owed != least and owed[-1] < 0 for owed, _ in ends):
+            least = ()  # An untested tick may overdraw the count, and the blame must not fall on the other arm's lines.
         for owed, place in ends:
             if owed != least:
                 self.owed, self.margin, length = owed, self.margin + " ", len(self.lines)

@@ -1,0 +1,185 @@
+"""Generates MOO programs that mostly run, and often fail in interesting places.
+
+Each call is written between « and », so that a test can put a suspension at any of them.
+"""
+
+import re
+
+INTEGERS, LISTS, STRINGS, FLOATS, ANYTHING = "ijk", "lm", "st", "f", "xyu"
+PRELUDE = 'i = 1; j = 2; k = args[1]; l = {1, 2, 3}; m = args[2]; s = "abc"; t = args[3]; f = 1.5; x = args[4]; y = #4;'
+ARGUMENTS = '3, {"a", {1, 2}, #2, 2.0}, "Ab", 7'
+EDGES = ["0", "1", "-1", "2", "3", "7", "2147483647", "-2147483647", "1073741823", "1073741824", "65536", "46341"]
+OTHERS = [
+    "#-1",
+    "#0",
+    "#4",
+    "#99",
+    "E_PERM",
+    "E_NONE",
+    "{}",
+    '""',
+    "0.0",
+    "1.0",
+    "1e308",
+    "player",
+    "this",
+    "dobj",
+    "LIST",
+]
+CODES = ["ANY", "ANY", "E_TYPE", "E_RANGE, E_DIV", "E_VARNF, E_TYPE, E_ARGS", "@{E_TYPE, E_RANGE}", "x", "@l"]
+
+# The verbs and properties that programs use, on #8.
+SETUP = """
+create(#1); add_property(#8, "p", {1, {2, 3}, "xy"}, {player, "rw"}); add_property(#8, "n", 0, {player, "r"});
+for v in ({{"same", "rxd", "return args[1];"}, {"fail", "rxd", "return 1 / args[1];"}, {"lax", "rx", "return args[1] + 1;"},
+           {"bump", "rxd", "this.n = this.n + 1; return {dobj, player, caller};"}, {"main", "rxd", ""}})
+  add_verb(#8, {player, v[2], v[1]}, {"this", "none", "this"}); set_verb_code(#8, v[1], {v[3]});
+endfor
+""".replace("\n", " ")
+
+
+def plain(program):
+    return re.sub("[«»]", "", program)
+
+
+def suspending(program, chosen):
+    """`program` with `suspend(0)` after each call for which `chosen()` is true."""
+    pending = []
+
+    def replace(mark):
+        if mark[0] == "«":
+            pending.append(chosen())
+            return "{" * pending[-1]
+        return ", suspend(0)}[1]" * pending.pop()
+
+    return re.sub("[«»]", replace, program)
+
+
+class Generator:
+    def __init__(self, random):
+        self.random, self.pick, self.loops, self.fuel = random, random.choice, [], 0
+
+    def program(self, statements=5, nesting=0):
+        body = self.block(statements, 3)
+        for _ in range(nesting):
+            body = self.pick(["for u in ({1}) %s endfor", "try %s finally j = j + 1; endtry", "if (1) %s endif"]) % body
+        return f"{PRELUDE} {body} return {{i, j, k, l, m, s, t, f, x, y}};"
+
+    def fill(self, template, depth):
+        """Each of I, L, S, F and X in angle brackets becomes an expression of that type, most of the time."""
+        return re.sub("<([ILSFX])>", lambda hole: self.expression(hole[1], depth - 1), template)
+
+    def expression(self, kind, depth):
+        pick = self.pick
+        if kind == "X" or self.random.random() < 0.025:
+            kind = pick("IIILLSSFO")
+        names = {"I": INTEGERS, "L": LISTS, "S": STRINGS, "F": FLOATS, "O": ANYTHING}[kind]
+        if depth <= 0 or self.random.random() < 0.25:
+            literals = {
+                "I": EDGES + ["1", "2"] * 6,
+                "L": ["{}", "{1, 2}"],
+                "S": ['"a"', '"ABC"', '"1"'],
+                "F": ["2.0", "-0.5"],
+            }
+            return (
+                pick(names[:2] if kind == "O" and pick([0, 1, 1]) else names)
+                if pick([0, 1])
+                else pick(literals.get(kind, OTHERS))
+            )
+        same, variable = f"<{'X' if kind == 'O' else kind}>", pick(names)
+        common = [
+            f"({variable} = {same})",
+            f"(<X> ? {same} | {same})",
+            f"({same} {pick(['&&', '||'])} {same})",
+            f"`{same} ! {pick(CODES)} => {same}'",
+            f"«this:same({same})»",
+        ]
+        particular = {
+            "I": [
+                *[f"(<I> {operator} <I>)" for operator in "+-*%+-"],
+                f"(<I> / {pick(['2', '-2', '3', 'j * j'])})",
+                "(<I> ^ 3)",
+                "(-(<I> + 0))",
+                "(!<X>)",
+                f"({pick(['<I> %s <I>', '<S> %s <S>', '<F> %s <F>']) % pick(['<', '<=', '>', '>='])})",
+                f"(<X> {pick(['==', '!='])} <X>)",
+                "(<X> in <L>)",
+                *["«length(<L>)»", "«length(<S>)»", "«typeof(<X>)»", "«index(<S>, <S>)»", "«valid(y)»", "«toint(<S>)»"],
+                *["«this:fail(<I>)»", "«this:lax(<I>)»", "«min(@{<I>, <I>})»", "this.n"],
+            ],
+            "L": [
+                *["{<X>, <X>}", "{@<L>, <X>}", "{<X>, @<L>}", "{@<L>, @<L>}", "<L>[1..$]", "<L>[<I>..<I>]"],
+                *["«listappend(<L>, <X>)»", "«setadd(<L>, <X>)»", "«this:bump()»", "this.p", '«eval("return 1;")»'],
+                f"({variable} = {{@{variable}, <X>}})",
+                "({x, ?y = <X>, @m} = <L>)",
+            ],
+            "S": ["(<S> + <S>)", "<S>[<I>]", "<S>[2..$]", "«tostr(<X>, <X>)»", "«toliteral(<X>)»", "verb"],
+            "F": [f"(<F> {pick('+-*/%')} <F>)", "«tofloat(<I>)»", "(-(<F> * 1.0))"],
+            "O": [
+                "<L>[<I>]",
+                "<L>[$]",
+                "(l[1] = <X>)",
+                f"`<X> ! {pick(CODES)}'",
+                "y.name",
+                "this.(<S>)",
+                "«caller_perms()»",
+            ],
+        }
+        return self.fill(pick(common if self.random.random() < 0.3 else particular[kind]), depth)
+
+    def block(self, count, depth):
+        return " ".join(self.statement(depth) for _ in range(self.random.randint(1, count)))
+
+    def loop(self, head, name, end, depth):
+        self.loops.append(name)
+        body = self.block(3, depth - 1)
+        self.loops.pop()
+        return f"{self.fill(head, 2)} {body} {end}"
+
+    def statement(self, depth):
+        pick, roll = self.pick, self.random.random()
+        if self.loops and roll < 0.12:
+            return self.fill(f"if (<X>) {pick(['break', 'continue'])} {pick(['', pick(self.loops)])}; endif", 2)
+        if depth <= 0 or roll < 0.55:
+            items, text, number = pick(LISTS), pick(STRINGS), pick(INTEGERS)
+            simple = [
+                *[f"{number} = <I>;", f"{number} = {number} + <I>;", f"{items} = <L>;", f"{text} = {text} + <S>;"] * 2,
+                *[f"{items} = {{@{items}, <X>}};", f"{items}[<I>] = <X>;", f"{items}[$] = <X>;", f"x = {items};"] * 2,
+                *[f"{items} = {{@{items}, @<L>}};", f"{items} = «listappend({items}, <X>)»;", "m[2][1] = <X>;"],
+                *[
+                    f"{items}[<I>..<I>] = <L>;",
+                    f'{text}[1] = "z";',
+                    f"{text}[2..$] = <S>;",
+                    "f = <F>;",
+                    "u = <X>;",
+                    "<X>;",
+                ],
+                *["this.p = <L>;", "this.p[1] = <X>;", "this.p[2][$] = <I>;", "this.n = <I>;", "dobj = <X>;"],
+                *["{x, y} = <L>;", "{?x = <X>, i, ?u} = <L>;", "{x, @l, ?y = <X>} = <L>;", "{?x, x, @m} = <L>;"],
+                *["if (<X> == <X>) return <X>; endif", "if (<X> == 1) «raise(<X>)»; endif"],
+            ]
+            statement = self.fill(pick(simple), pick([1, 2, 2, 3]))
+            return f"try {statement} except (ANY) endtry" if pick([0, 1]) else statement
+
+        def block():
+            return self.block(2, depth - 1)
+
+        self.fuel += 1
+        count = f"c{self.fuel}"
+        return pick(
+            [
+                lambda: f"if ({self.expression('X', 2)}) {block()} endif",
+                lambda: (
+                    f"if ({self.expression('I', 2)}) {block()} elseif ({self.expression('X', 1)}) else {block()} endif"
+                ),
+                lambda: f"if (i {pick(['<', '>='])} {pick(EDGES)}) {block()} else {block()} endif",
+                lambda: self.loop("for x in (<L>)", "x", "endfor", depth),
+                lambda: self.loop("for i in [<I> % 3..<I> % 5]", "i", "endfor", depth),
+                lambda: self.loop(
+                    f"for k in [{pick(['1..4', '2147483646..2147483647', '#1..#2'])}]", "k", "endfor", depth
+                ),
+                lambda: self.loop(f"{count} = 0; while w (({count} = {count} + 1) < 4)", "w", "endwhile", depth),
+                lambda: f"try {block()} except e ({pick(CODES[2:])}) x = e; {block()} except (ANY) {block()} endtry",
+                lambda: f"try {block()} finally {block()} endtry",
+            ]
+        )()
