@@ -25,8 +25,8 @@ class MooException(Exception):
     def __init__(self, failure: Failed, traceback: list[str]) -> None:
         super().__init__("\n".join(traceback))
         self.failure, self.traceback, self.message = failure, traceback, failure.message
-        self.code = _copied(failure.error.code) if isinstance(failure.error, MooError) else None
-        self.value = _copied(failure.value)
+        self.code = copied(failure.error.code) if isinstance(failure.error, MooError) else None
+        self.value = copied(failure.value)
 
 
 def open_server(
@@ -48,16 +48,24 @@ class World:
         dialect: str | None = None,
         encoding: str = "utf-8",
     ) -> None:
-        self.server = open_server(name_or_path, dialect, encoding)
-        self.simulation = Simulation(self.server)
-        self.encoding = encoding
-        self.errors: list[MooException] = []  # From commands, forks and hooks; `eval` raises its own.
-        self.log: list[str] = []
-        self._variables: dict[str, Value] = {}
-        self._players: dict[str, Player] = {}
-        self.server.watchers.append(self._watch)
+        self._attach(Simulation(open_server(name_or_path, dialect, encoding)), {}, encoding)
         self.server.start()
         self.simulation.settle()
+
+    @classmethod
+    def around(cls, simulation: Simulation, variables: dict[str, Value], encoding: str) -> World:
+        """A world that is already running, such as a shell's, with the variables that the two are to share."""
+        world = cls.__new__(cls)
+        world._attach(simulation, variables, encoding)
+        return world
+
+    def _attach(self, simulation: Simulation, variables: dict[str, Value], encoding: str) -> None:
+        self.server, self.simulation, self.encoding = simulation.server, simulation, encoding
+        self.errors: list[MooException] = []  # From commands, forks and hooks; `eval` raises its own.
+        self.log: list[str] = []
+        self._variables = variables
+        self._players: dict[str, Player] = {}
+        self.server.watchers.append(self._watch)
 
     def eval(self, code: str, /, **variables: Any) -> Any:
         """Run statements or an expression as a wizard, and return the value, or None if there is none.
@@ -66,11 +74,11 @@ class World:
         the clock moves as far as it needs. Raises CompileError or MooException.
         """
         program = compile_cell(code, self.server.dialect.syntax)
-        self._variables.update({name.lower(): _copied(value, self._to_moo) for name, value in variables.items()})
+        self._variables.update({name.lower(): copied(value, self._to_moo) for name, value in variables.items()})
         outcome = self.simulation.run(program, self._variables).outcome
         self.simulation.settle()
         if isinstance(outcome, Returned):
-            return _copied(outcome.value)
+            return copied(outcome.value)
         if isinstance(outcome, Failed):
             raise self._exception(outcome)
         raise SimulationError("The code is still waiting, for a line of input or for resume(), so it has no value.")
@@ -78,7 +86,9 @@ class World:
     def connect(self, name: str) -> Player:
         """Log in the player called `name`, who is first made, as a programmer, if there is none."""
         player = self._players.setdefault(name.lower(), Player(self, name))
-        if not player.connected:
+        if connection := self.simulation.connection(name):
+            player.id = connection.player
+        else:
             start = len(player._unseen)
             player.id = core_of(self.simulation).connect(name).player
             player.greeting, player._unseen[start:] = player._unseen[start:], []
@@ -162,7 +172,7 @@ class Player:
         return f"<Player {self.name} ({self.id})>"
 
 
-def _copied(value: Any, convert: Callable[[Any], Any] = lambda item: item) -> Any:
+def copied(value: Any, convert: Callable[[Any], Any] = lambda item: item) -> Any:
     """`value` in lists of its own. A list that occurs twice is copied once, so the cost is linear."""
     copies: dict[int, list[Any]] = {}
     top: list[Any] = []
