@@ -8,7 +8,7 @@ from moo_kernel.kernel import MooKernel
 def main() -> None:
     # Python's own streams go to Jupyter's log, not to the notebook: nbgrader fails a cell for any text on stderr.
     app = IPKernelApp.instance(kernel_class=MooKernel, outstream_class=None)
-    app.initialize()
+    app.initialize()  # type: ignore[no-untyped-call]
     try:
         app.start()  # type: ignore[no-untyped-call]
     finally:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
-from ipykernel import kernel_protocol_version
+from ipykernel import kernel_protocol_version  # type: ignore[attr-defined]
 from ipykernel.kernelbase import Kernel
 from tornado.ioloop import PeriodicCallback
 

@@ -35,6 +35,7 @@ class Notebook(FrontEnd):
         self._lock = threading.RLock()
         self._timer: threading.Timer | None = None
         self._views: list[v.View] = []
+        self._lines: list[v.Said] = []  # Those of the last transcript in `_views`, which later ones join.
         self._progress = self._shown_progress = self._progress_id = ""
         self._outputs = self._characters = self._dropped = 0
         self._delay = _DELAY
@@ -96,8 +97,8 @@ class Notebook(FrontEnd):
 
     def _add_lines(self, transcript: v.Transcript) -> None:
         if not (self._views and isinstance(self._views[-1], v.Transcript)):
-            self._views.append(v.Transcript(lines := []))
-            self._lines: list[v.Said] = lines
+            self._lines = []
+            self._views.append(v.Transcript(self._lines))
         for place, said in enumerate(transcript.lines):
             if self._characters >= MOST_CHARACTERS:
                 self._dropped += len(transcript.lines) - place

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from IPython.core.magic import no_var_expand
 from IPython.display import publish_display_data
 
-from moo_engine.api import World, _copied
+from moo_engine.api import World, copied
 from moo_engine.shell.session import Session
 from moo_engine.shell.shell import Shell
 from moo_engine.shell.views import Failure, Result
@@ -64,11 +64,11 @@ class Moo:
             self._notebook.end_cell()
             # What Python has the players do is Python's to read, and no part of the next MOO cell.
             self._between_cells.enter_context(self.shell.audience.muted())
-        self.value = _copied(self.shell.last_value) if reply.result else None
+        self.value = copied(self.shell.last_value) if reply.result else None
         if reply.failure:
             raise MooCellError(reply.failure)
         for text in self._notebook.next_cells:
-            self._ipython.set_next_input(f"%%moo\n{text}")  # type: ignore[no-untyped-call]
+            self._ipython.set_next_input(f"%%moo\n{text}")
         return reply.result
 
 

@@ -20,7 +20,7 @@
 
   function startState() {
     return {
-      open: [], // The indent of the line that opened each block and bracket.
+      open: [], // For each block and bracket, the indent of the line that opened it, and the level outside it.
       level: 0, // The indent of the next line.
       dangling: false, // The last token was an operator, so the next line goes on from it.
       inComment: false,
@@ -53,12 +53,12 @@
 
   function enter(stream, state) {
     if (state.line !== "code") return;
-    state.open.push(stream.indentation());
+    state.open.push({ indent: stream.indentation(), level: state.level });
     state.level = stream.indentation() + STEP;
   }
 
   function leave(state) {
-    if (state.line === "code" && state.open.length) state.level = state.open.pop();
+    if (state.line === "code" && state.open.length) state.level = state.open.pop().level;
   }
 
   function name(stream, state, text) {
@@ -124,7 +124,7 @@
 
   function indent(state, textAfter) {
     if (/^\s*\.\s*$/.test(textAfter)) return 0;
-    return DEDENTING.test(textAfter) && state.open.length ? state.open[state.open.length - 1] : state.level;
+    return DEDENTING.test(textAfter) && state.open.length ? state.open.at(-1).indent : state.level;
   }
 
   function support(language, { Prec }, { tags }) {

@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
         os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [data, os.environ.get("JUPYTER_PATH")]))
         from jupyterlab.labapp import LabApp
 
-        LabApp.launch_instance(arguments)
+        LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
 
 
 def copy_lessons(folder: Path) -> Path:

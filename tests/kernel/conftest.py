@@ -1,0 +1,91 @@
+"""Kernels that run this checkout, whatever is registered on the machine."""
+
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+from moo_repl.commands.install_kernel import install
+
+TIMEOUT = 60
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_jupyter(tmp_path_factory):
+    home = tmp_path_factory.mktemp("jupyter")
+    install(home / "data")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JUPYTER_PATH", str(home / "data"))
+        for name in "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR":
+            patch.setenv(name, str(home / name.lower()))
+        yield home
+
+
+class Ran(NamedTuple):
+    reply: dict
+    outputs: list
+
+    def contents(self, *kinds):
+        return [each["content"] for each in self.outputs if each["msg_type"] in kinds]
+
+    @property
+    def text(self):
+        """What a client with no HTML prints."""
+        contents = self.contents("stream", "display_data")
+        return "".join(each.get("text") or each["data"].get("text/plain", "") for each in contents)
+
+    @property
+    def value(self):
+        return next((each["data"]["text/plain"] for each in self.contents("execute_result")), None)
+
+
+class Running:
+    def __init__(self, manager, client):
+        self.manager, self.client = manager, client
+
+    def run(self, cell, on_output=lambda message: None, **options):
+        outputs = []
+
+        def keep(message):
+            if message["msg_type"] not in ("status", "execute_input"):
+                outputs.append(message)
+                on_output(message)
+
+        options = {"stop_on_error": False, "allow_stdin": False, **options}
+        reply = self.client.execute_interactive(cell, output_hook=keep, timeout=TIMEOUT, **options)
+        return Ran(reply["content"], outputs)
+
+    def run_until_output(self, cell):
+        """Interrupt a cell once it has shown something."""
+        return self.run(cell, lambda message: message["msg_type"] == "display_data" and self.manager.interrupt_kernel())
+
+
+@contextmanager
+def started(name):
+    manager, client = start_new_kernel(kernel_name=name)
+    try:
+        yield Running(manager, client)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel()
+
+
+@pytest.fixture(scope="module")
+def moo_kernel(own_jupyter):
+    with started("moo") as running:
+        yield running
+
+
+@pytest.fixture
+def kernel(moo_kernel):
+    """On a new starter world, with alice and bob connected."""
+    assert moo_kernel.run("%world starter\n%connect alice bob").reply["status"] == "ok"
+    return moo_kernel
+
+
+@pytest.fixture(scope="module")
+def python(own_jupyter):
+    with started("python3") as running:
+        assert running.run("%load_ext moo_kernel").reply["status"] == "ok"
+        yield running
