@@ -16,6 +16,7 @@ from moo_engine.vm.task import Failed, Returned
 from moo_engine.world.cores import core_of
 from moo_engine.world.events import Event, Logged, Sent, TaskFailed
 from moo_engine.world.server import Server
+from moo_engine.world.servers import server_for
 from moo_engine.world.simulation import Simulation, SimulationError
 
 
@@ -33,7 +34,7 @@ def open_server(
     name_or_path: str | os.PathLike[str], dialect: str | None = None, encoding: str = "utf-8", *, simulated: bool = True
 ) -> Server:
     """A server for a world, not yet started. Raises FormatError."""
-    server = Server(formats.load(os.fspath(name_or_path), dialect, encoding), simulated=simulated)
+    server = server_for(formats.load(os.fspath(name_or_path), dialect, encoding), simulated=simulated)
     size = os.path.getsize(name_or_path) if os.path.isfile(name_or_path) else None
     server.disk_size = lambda: size
     return server

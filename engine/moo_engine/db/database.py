@@ -9,6 +9,7 @@ from moo_engine.db.objects import CHOWN, EXECUTE, PLAYER, WIZARD, Object, Slot, 
 from moo_engine.values.types import NOTHING, Obj, Value
 
 _MOST_CACHED_NAMES = 2000
+_ABSENT = Slot(None, NOTHING, 0)
 
 
 class Database(Hierarchy):
@@ -71,6 +72,11 @@ class Database(Hierarchy):
         self.touch(record)
         record.name = name
         self.caches.forget_property(record.id, "name")
+
+    def set_last_move(self, record: Object, last_move: Value) -> None:
+        self.touch(record)
+        record.last_move = last_move
+        self.caches.forget_property(record.id, "last_move")
 
     def set_owner(self, record: Object, owner: Obj) -> None:
         slots = [(key, self.slot(record, key)) for key in map(str.lower, self.property_names(record))]
@@ -153,9 +159,14 @@ class Database(Hierarchy):
 
     def value(self, number: object, key: str) -> Value | None:
         """A defined property's value, or None if `number` is no valid object or lacks it."""
-        record = self.objects.get(number) if type(number) is Obj else None
-        slot = record and self.holder(record, key)
-        return slot.value if slot else None
+        try:
+            return self.caches.reads[key][None][number].value  # type: ignore[index, no-any-return]
+        except (KeyError, TypeError):
+            if type(number) is not Obj or (record := self.objects.get(number)) is None:
+                return None
+        slot = self.holder(record, key) or _ABSENT
+        self.caches.remember(self.caches.table("read", key), number, slot)
+        return slot.value
 
     def definer(self, record: Object, key: str) -> Object | None:
         return next((a for a in self.lineage(record) if key in a.slots and key in map(str.lower, a.defined)), None)
@@ -185,6 +196,7 @@ class Database(Hierarchy):
     def add_property(self, record: Object, name: str, value: Value, owner: Obj, perms: int) -> None:
         """Define a property whose name is not taken."""
         self.touch(record)
+        self.caches.forget_absence(name.lower())
         record.defined += (name,)
         record.slots[name.lower()] = Slot(value, record.owner if perms & CHOWN else owner, perms)
 

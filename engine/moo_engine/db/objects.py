@@ -82,6 +82,7 @@ class Object:
     verbs: tuple[Verb, ...] = ()
     defined: tuple[str, ...] = ()  # The properties that it defines, as written.
     slots: dict[str, Slot] = field(default_factory=dict)
+    last_move: Value | None = None  # Only some dialects keep it.
     epoch: int = -1  # When the journal last saw it.
 
     @property

@@ -162,6 +162,10 @@ class Builder(Transformer[Token, Any]):
     def property_(self, p: Parts) -> n.Node:
         return n.Property(p[0].start, p[1].end_pos, p[0], self._word(p[1]))
 
+    def waif_property(self, p: Parts) -> n.Node:
+        name = n.Literal(p[1].start_pos - 1, p[1].end_pos, f":{self._word(p[1]).value}")
+        return n.Property(p[0].start, p[1].end_pos, p[0], name)
+
     def computed_property(self, p: Parts) -> n.Node:
         return n.Property(p[0].start, p[2].end_pos, p[0], p[1])
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from moo_engine.values.errors import ERRORS
 from moo_engine.values.types import Err, Value
@@ -36,6 +37,11 @@ class Syntax:
     constants: Mapping[str, Value] = field(default_factory=lambda: TYPE_NAMES)
     precedence: Mapping[str, int] = field(default_factory=lambda: PRECEDENCE)
     grammar: str = ""  # Added to moo.lark.
+    # By type code, what makes a value from an `Extension`'s parts. Bad parts raise ValueError.
+    extensions: Mapping[int, Callable[[list[Any]], Value]] = field(default_factory=dict)
+    # A language other than MOO brings its own `Program.tree` and `Program.listing`, each given the program.
+    parse: Callable[[Any], Any] | None = None
+    listing: Callable[[Any, bool, bool], list[str]] | None = None
 
     def is_name(self, text: str) -> bool:
         """Whether `text` can be written as a variable, or bare after a dot or colon."""

@@ -20,7 +20,7 @@ def equal(left: Any, right: Any, case_matters: bool = False) -> bool:
         return True
     kind = type(left)
     if kind is not type(right):
-        return False
+        return _equal_across_types(left, right) if left == right else False
     if kind is str:
         return bool(left == right or (not case_matters and left.lower() == right.lower()))
     if kind is list:
@@ -28,6 +28,11 @@ def equal(left: Any, right: Any, case_matters: bool = False) -> bool:
     if isinstance(left, Extension):
         return (pairs := left.pairs(right)) is not None and _all_equal(pairs, case_matters)
     return bool(left == right)
+
+
+def _equal_across_types(left: Any, right: Any) -> bool:
+    """Of the pairs that Python calls equal, MOO agrees about true and 1, but not about 1.0 and 1."""
+    return type(left) is not float and type(right) is not float
 
 
 def _all_equal(first: Iterable[tuple[Any, Any]], case_matters: bool) -> bool:
@@ -39,8 +44,9 @@ def _all_equal(first: Iterable[tuple[Any, Any]], case_matters: bool) -> bool:
                 continue
             kind = type(left)
             if kind is not type(right):
-                return False
-            if kind is list or (kind is not str and kind is not int and isinstance(left, Extension)):
+                if not (left == right and _equal_across_types(left, right)):
+                    return False
+            elif kind is list or (kind is not str and kind is not int and isinstance(left, Extension)):
                 if (key := (id(left), id(right))) in seen:
                     continue
                 seen.add(key)
@@ -66,14 +72,14 @@ def position(value: Value, items: list[Any], case_matters: bool = False) -> int:
                 return index
     elif kind is list or isinstance(value, Extension):
         for index, item in enumerate(items, 1):
-            if type(item) is kind and equal(value, item, case_matters):
+            if (type(item) is kind or item == value) and equal(value, item, case_matters):
                 return index
     elif value in items:
         # Python's search is right but for finding 1.0 when asked for 1.
         index = items.index(value) + 1
         if type(items[index - 1]) is kind:
             return index
-        for later in range(index, len(items)):
-            if type(items[later]) is kind and items[later] == value:
+        for later in range(index - 1, len(items)):
+            if items[later] == value and equal(items[later], value):
                 return later + 1
     return 0

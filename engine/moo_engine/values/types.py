@@ -6,7 +6,6 @@ A list is never changed once it can be reached from two places.
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar, TypeAlias
 from weakref import WeakValueDictionary
@@ -35,6 +34,29 @@ class Obj:
         return Obj, (self.number,)
 
 
+class Hidden(Obj):
+    """Stands for the number of a record that MOO code cannot name: a waif's or an anonymous object's."""
+
+    __slots__ = ()
+    _instances: ClassVar[WeakValueDictionary[int, Obj]] = WeakValueDictionary()
+    BASE: ClassVar[int] = -(1 << 62)
+
+    @classmethod
+    def at(cls, serial: int) -> Obj:
+        return cls(cls.BASE - serial)
+
+    @classmethod
+    def or_plain(cls, number: int) -> Obj:
+        """The key of the record that a file gives this number."""
+        return cls(number) if number <= cls.BASE else Obj(number)
+
+    def __repr__(self) -> str:
+        return f"*instance {self.BASE - self.number}*"
+
+    def __reduce__(self) -> tuple[type[Obj], tuple[int]]:
+        return Hidden, (self.number,)
+
+
 class Err:
     """An error value, as in `E_PERM`. Each is made once, so compare with `is`."""
 
@@ -52,15 +74,19 @@ class Err:
         return self
 
 
-class Extension(ABC):
-    """A kind of value that a dialect adds, such as a map."""
+class Extension:
+    """A kind of value that a dialect adds, such as a map. Not an ABC, which would slow every `isinstance`."""
 
     __slots__ = ()
     type_code: ClassVar[int]
 
-    @abstractmethod
     def text(self) -> str:
         """What `tostr()` gives."""
+        raise NotImplementedError
+
+    def parts(self) -> list[Value]:
+        """What a file holds of it. `Syntax.extensions` makes it again from these."""
+        raise NotImplementedError
 
     def literal(self) -> Iterable[tuple[str, Value | None]]:
         """Its literal, as pieces of text that are each followed by a value's literal or by nothing."""

@@ -10,7 +10,15 @@ from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, SYSTEM, Obj
 from moo_engine.vm.task import Returned
-from moo_engine.world.command_parser import ParsedCommand, find_huh, find_verb, match_object, parse_command, split_words
+from moo_engine.world.command_parser import (
+    Candidate,
+    ParsedCommand,
+    find_huh,
+    find_verb,
+    match_object,
+    parse_command,
+    split_words,
+)
 from moo_engine.world.events import NotUnderstood
 from moo_engine.world.queues import Draft, Queue
 
@@ -52,13 +60,16 @@ class Commands:
     def _dispatch(self, queue: Queue, command: ParsedCommand, task_id: int) -> None:
         server, player = self.server, command.player
         if (found := find_verb(self.db, command)) is None:
-            found = find_huh(self.db, player)
+            found = self.find_huh(player)
             server.emit(NotUnderstood(player, command, found is not None))
         if found:
             server.call(task_id, found.verb, found.this, command.verb, [*command.args], command.variables, player)
         else:
             server.tell(player, "I couldn't understand that.")
             queue.last_task = 0
+
+    def find_huh(self, player: Obj) -> Candidate | None:
+        return find_huh(self.db, player)
 
     def _run_intrinsic(self, queue: Queue, command: ParsedCommand) -> bool:
         name = intrinsic_named(command.verb)

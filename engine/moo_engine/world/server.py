@@ -103,7 +103,7 @@ class Server(Runner):
         name = "handle_task_timeout" if reason else "handle_uncaught_error"
         if use_handler and (handler := self._hook(SYSTEM, name)):
             about: list[Value] = [error.code, message, value] if isinstance(error, MooError) else [error.reason]
-            args = [*about, [entry.as_list() for entry in stack], list(lines)]
+            args = [*about, [*map(self.dialect.traceback_entry, stack)], list(lines)]
             outcome = self.call(task_id, handler, SYSTEM, name, args, no_command(player), is_handler=True)
             if type(outcome) is Suspended or (type(outcome) is Returned and outcome.value):
                 return

@@ -1,0 +1,57 @@
+"""ToastStunt 2.7: LambdaMOO's language and built-ins, with what that server changes and adds."""
+
+from __future__ import annotations
+
+from moo_engine.dialects import lambdamoo
+from moo_engine.dialects.toaststunt.builtins import (
+    calls,
+    connections,
+    digests,
+    hierarchy,
+    json,
+    lists,
+    maps,
+    members,
+    noise,
+    numbers,
+    objects,
+    passwords,
+    pcre,
+    server,
+    strings,
+    tasks,
+    withheld,
+)
+from moo_engine.dialects.toaststunt.cases import CASES
+from moo_engine.dialects.toaststunt.language import syntax_with
+from moo_engine.dialects.toaststunt.messages import describe_error, traceback_entry, traceback_lines
+from moo_engine.dialects.toaststunt.operators import ToastOperators
+from moo_engine.dialects.toaststunt.properties import PROPERTIES
+from moo_engine.vm.builtin import builtins_in
+from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.lowering import lower
+from moo_engine.vm.steps import steps_in
+
+MODULES = (
+    *lambdamoo.MODULES,
+    *(numbers, noise, strings, pcre, json, digests, passwords, lists, maps),
+    *(objects, hierarchy, members, calls, tasks, connections, server),
+)
+_DROPPED = ("tonum", "connection_option")
+BUILTINS = {name: each for name, each in builtins_in(*MODULES).items() if name not in _DROPPED} | withheld.BUILTINS
+
+DIALECT = Dialect(
+    name="toaststunt",
+    syntax=syntax_with(BUILTINS),
+    builtins=BUILTINS,
+    steps=steps_in(*MODULES),
+    operators=ToastOperators,
+    cases=CASES,
+    lower=lower,
+    properties=PROPERTIES,
+    fg_ticks=60_000,
+    bg_ticks=30_000,
+    describe_error=lambda error: describe_error(error, BUILTINS),
+    traceback_lines=traceback_lines,
+    traceback_entry=traceback_entry,
+)

@@ -1,0 +1,76 @@
+"""The running verb and its callers."""
+
+from __future__ import annotations
+
+from moo_engine.builtins import calls
+from moo_engine.dialects.toaststunt.builtins.declaring import extends
+from moo_engine.dialects.toaststunt.members import prototype_of
+from moo_engine.dialects.toaststunt.messages import stack_entry, verb_not_found
+from moo_engine.values.errors import E_TYPE, E_VERBNF, MooError
+from moo_engine.values.instances import NO_ANON, Anon, Waif
+from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.vm.builtin import builtin
+from moo_engine.vm.stack import THIS, VERB, Activation, activations
+from moo_engine.vm.steps import Invoke
+from moo_engine.vm.task import Task
+
+
+@builtin(frame=True)
+@extends(calls.pass_)
+def pass_(task: Task, *arguments: Value) -> Invoke:
+    """With several parents, each is searched in turn."""
+    link = task.link
+    this, verb = link[THIS], link[VERB]
+    name = ":" + verb if type(this) is Waif else verb
+    task.link = (*link[:VERB], name, *link[VERB + 1 :]) if name is not verb else link  # type: ignore[assignment]
+    try:
+        return calls.pass_(task, *arguments)._replace(verb=verb)
+    except MooError as error:
+        if error.code is E_VERBNF:
+            receiver = _receiver(task, this)
+            error.saying(f"Verb not found: {receiver}:{name}()", verb_not_found(receiver, name)[1])
+        raise
+    finally:
+        task.link = link
+
+
+def _receiver(task: Task, this: Value) -> Obj:
+    if type(this) is Waif:
+        return this.class_
+    if type(this) is Obj and this in task.db.objects:
+        return this
+    return prototype.id if (prototype := prototype_of(task.db, this)) else NOTHING
+
+
+@builtin(frame=True)
+@extends(calls.eval_)
+def eval_(task: Task, code: str, *more: Value) -> Value | Invoke:
+    """Further arguments are further lines."""
+    lines = [line for line in more if type(line) is str]
+    if len(lines) < len(more) and task.db.is_programmer(task.programmer):
+        raise MooError(E_TYPE, "because", "Each argument of eval() is a line of code, as a string.")
+    return calls.eval_(task, "\n".join([code, *lines]))
+
+
+@builtin()
+def task_perms(task: Task) -> Obj:
+    """Whose permissions this verb is running with."""
+    return task.programmer
+
+
+@builtin(frame=True)
+@extends(calls.callers)
+def callers(task: Task, with_lines: Value = 0) -> list[Value]:
+    return [entry_for(task, entry, bool(with_lines)) for entry in activations(task.link)[1:]]
+
+
+def if_allowed(task: Task, this: Value) -> Value:
+    """`this`, unless it is an anonymous object of someone else's, which only a wizard is handed."""
+    if type(this) is not Anon or task.db.is_wizard(task.programmer):
+        return this
+    record = task.db.objects.get(this.key)
+    return this if record and record.owner is task.programmer else NO_ANON
+
+
+def entry_for(task: Task, entry: Activation, with_line: bool) -> list[Value]:
+    return stack_entry(entry, with_line, if_allowed(task, entry.this) is entry.this)
