@@ -6,6 +6,7 @@ import re
 
 from prompt_toolkit.application import get_app
 from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.completion import CompleteEvent, get_common_complete_suffix
 from prompt_toolkit.document import Document
 from prompt_toolkit.enums import DEFAULT_BUFFER
 from prompt_toolkit.filters import Condition, has_completions, has_focus, has_selection
@@ -93,12 +94,20 @@ def cell_keys(shell: Shell) -> KeyBindings:
     @keys.add("tab", filter=typing & ~_in_margin)
     def complete(event: KeyPressEvent) -> None:
         buffer = event.current_buffer
-        if (state := buffer.complete_state) is None:
-            buffer.start_completion(insert_common_part=True)
-        elif len(state.completions) == 1:
-            buffer.apply_completion(state.completions[0])
-        else:
+        if _is_choosing(buffer):
             buffer.complete_next()
+            return
+        # Not left to prompt_toolkit, which works in the background and so drops a Tab that other keys closely follow.
+        found = list(buffer.completer.get_completions(buffer.document, CompleteEvent(completion_requested=True)))
+        if len(found) == 1:
+            buffer.apply_completion(found[0])
+        elif common := get_common_complete_suffix(buffer.document, found):
+            buffer.insert_text(common)
+            buffer.start_completion()
+        elif buffer.complete_state:
+            buffer.complete_next()
+        else:
+            buffer.start_completion()
 
     @keys.add("backspace", filter=typing & _in_margin)
     def dedent(event: KeyPressEvent) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    gc.disable()  # Until the world is open: see `_opened`.
     try:
         return _run(options)
     except KeyboardInterrupt:
@@ -27,6 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 141
         print(f"moo-repl: {error.strerror or error}", file=sys.stderr)
         return 1
+    finally:
+        gc.enable()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -73,6 +77,8 @@ def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str) -> 
 
     shell = Shell(front, world, dialect, encoding)
     shell.open(world, dialect, encoding)
+    gc.freeze()  # What start-up made is no garbage, and searching it, also at exit, takes a sixth of a short run.
+    gc.enable()
     try:
         yield shell
     finally:

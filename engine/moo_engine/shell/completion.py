@@ -12,6 +12,8 @@ from moo_engine.db.prepositions import NO_PREPOSITION, PREPOSITIONS
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.shell.building import METHOD, specifiers_of, specifiers_text
 from moo_engine.shell.foresight import Known, Scope, Sketch
+from moo_engine.shell.help import signature
+from moo_engine.shell.inspection import parameters_of
 from moo_engine.shell.magic import all_magics
 from moo_engine.shell.places import peeking, place_of
 from moo_engine.shell.results import short_literal
@@ -81,7 +83,12 @@ def _fits(item: Item, typed: str) -> bool:
 def _starting(names: Iterable[str], typed: str) -> list[str]:
     """Details are worked out only for these."""
     key = typed.lower()
-    return sorted([name for name in names if name.lower().startswith(key)], key=lambda name: name.lower())[:MOST_ITEMS]
+    return sorted([name for name in names if name.lower().startswith(key)], key=_order)[:MOST_ITEMS]
+
+
+def _order(name: str) -> tuple[bool, str]:
+    """Names such as `_tolist` are private by custom, and go last."""
+    return not name[:1].isalpha(), name.lower()
 
 
 def _describe(scope: Scope, known: Known) -> str:
@@ -110,8 +117,6 @@ def _objects(shell: Shell, wanted: Wanted) -> Iterator[Item]:
 
 
 def _names(shell: Shell, wanted: Wanted) -> Iterator[Item]:
-    from moo_engine.shell.help import signature
-
     dialect = shell.session.server.dialect
     yield from _variables(shell, wanted)
     if wanted.kind == "start":
@@ -149,7 +154,9 @@ def _spellings(shell: Shell, record: Object | None, typed: str) -> Iterator[tupl
     """Its verbs by each of their full names, its own first."""
     for ancestor in shell.session.db.lineage(record) if record else ():
         named = [(name, verb) for verb in ancestor.verbs for name in verb.names.replace("*", "").split()]
-        yield from sorted([each for each in named if each[0].lower().startswith(typed.lower())], key=lambda x: x[0])
+        yield from sorted(
+            [each for each in named if each[0].lower().startswith(typed.lower())], key=lambda x: _order(x[0])
+        )
 
 
 def _verbs(shell: Shell, wanted: Wanted) -> Iterator[Item]:
@@ -157,8 +164,9 @@ def _verbs(shell: Shell, wanted: Wanted) -> Iterator[Item]:
         yield from [Item(_member(shell, wanted, name), "verb", how) for name, how in wanted.owner.verbs.items()]
     for name, verb in _spellings(shell, wanted.scope.record(wanted.owner), wanted.typed):
         if wanted.kind == "verb" or verb.perms & EXECUTE:
-            detail = f"{specifiers_text(specifiers_of(verb))}, on {shell.session.label(verb.definer)}"
-            yield Item(_member(shell, wanted, name), "verb", detail)
+            specifiers = specifiers_of(verb)
+            how = f"({parameters_of(verb, 30)})" if specifiers == METHOD else specifiers_text(specifiers)
+            yield Item(_member(shell, wanted, name), "verb", f"{how}, on {verb.definer}")
 
 
 def _declarations(shell: Shell, wanted: Wanted) -> Iterator[Item]:

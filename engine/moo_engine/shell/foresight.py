@@ -55,12 +55,19 @@ class Scope:
     def for_verb(self, this: Known, specifiers: str = "") -> Scope:
         """A verb sees none of the cell's variables."""
         scope, words = Scope(self.session, self), specifiers.lower().split() or [""]
-        connection = self.session.simulation.connection(self.session.current) if self.session.current else None
         scope.names = {name: known for name, known in self.names.items() if name[0] == "$"}
         scope.names |= dict.fromkeys([*CALL_VARIABLES, *COMMAND_VARIABLES])
-        scope.names |= {"this": this, "player": connection.player if connection else self.session.player}
+        scope.names |= {"this": this, "player": self.player(self.session.current)}
         scope.names |= {name: this for name, word in (("dobj", words[0]), ("iobj", words[-1])) if word == "this"}
         return scope
+
+    def player(self, name: str | None) -> Known:
+        """The player who is connected by that name, or will be."""
+        if not name:
+            return self.session.player
+        if connection := self.session.simulation.connection(name):
+            return connection.player
+        return self.look_up(name)
 
     def variables(self) -> list[str]:
         lasting = () if self.outer else (*self.session.variables, "me", "here", "player")
@@ -75,10 +82,11 @@ class Scope:
         number = known.like if isinstance(known, Sketch) else known
         return self.session.db.objects.get(number) if type(number) is Obj else None
 
-    def learn(self, code: str) -> None:
-        """Note the variables that `code` sets."""
+    def learn(self, code: str, *, is_whole: bool = True) -> None:
+        """Note the variables that `code` sets. Unless it is whole, its last assignment may not have happened yet."""
         tokens = solid_tokens(code)
         texts = [token.text.lower() for token in tokens] + ["", ""]
+        last_end = max([place for place, text in enumerate(texts) if text in (";", ")")], default=0)
         for place, token in enumerate(tokens):
             before, name, after = texts[place - 1], texts[place], texts[place + 1]
             if name == "}" and after == "=":
@@ -88,10 +96,8 @@ class Scope:
                 continue
             elif after == "=":
                 known, end = self._chain(tokens, place + 2, 0)
-                if end >= len(tokens) or texts[end] == ";":
-                    self.names[name] = known
-                elif end < len(tokens) - 1:  # Else it is still being typed, as in `x = x.`
-                    self.names[name] = None
+                if is_whole or place < last_end:
+                    self.names[name] = known if texts[end] in ("", ";", ")") else None
             elif before == "for":
                 items = self._chain(tokens, place + 2, 0)[0]
                 self.names[name] = items[0] if type(items) is list and items else None

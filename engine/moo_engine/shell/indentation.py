@@ -47,14 +47,18 @@ def _first_word(line: str) -> str:
 
 def _indent(code: str, level: str, closes: bool) -> str:
     nesting = Nesting()
-    openers: list[str] = []  # The indent of the line that opened each block and bracket.
+    opened: list[
+        tuple[str, str]
+    ] = []  # For each block and bracket, the indent of its first line and of what follows it.
     for line in filter(str.strip, code.split("\n")):
-        own = line.removesuffix(line.lstrip())
         nesting.feed(line)
-        depth = len(nesting.open)
-        if depth < len(openers):
-            level = openers[depth]
-        else:
-            level = own + STEP * (depth > len(openers) or _first_word(line) in CLAUSES)
-        openers = (openers + [own] * depth)[:depth]
-    return openers[-1] if closes and openers else level
+        if (depth := len(nesting.open)) < len(opened):
+            level = opened[depth][1]
+            del opened[depth:]
+            continue
+        own = line.removesuffix(line.lstrip())
+        level = own + STEP * (_first_word(line) in CLAUSES)
+        while len(opened) < depth:
+            opened.append((own, level))
+            level = own + STEP
+    return opened[-1][0] if closes and opened else level

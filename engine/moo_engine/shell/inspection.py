@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from moo_engine.db.objects import Verb
-from moo_engine.shell.building import source_of, specifiers_of, specifiers_text
+from moo_engine.shell import looking
+from moo_engine.shell.building import source_of
 from moo_engine.shell.foresight import Known, Sketch, opener_of, solid_tokens
+from moo_engine.shell.help import help_for, signature
 from moo_engine.shell.magic import all_magics
 from moo_engine.shell.places import InCode, peeking, place_of
 from moo_engine.shell.views import Span, View, visible
 from moo_engine.shell.wanted import Wanted, wanted_at
+from moo_engine.syntax.scan import BRACKETS, scan
 from moo_engine.values.types import Obj
-from moo_engine.world.command_parser import candidates, find_verb, match_object, parse_command
+from moo_engine.world.command_parser import candidates, find_verb, parse_command
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
@@ -30,9 +33,9 @@ def inspect_at(shell: Shell, text: str, cursor: int, with_source: bool = False) 
     cursor = max(0, min(cursor, len(text)))
     end = rest.end() if (rest := _REST_OF_NAME.match(text, cursor)) else cursor
     with peeking(shell):
-        from moo_engine.shell.help import help_for
-
         wanted = wanted_at(place_of(shell, text, end))
+        if wanted.kind in ("command", "thing"):  # Its objects decide which verb a command runs.
+            wanted = wanted._replace(code=wanted.code + text[end:].partition("\n")[0])
         if (view := _view(shell, wanted, text[end:].lstrip().startswith("("), with_source)) is not None:
             return view
         for callee, _ in _calls_around(wanted):
@@ -45,14 +48,12 @@ def inspect_at(shell: Shell, text: str, cursor: int, with_source: bool = False) 
 def signature_at(shell: Shell, text: str, cursor: int) -> list[Span]:
     """One line on how to write the call or magic that the cursor is in, with the present argument made strong."""
     with peeking(shell):
-        from moo_engine.shell.help import signature
-
         wanted, builtins = wanted_at(place_of(shell, text, cursor)), shell.session.server.dialect.builtins
         for callee, commas in _calls_around(wanted):
             if callee.kind in ("name", "start") and (builtin := builtins.get(callee.typed.lower())):
                 return _marked(signature(builtin), commas)
             if callee.kind in ("call", "system") and (verb := _verb(callee)):
-                return _marked(_verb_signature(callee.typed, verb), commas)
+                return [*_marked(f"{callee.typed}({parameters_of(verb)})", commas), Span(f"  on {verb.definer}", "dim")]
         magic = wanted.magic or (all_magics().get(wanted.typed.lstrip("%")) if wanted.kind == "magic" else None)
         return [Span(magic.usage)] if magic else []
     return []
@@ -66,10 +67,8 @@ def _calls_around(wanted: Wanted) -> Iterator[tuple[Wanted, int]]:
         if (start := opener_of(tokens, end)) < 1:
             return
         if tokens[start].text == "(" and tokens[start - 1].kind == "name":
-            depth = commas = 0
-            for token in tokens[start + 1 : end]:
-                depth += (token.text in "([{`") - (token.text in ")]}'")
-                commas += token.text == "," and not depth
+            arguments = wanted.code[tokens[start].start + 1 :]
+            commas = len(_split_at_commas(arguments)) - 1
             yield wanted_at(InCode(wanted.scope, wanted.code[: tokens[start].start].rstrip())), commas
         end = start
 
@@ -79,31 +78,43 @@ def _verb(wanted: Wanted) -> Verb | None:
     return next(iter(db.verbs_named(record, wanted.typed)), None) if record and wanted.typed else None
 
 
-def _verb_signature(name: str, verb: Verb) -> str:
-    """A verb declares no parameters, but most start by naming their arguments."""
+def parameters_of(verb: Verb, room: int = 60) -> str:
+    """A verb declares no parameters, but most start by naming their arguments. Defaults are left out if long."""
     source = source_of(verb)
     if scatter := _SCATTER.search(source):
-        parameters = scatter[1]
-    else:
-        named = {int(place): variable for variable, place in reversed(_NTH_ARGUMENT.findall(source))}
-        parameters = ", ".join([named.get(place, "_") for place in range(1, max(named, default=0) + 1)])
-    parameters = parameters or "..." * ("args" in source)
-    return f"{name}({parameters})  {specifiers_text(specifiers_of(verb))}, on {verb.definer}"
+        if len(scatter[1]) <= room:
+            return scatter[1]
+        return ", ".join([part.partition("=")[0].strip() for part in _split_at_commas(scatter[1])])
+    named = {int(place): variable for variable, place in reversed(_NTH_ARGUMENT.findall(source))}
+    listed = ", ".join([named.get(place, "_") for place in range(1, max(named, default=0) + 1)])
+    return listed or "..." * ("args" in source)
 
 
-def _marked(signature: str, argument: int) -> list[Span]:
-    head, bracket, rest = visible(signature).partition("(")
+def _split_at_commas(code: str) -> list[str]:
+    """But for those in strings and brackets."""
+    parts, depth = [""], 0
+    for _, text, _ in scan(code):
+        depth += (text in BRACKETS) - (text in BRACKETS.values())
+        if text == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += text
+    return parts
+
+
+def _marked(line: str, argument: int) -> list[Span]:
+    head, bracket, rest = visible(line).partition("(")
     inside, closer, tail = rest.rpartition(")")
-    parts = re.split(r"(\[?, )", inside)
-    place = min(2 * argument, len(parts) - 1) if re.search(r"@|\.\.\.", parts[-1]) else 2 * argument
-    before, present, after = "".join(parts[:place]), "".join(parts[place : place + 1]), "".join(parts[place + 1 :])
-    return [Span(head + bracket + before), Span(present, "strong"), Span(after + closer + tail)]
+    parts = inside.split(",") if "[" in inside and "?" not in inside else _split_at_commas(inside)
+    place = min(argument, len(parts) - 1) if re.search(r"@|\.\.\.", parts[-1]) else argument
+    spans = [Span(head + bracket)]
+    for number, part in enumerate(parts):
+        before, name, after = part.partition(part.strip(" []") or " ")
+        spans += [Span("," * bool(number) + before), Span(name, "strong" * (number == place)), Span(after)]
+    return [*spans, Span(closer + tail)]
 
 
 def _view(shell: Shell, wanted: Wanted, is_called: bool, with_source: bool) -> View | None:
-    from moo_engine.shell import looking
-    from moo_engine.shell.help import help_for
-
     session, scope, name = shell.session, wanted.scope, wanted.typed
     record = scope.record(wanted.owner)
     known: Known = None
@@ -121,8 +132,8 @@ def _view(shell: Shell, wanted: Wanted, is_called: bool, with_source: bool) -> V
         case "property" if record and scope.property_of(record.id, name) is not None:
             return looking.property_view(session, record, name)
         case "command" | "thing" if record and (command := parse_command(session.db, record.id, wanted.code)):
-            if name.strip():
-                known = match_object(session.db, record.id, command.iobjstr or command.dobjstr)
+            if wanted.kind == "thing" and name.strip():
+                known = command.dobj if command.dobjstr.startswith(name.strip()) else command.iobj
             if not scope.record(known):
                 found = find_verb(session.db, command) or next(candidates(session.db, command), None)
                 known, verb = None, found.verb if found else None

@@ -108,18 +108,12 @@ class _Reader:
     def _typist(self) -> str | None:
         return (self._current or "") if self._playing or self._draft else None
 
-    def _player(self, name: str | None) -> Known:
-        if not name:
-            return self._session.player
-        connection = self._session.simulation.connection(name)
-        return connection.player if connection else self._scope.look_up(name)
-
     def _typed(self, piece: cells.Typed) -> Place:
         if draft := self._draft:
             draft = draft._replace(text=f"{draft.text}\n{piece.text}")
             self._draft = None if piece.text.strip() == "." else draft
             return draft
-        player = self._player(piece.who or self._current)
+        player = self._scope.player(piece.who or self._current)
         if command := PROGRAM_COMMAND.fullmatch(piece.text):
             this = self._scope.look_up(command[1]) if command[1][0] == "$" else None
             if this is None and type(player) is Obj:

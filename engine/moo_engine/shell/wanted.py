@@ -47,7 +47,7 @@ class Wanted(NamedTuple):
 def wanted_at(place: Place) -> Wanted:
     match place:
         case InCode():
-            place.scope.learn(place.text)
+            place.scope.learn(place.text, is_whole=False)
             wanted = _in_code(place.scope, place.text)
             is_start = wanted.kind == "name" and not place.scope.outer and place.text.strip() == wanted.typed
             return wanted._replace(kind="start") if is_start else wanted
@@ -114,8 +114,7 @@ def _in_magic(place: InMagic) -> Wanted:
         return wanted._replace(kind="option")
     label = magic.argument(parameter).label or parameter.name.upper()
     if label == "COMMAND":
-        session = scope.session
-        player = session.connection(session.current).player if session.current else session.player
+        player = scope.player(scope.session.current)
         return _in_command(InCommand(scope, arguments.lstrip(), player))._replace(magic=magic)
     if label in _CODE_LABELS:
         return _in_code(scope, arguments)._replace(magic=magic)
