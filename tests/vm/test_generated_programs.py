@@ -4,6 +4,7 @@ import os
 import re
 from random import Random
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ from moo_engine.world.simulation import Simulation
 from tests import programs, reference
 from tests.conftest import TESTS
 
+pytestmark = pytest.mark.filterwarnings("error::SyntaxWarning")
 CASES = TESTS / "worlds" / "cases.db"
 SYNTAX = dialect_named("lambdamoo").syntax
 COUNT = int(os.environ.get("MOOLAB_PROGRAMS", "150"))

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from moo_engine.builtins.verbs import readable_verb
-from moo_engine.db.permissions import require_valid, require_wizard
+from moo_engine.db.permissions import require_wizard
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
-from moo_engine.values.errors import E_INVARG, E_INVIND, E_PERM, E_VERBNF, MooError
+from moo_engine.values.errors import E_INVARG, E_PERM, MooError
 from moo_engine.values.literals import to_str
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.builtin import Builtin, builtin
 from moo_engine.vm.disassembly import describe
 from moo_engine.vm.linker import lowered_form
+from moo_engine.vm.members import overridden_verb
 from moo_engine.vm.stack import COMMAND, PERMS, SITE, THIS, UP, VERB, BuiltinSite, Routine, activations, no_command
 from moo_engine.vm.steps import Invoke, step
 from moo_engine.vm.task import Task
@@ -52,14 +53,9 @@ def pass_(task: Task, *arguments: Value) -> Invoke:
 
         return pass(@args) + " It is glowing.";
     """
-    link, db = task.link, task.db
-    definer = require_valid(db, link[SITE].routine.definer, E_INVIND)
-    for parent in definer.parents:
-        if verb := db.callable_verb(db.objects[parent], link[VERB]):
-            return Invoke(task.routine(verb), link[THIS], link[VERB], list(arguments))
-    if not definer.parents:
-        raise MooError(E_INVIND, "because", f"{definer.id} has no parent to pass to.")
-    raise MooError(E_VERBNF, "verb", definer.parent, link[VERB])
+    link = task.link
+    verb = overridden_verb(task.db, link[SITE].routine.definer, link[VERB])
+    return Invoke(task.routine(verb), link[THIS], link[VERB], list(arguments))
 
 
 @builtin(frame=True)
@@ -91,7 +87,7 @@ def set_task_perms(task: Task, who: Obj) -> None:
 
     set_task_perms(caller_perms());
     """
-    if who is not task.programmer:
+    if who is not task.programmer and not task.db.is_wizard(task.programmer):
         require_wizard(task.db, task.programmer, "take another's permissions")
     task.programmer = who
 

@@ -35,9 +35,9 @@ def listappend(task: Task, list_: list[Any], value: Value, index: int | None = N
         raise task.options.too_large()
     if index is None:
         return list_ + [value]  # noqa: RUF005 (one allocation, where unpacking takes two)
-    result = list_.copy()
-    result.insert(max(wrap(index + 1, task.dialect.syntax.integer_bits) - 1, 0), value)
-    return result
+    return listinsert(
+        task, list_, value, index + 1 if index < 1 << 30 else wrap(index + 1, task.dialect.syntax.integer_bits)
+    )
 
 
 @builtin(pure=True)
@@ -49,7 +49,11 @@ def listinsert(task: Task, list_: list[Any], value: Value, index: int = 1) -> li
         listinsert({1, 2}, 3)  =>  {3, 1, 2}
         listinsert({1, 2}, 3, 2)  =>  {1, 3, 2}
     """
-    return listappend(task, list_, value, index - 1)
+    if len(list_) >= task.options.max_list_concat:
+        raise task.options.too_large()
+    result = list_.copy()
+    result.insert(index - 1 if index > 0 else 0, value)
+    return result
 
 
 @builtin()

@@ -20,7 +20,8 @@ from moo_engine.vm.task import Task
 
 _CACHED_PATTERNS = 256
 _SEARCH_SECONDS = 0.5  # The longest that Ctrl-C and other players wait for one search.
-_UNUSED_GROUPS = [[[0, -1]] * (9 - used) for used in range(10)]
+_UNUSED = [0, -1]
+_UNUSED_GROUPS = [[_UNUSED] * (9 - used) for used in range(10)]
 
 Search = Callable[..., Any]
 
@@ -70,41 +71,46 @@ def substitute(task: Task, template: str, subs: list[Any]) -> str:
     if not _is_match(subs):
         raise MooError(E_INVARG, "because", "substitute() needs what match() returns when it finds a match.")
     groups, subject = subs[2], subs[3]
-    pieces, place, room = [], 0, task.options.max_string_concat - len(template)
-    while (percent := template.find("%", place)) >= 0:
-        pieces.append(template[place:percent])
-        place = percent + 2
-        piece = template[percent + 1 : place]
-        if "0" <= piece <= "9":
-            span = subs if piece == "0" else groups[ord(piece) - 49]
-            piece = subject[span[0] - 1 : span[1]] if span[0] else ""
-        elif piece != "%":
+    text, references = _parse_short(template) if len(template) < 1000 else _parse(template)
+    limit = task.options.max_string_concat
+    for group, literal in references:
+        span = groups[group] if group >= 0 else subs
+        text += subject[span[0] - 1 : span[1]] + literal if span[0] else literal
+        if len(text) > limit:
+            raise task.options.too_large()
+    return text
+
+
+def _parse(template: str) -> tuple[str, list[tuple[int, str]]]:
+    """The text before the first reference; then each group's index, -1 for the whole match, and the text after it."""
+    groups, literals = [], [""]
+    for found in re.finditer(r"(?s)([^%]+)|%(.?)", template):
+        if found[1] or found[2] == "%":
+            literals[-1] += found[1] or "%"
+        elif "0" <= found[2] <= "9":
+            groups.append(int(found[2]) - 1)
+            literals.append("")
+        else:
             raise MooError(E_INVARG, "because", 'In a template, a digit or another "%" follows each "%".')
-        pieces.append(piece)
-        room -= len(piece) - 2
-        if room < place - len(template):  # Too long even if the rest of the template gives nothing.
-            break
-        if not len(pieces) & 4095:
-            task.meter.check_clock()
-    if room < 0:
-        raise task.options.too_large()
-    return "".join(pieces) + template[place:]
+    return literals[0], list(zip(groups, literals[1:], strict=True))
+
+
+_parse_short = lru_cache(_CACHED_PATTERNS)(_parse)
 
 
 def _is_match(subs: list[Any]) -> bool:
-    if len(subs) != 4 or type(subs[2]) is not list or len(subs[2]) != 9 or type(subs[3]) is not str:
+    if len(subs) != 4 or type(groups := subs[2]) is not list or len(groups) != 9 or type(subs[3]) is not str:
         return False
-    size, unused = len(subs[3]), _UNUSED_GROUPS[0][0]
-    for span in (subs[:2], *subs[2]):
-        if span is unused:
-            continue
-        if type(span) is not list or len(span) != 2:
-            return False
-        start, end = span
-        if type(start) is not int or type(end) is not int:
-            return False
-        if not (0 <= start - 1 <= end <= size or (start == 0 and end == -1)):
-            return False
+    size = len(subs[3])
+    for span in (subs[:2], *groups):
+        if span is not _UNUSED:
+            if type(span) is not list or len(span) != 2:
+                return False
+            start, end = span
+            if type(start) is not int or type(end) is not int:
+                return False
+            if not (0 < start <= end + 1 and end <= size) and (start != 0 or end != -1):
+                return False
     return True
 
 

@@ -76,11 +76,13 @@ def strsub(task: Task, subject: str, what: str, with_: str, case_matters: Value 
         folded, what = subject.lower(), what.lower()
     else:
         folded, what = fold(subject), fold(what)
+    if what not in folded:
+        return subject
+    if len(with_) <= len(what) and folded == subject:
+        return subject.replace(what, with_)
     count = folded.count(what)
     if len(subject) + count * (len(with_) - len(what)) > task.options.max_string_concat:
         raise task.options.too_large()
-    if not count:
-        return subject
     if folded == subject:
         return subject.replace(what, with_)
     text, start = StringIO(), 0

@@ -59,7 +59,9 @@ def suspend(task: Task, seconds: int | None = None) -> Value:
 
     With no argument, wait until another task calls resume(). Returns 0, or the value given to resume().
     """
-    raise Suspend(task.host.suspension(task.programmer, seconds))
+    if (wait := task.host.suspension(task.programmer, seconds)) is None:
+        return 0
+    raise Suspend(wait)
 
 
 @builtin(frame=True)

@@ -8,23 +8,36 @@ from moo_engine.values.types import Obj
 
 Table = dict[Obj, Any]
 
+_MOST_NAMES, _LONGEST_NAME = 50_000, 200
+
 
 class Caches:
     """Compiled code holds the tables themselves, so they are emptied and never replaced."""
 
     def __init__(self) -> None:
-        self._tables: dict[tuple[str, str], dict[Obj | None, Table]] = {}
+        self._tables: dict[str, dict[str, dict[Obj | None, Table]]] = {}
+        self.reads = self.by_name("read")
         self._entries: dict[Obj, dict[int, Table]] = {}
         self._written: dict[int, Table] = {}
         self.verbs: dict[Obj, dict[str, Any]] = {}  # Callable verbs by name, for objects that define verbs.
 
+    def by_name(self, use: str) -> dict[str, dict[Obj | None, Table]]:
+        """The tables to "call", "pass", "read" or "write", by name in lower case and then by programmer."""
+        return self._tables.setdefault(use, {})
+
+    def by_programmer(self, use: str, name: str) -> dict[Obj | None, Table]:
+        names = self.by_name(use)
+        if name not in names and (len(names) >= _MOST_NAMES or len(name) > _LONGEST_NAME):
+            return {}  # Which stays empty: programs can make up names without end.
+        return names.setdefault(name, {})
+
     def table(self, use: str, name: str, programmer: Obj | None = None) -> Table:
-        """The table to "call", "read" or "write" `name` with a programmer's permissions, or anyone's."""
-        return self._tables.setdefault((use, name), {}).setdefault(programmer, {})
+        """A programmer of None stands for the server, which needs no permission."""
+        return self.by_programmer(use, name).setdefault(programmer, {})
 
     def remember(self, table: Table, number: Obj, entry: object) -> None:
-        table[number] = entry
-        self._entries.setdefault(number, {})[id(table)] = table
+        if len(tables := self._entries.setdefault(number, {})) < _MOST_NAMES:
+            table[number], tables[id(table)] = entry, table
 
     def remember_written(self, table: Table, number: Obj, slot: object) -> None:
         """Remember a slot that the journal has recorded, until it next needs to hear of a write."""
@@ -37,9 +50,13 @@ class Caches:
         self._written.clear()
 
     def forget_property(self, number: Obj, name: str) -> None:
-        if number in self._entries and (tables := self._tables.get(("read", name))):
+        if number in self._entries and (tables := self.reads.get(name)):
             for table in tables.values():
                 table.pop(number, None)
+
+    def forget_absence(self, name: str) -> None:
+        """A property of this name is being defined."""
+        self.reads.get(name, {}).get(None, {}).clear()
 
     def forget(self, number: Obj) -> None:
         self.verbs.pop(number, None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
 
 _MOST_HELD_LINES = 5000
+_BAFFLED = re.compile("understand that|^Try this instead")  # What cores say when a `huh` verb gives up too.
 _MOST_FAILURES = 5  # Explained in one cell; the rest are counted.
 
 
@@ -27,11 +29,13 @@ class Audience:
         self._explained: set[tuple[object, ...]] = set()
         self._unexplained = 0
         self._muted = False
+        self._doubt: events.NotUnderstood | None = None  # About the line that was last typed.
 
     def voice(self, who: str) -> str:
         return self._voices.setdefault(who.lower(), VOICES[len(self._voices) % len(VOICES)])
 
     def typed(self, who: str, line: str) -> None:
+        self._doubt = None
         self._lines.append(Said(who, self.voice(who), line, "typed"))
 
     @contextmanager
@@ -45,6 +49,7 @@ class Audience:
 
     def watch(self, event: events.Event) -> None:
         session = self._shell.session
+        self._offer_explanation(event)
         match event:
             case events.Polled() if self._shell.is_running:
                 self.flush()
@@ -64,12 +69,23 @@ class Audience:
             else:  # A served world goes on between cells, with no one watching.
                 del self._lines[: _MOST_HELD_LINES // 2]
 
+    def _offer_explanation(self, event: events.Event) -> None:
+        if type(event) is events.NotUnderstood:
+            self._doubt = event
+        elif type(event) is events.Sent and self._doubt and self._doubt.player is event.player:
+            if _BAFFLED.search(event.line) and not self._muted:
+                who = f"{event.label}> " * (event.label != self._shell.session.current)
+                line = f"{self._doubt.command.verb} {self._doubt.command.argstr}".strip()
+                self._remarks.append(Notice(f"To see why: %explain {who}{line}", "hint"))
+                self._doubt = None
+
     def _explain(self, event: events.TaskFailed) -> None:
         from moo_engine.shell.diagnostics import task_failure
 
         failure = event.failure
         if getattr(failure.error, "reason", "") == "interrupted":
             return
+        self._shell.last_failure = failure
         key = (failure.message, *[(entry.definer, entry.verb, entry.line) for entry in failure.stack[:1]])
         if key in self._explained or len(self._explained) >= _MOST_FAILURES:
             self._unexplained += 1

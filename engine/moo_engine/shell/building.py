@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from moo_engine.db.objects import CHOWN, DEBUG, EXECUTE, READ, Object, Verb
 from moo_engine.db.prepositions import NO_PREPOSITION, preposition_name
@@ -11,7 +12,7 @@ from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
-from moo_engine.values.types import NOTHING, Obj
+from moo_engine.values.types import NOTHING, SYSTEM, Obj
 
 Specifiers = tuple[str, int, str]
 METHOD: Specifiers = ("this", NO_PREPOSITION, "this")  # No command can match it.
@@ -123,3 +124,31 @@ def _put_property(session: Session, record: Object, definition: PropertyDefiniti
     wanted = replace(old, owner=owner, perms=old.perms if definition.perms is None else definition.perms)
     if (wanted.owner, wanted.perms) != (old.owner, old.perms):
         db.set_property_info(record, key, wanted.owner, wanted.perms)
+
+
+def last_run(session: Session, key: str, name: str) -> list[Any]:
+    """The object that `name` was made as, with the properties and verbs that it was given."""
+    made: Any = session.server.names.get(key)
+    named = session.db.value(SYSTEM, name[1:].lower()) if name[0] == "$" else None
+    if type(made) is list and len(made) == 3 and type(made[0]) is Obj and (name[0] != "$" or made[0] is named):
+        # LambdaCore keeps a recycled object's number in use, as garbage.
+        record = session.db.objects.get(made[0])
+        if record is None or record.parent is not session.db.value(SYSTEM, "garbage"):
+            return made
+    return [named if type(named) is Obj else None, [], []]
+
+
+def signature(names: str, specifiers: Specifiers) -> str:
+    return f"{names.lower()} ({specifiers_text(specifiers)})"
+
+
+def remove_members(session: Session, record: Object, properties: set[str], verbs: set[str]) -> None:
+    db = session.db
+    for key in properties:
+        if db.definer(record, key) is record:
+            db.rename_property(record, key, None)
+        elif db.slot(record, key):
+            db.set_value(record, key, None)
+    for each in record.verbs:
+        if signature(each.names, specifiers_of(each)) in verbs:
+            db.replace_verb(each, None)

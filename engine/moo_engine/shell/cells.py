@@ -10,9 +10,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
-MAGIC = re.compile(r"\s*(%%?)([A-Za-z_]\w*)(.*)")
-NAMED_LINE = re.compile(r"\s*(\w[\w.-]*)>(?: (.*)|$)")
-_OWN_LINE = re.compile(r"\s*(?:>(?!=) ?(.*)|(@.*))")
+from moo_engine.syntax.line_forms import MAGIC, NAMED_LINE, OWN_LINE
+
 _QUESTION = re.compile(r"\s*(\S(?:.*?[^\s?])?)(\?\??)\s*")
 
 
@@ -124,7 +123,7 @@ class Splitter:
 
 
 def _unaddressed(line: str, place: int) -> Piece | None:
-    if own := _OWN_LINE.fullmatch(line):
+    if own := OWN_LINE.fullmatch(line):
         return Typed(None, own[1] or own[2] or "", place)
     if line.rstrip().endswith("?") and "/*" not in line and (question := _QUESTION.fullmatch(line)):
         return Question(question[1], question[2] == "??", place)

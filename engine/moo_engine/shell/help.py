@@ -78,7 +78,7 @@ def help_for(session: Session, topic: str) -> View | None:
         return _prose(signature(builtin), builtin.help + "\n\nOnly wizards may call it." * builtin.wizard)
     if (name := TOPIC_NAMES.get(key, key)) in TOPICS and dialect.name != "cool":
         return _prose(name, TOPICS[name])
-    if error := dialect.syntax.errors.get(key.upper()):
+    if (error := dialect.syntax.errors.get(key.upper())) is not None:
         return _prose(f"{error.name}: {error.message}", ERROR_HELP.get(error.name, ""))
     if key.startswith("%") and (magic := all_magics().get(key.lstrip("%"))):
         return _prose(magic.usage, magic.help)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from moo_engine.shell.arguments import verb_names
-from moo_engine.shell.cells import NAMED_LINE
 from moo_engine.shell.help import signature
 from moo_engine.shell.looking import counted
+from moo_engine.shell.profiling_samples import where_ticks_went
 from moo_engine.shell.results import describe_type, short_literal
 from moo_engine.shell.session import Session
 from moo_engine.shell.spelling import did_you_mean
 from moo_engine.syntax import nodes as n
+from moo_engine.syntax.line_forms import NAMED_LINE
 from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
 from moo_engine.values.errors import MooError
 from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, Err, Obj, Value
@@ -20,6 +21,7 @@ from moo_engine.vm.task import Failed
 
 _ABORTS = {
     "ticks": "A task gets a fixed number of ticks. Look for an endless loop, or let a long one rest with suspend(0).",
+    "memory": "The task was using more memory than the server can spare.",
     "seconds": "The task ran for too long, or tried to build a string or list larger than the server allows.",
 }
 _NO_OBJECT = {
@@ -50,7 +52,8 @@ _NEEDS = {
 def runtime_hints(session: Session, failure: Failed) -> list[str]:
     error = failure.error
     if not isinstance(error, MooError):
-        return [_ABORTS.get(error.reason, "")]
+        spent = where_ticks_went(session) if error.reason == "ticks" else []
+        return [_ABORTS.get(error.reason, ""), *spent]
     top = next((entry for entry in failure.stack if entry.site), None)
     if top is None or not error.cause:
         return []

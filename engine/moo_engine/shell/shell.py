@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from moo_engine.formats import DEFAULT_WORLD, FormatError
 from moo_engine.shell import cells
@@ -23,6 +23,10 @@ from moo_engine.values.types import Value
 from moo_engine.vm.task import Failed, Returned
 from moo_engine.world.events import Event
 from moo_engine.world.simulation import SimulationError
+
+if TYPE_CHECKING:
+    from moo_engine.shell.debugger import Debugger
+    from moo_engine.shell.shipping.remote import Remotes
 
 
 class Reply(NamedTuple):
@@ -51,6 +55,8 @@ class Shell:
         self.irrevocable: list[str] = []  # What this cell did that cannot be taken back, as in "wrote a.db".
         self.playing = False  # Every line is the current player's command.
         self.last_failure: Failed | None = None
+        self.debugger: Debugger | None = None  # Made when it is first wanted.
+        self.remotes: Remotes | None = None  # What %remote has opened.
         self._first_world = world, dialect, encoding
         self._session: Session | None = None
         self._prompted: str | None = None
@@ -80,6 +86,8 @@ class Shell:
                 finally:
                     if self._session:
                         self._session.end_cell()
+                    if self.debugger:
+                        self.debugger.end_cell()
                     self.audience.end_cell()
                     self.front.progress("")
         except Exception as error:
@@ -127,6 +135,8 @@ class Shell:
         return Status(session.name, player, server.now(), server.clock.simulated, len(server.scheduler))
 
     def close(self) -> None:
+        if self.remotes:
+            self.remotes.close()
         if self._session:
             self._session.close()
 
@@ -229,6 +239,8 @@ class Shell:
             return value
 
     def _run_piece(self, piece: cells.Piece, splitter: cells.Splitter) -> View | None:
+        if self.debugger:
+            self.debugger.begin(piece)
         match piece:
             case cells.Typed():
                 self.type(piece.who, piece.text)

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from moo_engine.shell.cells import NAMED_LINE
 from moo_engine.shell.session import Session
 from moo_engine.shell.spelling import did_you_mean
+from moo_engine.syntax.line_forms import NAMED_LINE
 from moo_engine.syntax.problems import Problem
 from moo_engine.syntax.scan import BRACKETS, OPENERS, Token, scan
 

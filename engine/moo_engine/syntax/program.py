@@ -36,6 +36,8 @@ class Program:
 
     def tree(self) -> Tree:
         """Raises CompileError."""
+        if self._tree is None and self.syntax.parse:
+            self._tree = self.syntax.parse(self)
         if self._tree is None:
             self._tree = parse(self.source, self.syntax, lenient=self.stored)
             body = self._tree.body
@@ -45,5 +47,7 @@ class Program:
 
     def listing(self, *, parenthesize: bool = False, indent: bool = True) -> list[str]:
         """The canonical text, as `verb_code()` gives it; raises CompileError."""
+        if self.syntax.listing:
+            return self.syntax.listing(self, parenthesize, indent)
         tree = self.tree()
         return unparse(tree.body, tree.spellings, self.syntax, parenthesize=parenthesize, indent=indent)

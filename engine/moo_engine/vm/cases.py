@@ -9,13 +9,17 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from moo_engine.values.types import Err
+from moo_engine.vm.builtin_cases import builtin_cases
 from moo_engine.vm.facts import (
     ANY,
     ERR,
     FLOAT,
     INT,
+    LENGTH,
     LIST,
     OBJ,
+    SMALL,
     STR,
     TRUTH,
     Case,
@@ -24,14 +28,8 @@ from moo_engine.vm.facts import (
     Operator,
     Term,
     kind_test,
+    plain,
 )
-
-SMALL = (1 << 30) - 1  # CPython compares integers up to this without leaving its fast path.
-LENGTH = Facts(INT, 0, SMALL)
-
-
-def plain(template: str, *conditions: str) -> Callable[..., Inline]:
-    return lambda *terms: ([condition.format(*terms) for condition in conditions], template.format(*terms))
 
 
 def total(template: str, gives: Any, arity: int = 1, borrows: tuple[int, ...] = (0, 1)) -> Operator:
@@ -89,7 +87,15 @@ class Integers:
 
 
 def _floating(symbol: str, *conditions: str) -> Case:
-    return Case((FLOAT, FLOAT), FLOAT, plain("x", *conditions, f"(x := {{0}} {symbol} {{1}}) < 1e999", "x > -1e999"))
+    checked = plain("x", *conditions, f"(x := {{0}} {symbol} {{1}}) < 1e999", "x > -1e999")
+
+    def inline(left: Term, right: Term) -> Inline:
+        factors = [abs(term.value) for term in (left, right) if term.value is not None]
+        shrinks = min(factors, default=2) <= 1 if symbol == "*" else symbol == "/" and abs(right.value or 0) >= 1
+        nudges = symbol in "+-" and min(factors, default=1e300) < 1e200  # Too little to round up to infinity.
+        return ([], f"{left} {symbol} {right}") if shrinks or nudges else checked(left, right)
+
+    return Case((FLOAT, FLOAT), FLOAT, inline)
 
 
 def _ordering(symbol: str, name: str) -> Operator:
@@ -158,8 +164,20 @@ def _list(spliced: tuple[bool, ...]) -> Operator:
 def _scatter(counts: tuple[int, int | None]) -> Operator:
     least, most = counts
     limits = [f"len({{0}}) == {least}"] if least == most else [f"len({{0}}) >= {least}"] * (least > 0)
-    limits += [f"len({{0}}) <= {most}"] * (most not in (least, None))
+    if most is not None and most != least:
+        limits = [f"{least} <= " * (least > 0) + f"len({{0}}) <= {most}"]
     return Operator(f"scatter({{0}}, {least}, {most})", (Case((LIST,), LIST, plain("{0}", *limits)),), ())
+
+
+@cache
+def _has_type(detail: tuple[type, bool]) -> Operator:
+    return total(f"type({{0}}) is {'' if detail[1] else 'not '}{detail[0].__name__}", TRUTH)
+
+
+def _catches(error: Term, codes: Term) -> Inline:
+    if type(codes.value) is list and len(codes.value) == 1 and type(codes.value[0]) is Err:
+        return [], f"{error}.args[0] is {codes}[0]"
+    return [], f"catches({error}, {codes})"
 
 
 def _read(name: str) -> Operator:
@@ -169,7 +187,6 @@ def _read(name: str) -> Operator:
 def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]:
     """Operators by name; a function makes one from an operation's detail. `name()` speeds up a built-in."""
     integers = Integers(bits)
-    sequences = LIST | STR
     measure = tuple([Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)])
     concatenate = Case((STR, STR), STR, plain("{0} + {1}", "len({0}) + len({1}) <= max_string"))
 
@@ -199,7 +216,7 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         ">=": _ordering(">=", "at_least"),
         "==": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], equality(a, b)), safe=True),)),
         "!=": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], f"not ({equality(a, b)})"), safe=True),)),
-        "in": binary("member", Case((ANY, LIST), LENGTH, plain("position({0}, {1})"), safe=True)),
+        "in": Operator("member({0}, {1})", (Case((ANY, LIST), LENGTH, plain("search({0}, {1})"), safe=True),), (0,)),
         "!": total("not {0}", TRUTH),
         # A test as a MOO value. Without the `d` bit, a comparison may have given an error.
         "flag": Operator(
@@ -242,16 +259,13 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         "is list": total("type({0}) is list", TRUTH),
         "read": _read,
         "move": total("{0}", lambda same: same, borrows=()),
-        "catches": total("catches({0}, {1})", TRUTH, 2),
+        "catches": Operator("", (Case((ANY, ANY), TRUTH, _catches, safe=True),)),
         "caught": total("caught({0}, up)", LIST),
         "code": total("{0}.args[0]", ANY),
         "same": total("{0} == {1}", TRUTH, 2),
         "below": total("{0} < {1}", TRUTH, 2),
         "next": total("next({0}, None)", ANY),
         "is none": total("{0} is None", TRUTH),
-        "length()": Operator("", (*measure, Case((ANY & ~sequences,), LENGTH))),
-        "typeof()": Operator("", (Case((ANY,), Facts(INT, 0, 20), plain("x", "(x := codes(type({0}))) is not None")),)),
-        "valid()": Operator("", (Case((OBJ,), Facts(INT, 0, 1), plain("1 if {0} in objects else 0"), safe=True),)),
-        "listappend()": Operator("", (Case((LIST, ANY), LIST),), (0,), _list((True, False)).in_place),
-        "caller_perms()": total("up[4]", OBJ, 0),
+        "has type": _has_type,
+        **builtin_cases(),
     }

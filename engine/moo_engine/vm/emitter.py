@@ -5,9 +5,11 @@ User text reaches Python only as constants and as names that start with `v_`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from moo_engine.db.caches import Caches
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.facts import STR, UNKNOWN, Case, Facts, Operator, Term, facts_of, kind_test
@@ -17,11 +19,14 @@ from moo_engine.vm.lowering import PERMISSION_CHANGERS
 from moo_engine.vm.stack import Routine, Site
 
 _LONGEST_INLINE_STRING = 60
+_CHECK = re.compile(r"\(\w+\) if ([^'\"]+?) else (\w+\([^()]*\))")  # An operation that only tests its operand.
 _RESULT = "\0"  # No constant holds it, since repr() escapes it.
 
 
 class Emitter(Flow):
-    """`table(use, name)` gives the cache through which to call, read or write a name."""
+    """A variant that is not to move code or assume a variable's type, as a debugger's, sets `optimizes` to false."""
+
+    optimizes = True
 
     def __init__(
         self,
@@ -29,13 +34,14 @@ class Emitter(Flow):
         code: Code,
         select: Callable[[ir.Op | ir.Call], Operator | None],
         facts: Mapping[ir.Instruction, tuple[Facts, ...]],
-        table: Callable[[str, str], object],
+        caches: Caches,
     ) -> None:
         super().__init__()
-        self.routine, self._select, self._facts, self._table = routine, select, facts, table
+        self.routine, self._select, self._facts, self._caches = routine, select, facts, caches
         self.lowered: ir.Lowered = routine.lowered
         self.constants: dict[str, Any] = {}
         self.suspends = False
+        self.protected: frozenset[str] = frozenset()  # The built-ins that may be verbs.
         self.relays = not self.lowered.assigned.isdisjoint(COMMAND_VARIABLES)
         self._names: dict[int, str] = {}
         # Variables that may be the only holder of their list. `o_name` is that list while they are.
@@ -118,13 +124,21 @@ class Emitter(Flow):
             self.settle()
             if isinstance(instruction, ir.Call):
                 self.write("task.programmer = progr")
-        if self._cached(instruction):
+        if operator.needs_frame:
+            assert isinstance(instruction, ir.Call)
+            link, onward = self._context(instruction)
+            self.write(f"task.link = {link}; task.command = {onward}; task.room = room")
+            result = _RESULT + "finish(x) if type(x) is Invoke else x"
+            self._guarded(instruction, [f"x = {self._expression(instruction, operator)}", result])
+        elif self._cached(instruction):
             self._property(instruction)
         elif self._updates(instruction):
             self._update(instruction, operator)
         elif not self._appends(instruction, operator):
             expression = self._expression(instruction, operator)
-            if instruction.result or not expression.isidentifier():
+            if check := instruction.result is None and _CHECK.fullmatch(expression):
+                self._guarded(instruction, [f"if not ({check[1]}): {check[2]}"])
+            elif instruction.result or not expression.isidentifier():
                 self._guarded(instruction, [_RESULT + expression])
         self._follow_permissions(instruction)
 
@@ -209,44 +223,51 @@ class Emitter(Flow):
 
     @staticmethod
     def _cached(instruction: ir.Op | ir.Call) -> bool:
-        if not (isinstance(instruction, ir.Op) and instruction.name in ("property", "set property")):
-            return False
-        return isinstance(name := instruction.operands[1], Const) and type(name.value) is str
+        return isinstance(instruction, ir.Op) and instruction.name in ("property", "set property")
+
+    def _table(self, use: str, name: Term, programmer: str) -> str:
+        """The cache for a name, found now as far as the name and the programmer are known."""
+        if type(name.value) is not str:
+            return f"{self.constant(self._caches.by_name(use))}[{name}][{programmer}]"
+        if programmer == "progr" and self.lowered.changes_programmer:
+            return f"{self.constant(self._caches.by_programmer(use, name.value.lower()))}[progr]"
+        owner = self.routine.owner if programmer == "progr" else None
+        return self.constant(self._caches.table(use, name.value.lower(), owner))
 
     def _property(self, instruction: ir.Op | ir.Call) -> None:
         target, name, *value = self._terms(instruction)
-        table = self.constant(self._table("write" if value else "read", name.value.lower()))
-        shared = self.lowered.changes_programmer  # Then the table holds only what anyone may do.
+        slot = f"{self._table('write' if value else 'read', name, 'progr')}[{target}].value"
         if value:
-            hit = f"{table}[{target.code}].value = {_RESULT}{value[0].code}"
-            miss = f"write_property({target}, {name}, {value[0]}, progr, {table}, {shared})"
+            hit, miss = f"{slot} = {_RESULT}{value[0]}", f"write_property({target}, {name}, {value[0]}, progr)"
         else:
-            hit = f"{_RESULT}{table}[{target.code}].value"
-            miss = f"read_property({target}, {name}, progr, {table}, {shared})"
+            hit, miss = _RESULT + slot, f"read_property({target}, {name}, progr)"
         self._guarded(instruction, ["try: " + hit, "except Miss: " + _RESULT + self._definition(instruction, miss)])
+
+    def _context(self, call: ir.Call) -> tuple[str, str]:
+        """The link that describes this call, and the command variables that go with it."""
+        self.suspends = True
+        link = f"(up, {self.constant(Site(self.routine, *call.place))}, this, verb, progr, env)"
+        if self.relays:
+            return link, f"relay(env, progr, ({', '.join([f'v_{name}' for name in COMMAND_VARIABLES])}))"
+        return link, "onward" if self.routine.is_open else "env"
 
     def _call(self, call: ir.Call) -> None:
         self.settle()
-        self.suspends = True
-        terms = self._terms(call)
+        terms, (link, onward) = self._terms(call), self._context(call)
         given = terms if call.builtin else terms[2:]
-        arguments = f"arguments({given[0]})" if call.packed else f"[{', '.join([term.code for term in given])}]"
-        if call.packed and self.routine.debug:
-            arguments = given[0].code
-        link = f"(up, {self.constant(Site(self.routine, *call.place))}, this, verb, progr, env)"
-        onward = "onward" if self.routine.is_open else "env"
-        if self.relays:
-            onward = f"relay(env, progr, ({', '.join([f'v_{name}' for name in COMMAND_VARIABLES])}))"
-        if call.builtin:
-            lines = [_RESULT + f"invoke({call.builtin!r}, {link}, {onward}, room, {arguments})"]
-        else:
+        arguments = given[0].code if call.packed else f"[{', '.join([term.code for term in given])}]"
+        lines = [f"arguments({arguments})"] if call.packed and not self.routine.debug else []
+        if call.builtin is None:
             target, name = terms[:2]
-            lines = [f"x = find_verb({target}, {name})"]
-            if type(name.value) is str:
-                table = self.constant(self._table("call", name.value.lower()))
-                lines = [f"try: x = {table}[{target}]", f"except Miss: x = find_verb({target}, {name}, {table})"]
-            if call.packed and not self.routine.debug:
-                lines, arguments = [arguments, *lines], given[0].code  # E_TYPE comes before E_VERBNF.
-            lines = [*lines, _RESULT + f"x({link}, {target}, {name}, {arguments}, {onward}, room - 1)"]
-        self._guarded(call, lines)
-        self._follow_permissions(call)
+            cached, find = f"{self._table('call', name, 'None')}[{target}]", f"find_verb({target}, {name})"
+            receiver = f"{target}, {name}"
+        elif call.builtin == "pass" and "pass" not in self.protected:
+            definer, receiver = self.constant(self.routine.definer), "this, verb"
+            cached = f"{self.constant(self._caches.by_name('pass'))}[verb][None][{definer}]"
+            find = f"find_overridden({definer}, verb)"
+        else:
+            self._guarded(call, [*lines, f"{_RESULT}invoke({call.builtin!r}, {link}, {onward}, room, {arguments})"])
+            self._follow_permissions(call)
+            return
+        lines += [f"try: x = {cached}", f"except Miss: x = {find}"]
+        self._guarded(call, [*lines, f"{_RESULT}x({link}, {receiver}, {arguments}, {onward}, room - 1)"])

@@ -278,7 +278,7 @@ class Expressions(Assembler):
             ["?" if type(i) is n.OptionalTarget else "@" if type(i) is n.Splice else "r" for i in target.items]
         )
         whole = self.hold(self.value(source), [target])
-        if isinstance(whole, str) and whole[2:] in names:
+        if not isinstance(whole, str) or whole[2:] in names:
             whole = self.move(whole)
         self.tick(checked=False)
         counts = (shape.count("r"), None if "@" in shape else len(shape))

@@ -32,6 +32,8 @@ class Facts(NamedTuple):
 
 
 UNKNOWN = Facts(ANY)
+SMALL = (1 << 30) - 1  # CPython compares integers up to this without leaving its fast path.
+LENGTH = Facts(INT, 0, SMALL)
 
 
 def facts_of(value: object) -> Facts:
@@ -75,7 +77,12 @@ class Operator:
     borrows: tuple[int, ...] = (0, 1, 2, 3)  # The operands that the result never holds a reference to.
     in_place: tuple[Case, ...] = ()  # Statements for `x = op(x, ...)`, where only x holds its value.
     has_effect: bool = False
+    needs_frame: bool = False  # It is a built-in that may read the stack, suspend or call verbs.
     outcomes: dict[Any, Any] = field(default_factory=dict, repr=False)  # Inference's cache.
+
+
+def plain(template: str, *conditions: str) -> Callable[..., Inline]:
+    return lambda *terms: ([condition.format(*terms) for condition in conditions], template.format(*terms))
 
 
 def kind_test(term: Term, kinds: int) -> list[str]:

@@ -180,7 +180,7 @@ class Flow(ABC):
     def _try(self, attempt: ir.Try) -> None:
         # The handler stands outside Python's `except`, where it may suspend and nest freely.
         self._nested("try:", attempt.body, settled=True)
-        self.write(f"except MooError as e: {attempt.error} = {LOCATE}.with_traceback(None)")
+        self.write(f"except MooError as e: {attempt.error} = {LOCATE}")
         self.write(f"else: {attempt.error} = 0")
         self.owed = ()
         self._nested(f"if {attempt.error}:", attempt.handler, settled=True)

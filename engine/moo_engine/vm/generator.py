@@ -7,9 +7,9 @@ as `function(up, frame, room, outcome)`.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from moo_engine.db.caches import Caches
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.dialect import Dialect
@@ -21,6 +21,7 @@ from moo_engine.vm.inference import Inference
 from moo_engine.vm.options import Options
 from moo_engine.vm.reshape import flatten, is_too_deep, remainder
 from moo_engine.vm.selection import select
+from moo_engine.vm.simplify import simplify
 from moo_engine.vm.stack import Routine
 
 ENTRY = -1  # In place of a site: the routine is called.
@@ -38,12 +39,14 @@ def generate(
     site: int,
     dialect: Dialect,
     options: Options,
-    table: Callable[[str, str], object],
+    caches: Caches,
     emitter_class: type[Emitter] = Emitter,
 ) -> Generated:
     lowered: ir.Lowered = routine.lowered
     code, forked = (lowered.code, False) if site in (ENTRY, START) else remainder(lowered.code, site) or ([], False)
     code = [*code, ir.Return("None" if routine.program.is_cell else ir.Const(0))]
+    if emitter_class.optimizes:
+        code = simplify(code, "has type" in dialect.cases and "typeof" not in options.protected_functions)
     if is_too_deep(code):
         code = flatten(code)
     operators: dict[ir.Instruction, Operator | None] = {}
@@ -55,7 +58,8 @@ def generate(
 
     inference = Inference(operator_for, routine.debug)
     inference.run(code, {"v_args": Facts(LIST), "v_verb": Facts(STR)} if site == ENTRY else {})
-    emitter = emitter_class(routine, code, operator_for, inference.operands, table)
+    emitter = emitter_class(routine, code, operator_for, inference.operands if emitter_class.optimizes else {}, caches)
+    emitter.protected = options.protected_functions
     emitter.margin = "   "
     emitter.block(code)
 

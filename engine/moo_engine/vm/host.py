@@ -109,8 +109,8 @@ class Host(Protocol):
     def fork(self, task_id: int, delay: Value, continuation: Continuation) -> None:
         """Queue a task whose delay `new_fork` has accepted."""
 
-    def suspension(self, programmer: Obj, delay: Value | None) -> Wait:
-        """The request to suspend for `delay`, or until resumed. Raises as `new_fork` does."""
+    def suspension(self, programmer: Obj, delay: Value | None) -> Wait | None:
+        """The request to suspend for `delay`, or until resumed; None if it is already over. Raises as `new_fork`."""
 
     def poll(self) -> None:
         """Called about twenty times a second while one task keeps running."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from moo_engine.vm import lowered as ir
-from moo_engine.vm.facts import ANY, ERR, HUGE, INT, UNKNOWN, Facts, Operator, facts_of
+from moo_engine.vm.facts import ANY, ERR, HUGE, INT, KINDS, UNKNOWN, Facts, Operator, facts_of
 from moo_engine.vm.lowered import Code
 
 State = dict[str, Facts]  # What is absent is unknown. None in place of a state means "never reached".
@@ -87,6 +87,14 @@ class Inference:
             strict = len(previous.name) == 1
             _order(state, rising, strict)
             _order(otherwise, reversed(rising), not strict)
+        elif isinstance(previous, ir.Op) and previous.result == branch.test and previous.name == "has type":
+            (tested,), (kind, holds) = previous.operands, previous.detail
+            if (
+                isinstance(tested, str)
+                and tested[0] == "v"
+                and (known := state.get(tested, UNKNOWN)).kinds & KINDS[kind]
+            ):
+                (state if holds else otherwise)[tested] = Facts(KINDS[kind], known.low, known.high)
         return _join(self.run(branch.then, state), self.run(branch.otherwise, otherwise))
 
     def _open(self, target: int) -> State | None:

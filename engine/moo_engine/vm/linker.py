@@ -53,6 +53,7 @@ class Linker:
         self._task = task
         self._compiled: WeakSet[Routine] = WeakSet()
         self.emitter_class = Emitter  # Tools put a variant here, and discard the code.
+        self.compile: Callable[[Routine, int], Callable[..., Value]] = self._compile  # Tools wrap it.
         self.names: dict[str, Any] = {}
 
     def routine(self, verb: Verb) -> Routine:
@@ -63,10 +64,10 @@ class Linker:
         return routine
 
     def entry(self, routine: Routine) -> Callable[..., Value]:
-        return routine.functions.get(ENTRY) or self._compile(routine, ENTRY)
+        return routine.functions.get(ENTRY) or self.compile(routine, ENTRY)
 
     def resumption(self, frame: VerbFrame) -> Callable[..., Value]:
-        return frame.routine.functions.get(frame.site) or self._compile(frame.routine, frame.site)
+        return frame.routine.functions.get(frame.site) or self.compile(frame.routine, frame.site)
 
     def discard_code(self) -> None:
         for routine in self._compiled:
@@ -86,21 +87,17 @@ class Linker:
             self.names.update(runtime_names(task))
             self._set_limits()
         try:
-            lowered = lowered_form(routine, task.dialect)
+            lowered_form(routine, task.dialect)
         except CompileError as error:
             reason = f"{routine.definer}:{routine.names} does not compile. {error.messages()[0]}"
             raise MooError(E_VERBNF, "because", reason).saying("Verb does not compile") from None
-        programmer = None if lowered.changes_programmer else routine.owner
-
-        def table(use: str, name: str) -> object:
-            return task.db.caches.table(use, name, None if use == "call" else programmer)
-
+        caches = task.db.caches
         text, constants, spots, variables = generate(
-            routine, site, task.dialect, task.options, table, self.emitter_class
+            routine, site, task.dialect, task.options, caches, self.emitter_class
         )
         unwinder = Unwinder(task, routine, spots, variables)
         constants.update(locate=unwinder.locate, save=unwinder.save, fork=unwinder.fork, keep=unwinder.keep)
-        constants.update(progr=routine.owner, __builtins__=self.names)
+        constants.update(own_routine=routine, progr=routine.owner, __builtins__=self.names)
         code = _inner(_inner(compile(text, f"<{routine.definer}:{routine.names!r}>", "exec", dont_inherit=True)))
         function = routine.functions[site] = FunctionType(code, constants, closure=(task.meter.cell,))
         self._compiled.add(routine)

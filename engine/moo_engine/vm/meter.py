@@ -8,31 +8,75 @@ interrupt flag are checked.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 from types import CellType
 
 from moo_engine.values.errors import Abort
+from moo_engine.vm.stack import Link, Routine
 
 UNLIMITED = 1 << 60
 _SLICE = 250  # CPython allocates no integer this small.
 _POLL_SECONDS = 0.05
+_SAMPLE_SHARE = 100  # A sample stands for this share of a task's ticks.
 
 
 class Meter:
     def __init__(self, poll: Callable[[], None]) -> None:
-        self.cell = CellType(0)  # The closure variable `ticks` of every compiled function.
         self.interrupted = False
+        self._halted = ""
         self._poll = poll
         self._reserve = 0
         self.budget = 0
+        # Where the task was now and then, once it had used half its ticks: its caller, routine and line.
+        self.samples: list[tuple[Link, Routine, int]] = []
+        self._sample_at = 0
         self._deadline = self._next_look = math.inf
+        ticks = 0
+
+        def overdraft(lines: tuple[int, ...], unpaid: int = 0) -> None:
+            """Refill the slice, or abort at the operation that took the last tick.
+
+            `lines` has the line of each operation since the last check, negated where the real
+            server does not test the count. All but `unpaid` of them have been subtracted.
+            """
+            nonlocal ticks
+            if (reserve := self._reserve + ticks - _SLICE) > self._sample_at:
+                self._reserve, ticks = reserve, _SLICE
+            elif reserve > 0:
+                self._sample(abs(lines[min(max(0, len(lines) - 1 + ticks - unpaid), len(lines) - 1)]), reserve)
+                # Slices of uneven length, or a loop whose length divides theirs would always be found at one line.
+                spare = len(self.samples) ** 2 * 7919 % 1009 % ((_SLICE - unpaid + 1) // 2)
+                self._reserve, ticks = reserve + spare, _SLICE - spare
+            elif (left := self.ticks_left - unpaid) <= 0:
+                for line in lines[max(0, len(lines) - 1 + left) :]:
+                    if line > 0:
+                        raise Abort("ticks", line)
+            else:
+                self._reserve, ticks = 0, self._reserve + ticks
+            if monotonic() >= self._next_look:
+                self.check_clock(abs(lines[-1]))
+
+        def settle(lines: tuple[int, ...]) -> None:
+            """Charge for the operations that ran before an error."""
+            nonlocal ticks
+            ticks -= len(lines)
+            if ticks <= 0:
+                overdraft(lines)
+
+        self.overdraft, self.settle = overdraft, settle
+        # The closure variable `ticks` of every compiled function.
+        self.cell: CellType = (settle.__closure__ or ())[settle.__code__.co_freevars.index("ticks")]
 
     def start(self, ticks: int, seconds: float) -> None:
         now = monotonic()
         self.cell.cell_contents = first = min(ticks, _SLICE)
-        self.budget, self._reserve = ticks, ticks - first
-        self._deadline = now + seconds
+        self.budget, self._reserve, self._halted = ticks, ticks - first, ""
+        self._deadline, self._sample_at = now + seconds, ticks // 2
+        if self.samples:
+            self.samples = []
         self._next_look = 0 if self.interrupted else now + _POLL_SECONDS
 
     @property
@@ -47,7 +91,36 @@ class Meter:
     def interrupt(self) -> None:
         """Abort the running task, and each later one until `interrupted` is cleared. Safe in a signal handler."""
         self.interrupted = True
-        self._next_look = 0
+        self.halt("interrupted")
+
+    def halt(self, reason: str) -> None:
+        """Abort the running task, if there is one, at its next tick. Safe from another thread."""
+        self._halted, self._next_look = reason, 0
+        self._reserve, self.cell.cell_contents = self.ticks_left, 0
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Neither the time nor the ticks used meanwhile count against the task."""
+        seconds = self.seconds_left
+        try:
+            with self._set_aside():
+                yield
+        finally:
+            self._deadline, self._next_look = monotonic() + seconds, 0
+
+    @contextmanager
+    def _set_aside(self) -> Iterator[None]:
+        state = self.cell.cell_contents, self._reserve, self.budget, self._deadline, self._sample_at, self.samples
+        try:
+            yield
+        finally:
+            self.cell.cell_contents, self._reserve, self.budget, self._deadline, self._sample_at, self.samples = state
+
+    def _sample(self, line: int, reserve: int) -> None:
+        frame = sys._getframe(2)
+        if routine := frame.f_globals.get("own_routine"):
+            self.samples.append((frame.f_locals["up"], routine, line))
+        self._sample_at = max(0, reserve - self.budget // _SAMPLE_SHARE)
 
     def check_clock(self, line: int = 0) -> None:
         """Abort if time is up. Built-ins that can take long call this as they go."""
@@ -55,33 +128,10 @@ class Meter:
             return
         if self.interrupted:
             raise Abort("interrupted", line)
+        if self._halted not in ("", "interrupted"):
+            raise Abort(self._halted, line)
         if now >= self._deadline:
             raise Abort("seconds", line)
-        state = self.cell.cell_contents, self._reserve, self.budget, self._deadline
-        self._poll()  # Which may run other tasks.
-        self.cell.cell_contents, self._reserve, self.budget, self._deadline = state
-        self._next_look = 0 if self.interrupted else min(monotonic() + _POLL_SECONDS, self._deadline)
-
-    def overdraft(self, lines: tuple[int, ...], unpaid: int = 0) -> None:
-        """Refill the slice, or abort at the operation that took the last tick.
-
-        `lines` has the line of each operation since the last check, negated where the real server
-        does not test the count. All but `unpaid` of them have been subtracted.
-        """
-        cell = self.cell
-        top_up = _SLICE - cell.cell_contents
-        if self._reserve > top_up and unpaid < _SLICE:
-            self._reserve -= top_up
-            cell.cell_contents = _SLICE
-        elif (left := self.ticks_left - unpaid) <= 0:
-            for line in lines[max(0, len(lines) - 1 + left) :]:
-                if line > 0:
-                    raise Abort("ticks", line)
-        if monotonic() >= self._next_look:
-            self.check_clock(abs(lines[-1]))
-
-    def settle(self, lines: tuple[int, ...]) -> None:
-        """Charge for the operations that ran before an error."""
-        self.cell.cell_contents -= len(lines)
-        if self.cell.cell_contents <= 0:
-            self.overdraft(lines)
+        with self._set_aside():
+            self._poll()  # Which may run other tasks.
+        self._next_look = 0 if self.interrupted or self._halted else min(monotonic() + _POLL_SECONDS, self._deadline)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 from moo_engine.syntax.rules import COMMAND_VARIABLES, Syntax
 from moo_engine.values.equality import equal, position
 from moo_engine.values.errors import E_MAXREC, MooError, Unwind
+from moo_engine.values.literals import to_str
 from moo_engine.values.types import NOTHING, TYPE_CODES, Err, Obj, Value
 from moo_engine.vm.frames import Suspend, VerbFrame
+from moo_engine.vm.searches import new_search
 from moo_engine.vm.stack import PERMS, Command, Link, activations
 from moo_engine.vm.steps import Invoke
 from moo_engine.vm.walks import thaw
@@ -79,7 +81,21 @@ def runtime_names(task: Task) -> dict[str, Any]:
     operators = dialect.operators(task)
     plain: list[Any] = [
         *(type, len, iter, next, range, locals, int, float, str, list, bool, Obj, Err, MooError, Unwind, Suspend),
-        *(equal, position, thaw, quietly, absorb, receive, too_deep, invoke, relay, relay_saved, caught),
+        *(
+            equal,
+            position,
+            to_str,
+            Invoke,
+            thaw,
+            quietly,
+            absorb,
+            receive,
+            too_deep,
+            invoke,
+            relay,
+            relay_saved,
+            caught,
+        ),
     ]
     return {
         **{member.__name__: member for member in plain},
@@ -88,6 +104,8 @@ def runtime_names(task: Task) -> dict[str, Any]:
         **{f"check_{name}": builtin.call for name, builtin in dialect.builtins.items()},
         "Miss": (KeyError, TypeError),  # Not in a cache, or a list, which cannot be a key.
         "task": task,
+        "finish": task.finish,
+        "search": new_search(),
         "objects": db.objects,
         "codes": TYPE_CODES.get,
         "overdraft": task.meter.overdraft,

@@ -20,7 +20,7 @@ from moo_engine.syntax.program import Program
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.syntax.unparse import unparse
 from moo_engine.values.errors import MooError
-from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.values.types import NOTHING, Extension, Obj, Value
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.frames import START, BuiltinFrame, Continuation, VerbFrame
@@ -103,14 +103,14 @@ def continuation_from_value(value: Any, dialect: Dialect) -> Continuation:
     return continuation
 
 
-def _shaped(value: Any, *kinds: type) -> list[Any]:
+def _shaped(value: Any, *kinds: Any) -> list[Any]:
     if type(value) is not list or len(value) != len(kinds) or not all(map(isinstance, value, kinds)):
         raise ValueError("it is damaged")
     return value
 
 
 def _command(value: Any) -> tuple[Any, ...]:
-    return tuple(_shaped(value, Obj, *[object] * (len(COMMAND_VARIABLES) - 1)))
+    return tuple(_shaped(value, Obj | Extension, *[object] * (len(COMMAND_VARIABLES) - 1)))
 
 
 def _routine(value: Any, dialect: Dialect) -> Routine:

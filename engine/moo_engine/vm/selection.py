@@ -6,23 +6,25 @@ from functools import cache
 
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.builtin import Builtin
-from moo_engine.vm.cases import plain
 from moo_engine.vm.dialect import Dialect
-from moo_engine.vm.facts import ANY, INT, KINDS, OTHER, Case, Facts, Operator
+from moo_engine.vm.facts import ANY, INT, KINDS, OTHER, Case, Facts, Operator, plain
 from moo_engine.vm.options import Options
 
 
 def select(instruction: ir.Op | ir.Call, dialect: Dialect, options: Options) -> Operator | None:
-    """None for a call that may run a verb, and so needs the stack."""
+    """None for a call of a verb, which `pass` and a protected built-in are too."""
     if isinstance(instruction, ir.Op):
         found = dialect.cases[instruction.name]
         operator: Operator = found if type(found) is Operator else found(instruction.detail)
         return operator
     if instruction.builtin is None or instruction.builtin in options.protected_functions:
         return None
-    name = instruction.builtin
+    name, count = instruction.builtin, len(instruction.operands)
+    short_cuts = dialect.cases.get(f"{name}()")
+    if name == "pass" and short_cuts:
+        return None
     return _for_builtin(
-        dialect.builtins[name], dialect.cases.get(f"{name}()"), len(instruction.operands), instruction.packed
+        dialect.builtins[name], short_cuts(count) if callable(short_cuts) else short_cuts, count, instruction.packed
     )
 
 
@@ -31,14 +33,12 @@ def _kinds(types: tuple[type, ...]) -> int:
 
 
 @cache
-def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, packed: bool) -> Operator | None:
+def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, packed: bool) -> Operator:
     """A built-in's signature as an operator: when the types are right, call the function itself."""
     if short_cuts and (packed or len(short_cuts.cases[0].takes) != count):
         short_cuts = None
     if short_cuts and short_cuts.call:
         return short_cuts
-    if builtin.frame:
-        return None
     signature = builtin.signature
     operands = [f"{{{place}}}" for place in range(count)]
     checked = f"check_{builtin.name}(task, {'arguments({0})' if packed else '[' + ', '.join(operands) + ']'})"
@@ -46,7 +46,7 @@ def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, pack
     has_effect = builtin.wizard or (signature.takes_task and not builtin.pure)
     borrows = () if has_effect or gives.kinds & ~sum(KINDS[kind] for kind in (int, float, str)) else (0, 1, 2, 3)
     if packed or builtin.wizard or not builtin.accepts(count):
-        return Operator(checked, (Case((ANY,) * count, gives),), borrows, (), has_effect)
+        return Operator(checked, (Case((ANY,) * count, gives),), borrows, (), has_effect, builtin.frame)
     takes = [_kinds(parameter.types) for parameter in signature.parameters[:count]]
     direct = f"bf_{builtin.name}({', '.join(['task'] * signature.takes_task + operands)})"
     if short_cuts:
@@ -59,9 +59,10 @@ def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, pack
     quick = tuple([case for case in short_cuts.cases if case.inline]) if short_cuts else ()
     if short_cuts:
         return Operator(checked, (*quick, general), borrows or short_cuts.borrows, short_cuts.in_place, has_effect)
-    return Operator(checked, (general,), borrows, (), has_effect)
+    return Operator(checked, (general,), borrows, (), has_effect, builtin.frame)
 
 
 def _widest(short_cuts: Operator, declared: Facts) -> Facts:
+    """What the built-in gives in all its cases: the last short cut's facts, if they only narrow those declared."""
     gives = short_cuts.cases[-1].gives
     return gives if isinstance(gives, Facts) else declared

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from moo_engine.db.database import Database
@@ -64,6 +65,7 @@ class Task:
         self.command: Command = no_command(NOTHING)  # What a verb that it calls would get.
         self.link: Link = root_link(NOTHING, self.command)  # The calling verb; `link[UP]` is that verb's caller.
         self.room = 0  # How many more calls the stack has room for.
+        self.outer_frames: list[VerbFrame | BuiltinFrame] = []  # Those below the one that was last resumed.
         self.linker = Linker(self)
         self.routine = self.linker.routine
 
@@ -157,7 +159,7 @@ class Task:
         links = links_of(continuation, self.dialect)
         room = depth - sum([type(frame) is VerbFrame for frame in frames])
         while frames:
-            frame = frames.pop()
+            frame, self.outer_frames = frames.pop(), frames
             try:
                 if isinstance(frame, BuiltinFrame):
                     self._stand_in(links[len(frames)], frame.command, room)
@@ -174,18 +176,26 @@ class Task:
                 rest = Continuation(frames + stop.frames[::-1], depth, self.local)
                 return self._run(rest, 0) if stop.request is RECOMPILE else Suspended(rest, stop.request)
             except (MooError, Abort) as error:
-                result = error.with_traceback(None)
+                result = error
         return self._failure(result) if isinstance(result, MooError | Abort) else Returned(result)
 
     def _failure(self, error: MooError | Abort) -> Failed:
         if isinstance(error, MooError):
             message, value = self.dialect.describe_error(error)
         else:
-            ran_out = error.reason in ("ticks", "seconds")
+            ran_out = error.reason in ("ticks", "seconds", "memory")
             message, value = f"Task ran out of {error.reason}" if ran_out else f"Task {error.reason}", 0
-        return Failed(error.with_traceback(None), message, value, activations(error.link) if error.link else [])
+        return Failed(error, message, value, activations(error.link) if error.link else [])
 
     def _poll(self) -> None:
+        with self.set_aside():
+            self.host.poll()
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Let other code run in the middle of this task."""
         state = self.id, self.local, self.player, self.programmer, self.link, self.command, self.room
-        self.host.poll()
-        self.id, self.local, self.player, self.programmer, self.link, self.command, self.room = state
+        try:
+            yield
+        finally:
+            self.id, self.local, self.player, self.programmer, self.link, self.command, self.room = state

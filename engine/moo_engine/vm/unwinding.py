@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.values.errors import Abort, Unwind
 from moo_engine.values.types import Obj, Value
-from moo_engine.vm.flow import Spot
+from moo_engine.vm.flow import Owed, Spot
 from moo_engine.vm.frames import Continuation, Suspend, VerbFrame
 from moo_engine.vm.lowered import Lowered
 from moo_engine.vm.stack import Command, Link, Routine, Site
@@ -24,7 +24,7 @@ class Unwinder:
         self._task, self._routine, self._spots = task, routine, spots
         self._lowered: Lowered = routine.lowered
         self._variables = [(f"v_{name}", name) for name in variables]
-        self._sites: dict[int, Site] = {}
+        self._sites: dict[int, tuple[Site, Owed]] = {}
 
     def locate(self, error: Any, up: Link, this: Value, verb: str, programmer: Obj, command: Command) -> Any:
         """Record the stack in an error that was raised here, and pay for the ticks used before it."""
@@ -35,10 +35,10 @@ class Unwinder:
             error.link = (up, site, this, verb, programmer, command)
             return error
         line = error.__traceback__.tb_lineno
-        place, owed, _ = self._spots[line]
         if line not in self._sites:
-            self._sites[line] = Site(self._routine, *place)
-        error.link = (up, self._sites[line], this, verb, programmer, command)
+            self._sites[line] = Site(self._routine, *self._spots[line].place), self._spots[line].owed
+        site, owed = self._sites[line]
+        error.link = (up, site, this, verb, programmer, command)
         if owed:
             try:
                 self._task.meter.settle(owed)

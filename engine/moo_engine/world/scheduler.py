@@ -23,9 +23,11 @@ class Scheduler:
         self._line: list[tuple[int, int, Queue]] = []  # A heap of the active queues, by whole seconds used.
         self._arrivals = 0  # Breaks ties in both heaps.
         self._least_usage = 0
+        self.unsaved: list[int] | None = None  # The ids of tasks that came, went or changed; None until a store asks.
 
     def copy(self) -> Scheduler:
         twin = copy(self)
+        twin.unsaved = None
         every = {*self.queues.values(), *self._readers.values(), *(entry[2] for entry in self._line)}
         copies = {queue: queue.copy() for queue in every}
         twin.queues = {player: copies[queue] for player, queue in self.queues.items()}
@@ -56,6 +58,8 @@ class Scheduler:
     def rename(self, queue: Queue, player: Obj) -> None:
         """Give a connection's queue to `player`. Background tasks stay with their programmers."""
         former, displaced = queue.player, self.queue(player)
+        if queue.reader or displaced.reader:
+            self.unsaved = None  # The store compares them all.
         queue.player, displaced.player = player, former
         self.queues[player], self.queues[former] = queue, displaced
         queue.due, displaced.due = displaced.due, queue.due
@@ -79,6 +83,7 @@ class Scheduler:
     # Waiting tasks
 
     def add(self, task: WaitingTask) -> None:
+        self._changed(task.id)
         queue = self.queue(task.owner)
         if task.kind == "reading":
             queue.reader, self._readers[task.id] = task, queue
@@ -112,6 +117,7 @@ class Scheduler:
         return self.queues[programmer].background if programmer in self.queues else 0
 
     def kill(self, task_id: int) -> None:
+        self._changed(task_id)
         if queue := self._readers.pop(task_id, None):
             queue.reader, queue.awaits_return = None, False
         else:
@@ -123,6 +129,7 @@ class Scheduler:
 
     def resume(self, task_id: int, value: Value, now: float) -> None:
         """Make a suspended task due, with `value` as the result of its `suspend()`."""
+        self._changed(task_id)
         task = self._tasks[task_id] = replace(self._tasks[task_id], value=value, wakes=now)
         if task_id not in self._due:
             self._make_due(task)
@@ -130,12 +137,17 @@ class Scheduler:
 
     def shift(self, seconds: float) -> None:
         """Make every task wake `seconds` later, in the same order."""
+        self.unsaved = None  # The store compares them all.
         live = self._still_sleeping()
         for task in self._tasks.values():
             if task.wakes is not None:
                 self._tasks[task.id] = replace(task, wakes=task.wakes + seconds)
         self._sleeping = [(wakes + seconds, arrival, self._tasks[task.id]) for wakes, arrival, task in live]
         heapify(self._sleeping)
+
+    def _changed(self, task_id: int) -> None:
+        if self.unsaved is not None:
+            self.unsaved.append(task_id)
 
     def _make_due(self, task: WaitingTask) -> None:
         queue = self.queues[task.owner]
@@ -169,6 +181,10 @@ class Scheduler:
             heappop(sleeping)
         return sleeping[0][0] if sleeping else inf
 
+    def is_idle(self, now: float) -> bool:
+        """Whether no other queue is waiting for a turn, and no task is about to wake."""
+        return not self._line and not (self._sleeping and self._sleeping[0][0] <= now)
+
     def backlog(self) -> int:
         """How many tasks and lines are ready to run, at most."""
         return len(self._due) + sum(len(queue.lines) + bool(queue.reader) for _, _, queue in self._line)
@@ -183,6 +199,7 @@ class Scheduler:
                 return queue, line
             while queue.due:
                 if (task_id := queue.due.popleft()) in self._due:
+                    self._changed(task_id)
                     self._due.remove(task_id)
                     queue.background -= 1
                     return queue, self._tasks.pop(task_id)
@@ -198,6 +215,7 @@ class Scheduler:
     def take_reader(self, queue: Queue) -> WaitingTask:
         task, queue.reader, queue.awaits_return = queue.reader, None, False
         assert task is not None
+        self._changed(task.id)
         del self._readers[task.id]
         return task
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from moo_engine.db.objects import ARGUMENT_SPECIFIERS, CHOWN, READ, Object, Verb
 from moo_engine.db.prepositions import PREPOSITIONS, parse_preposition
@@ -13,8 +13,11 @@ from moo_engine.shell.building import (
     METHOD,
     Specifiers,
     apply_definition,
+    last_run,
     put_verb,
+    remove_members,
     set_parent,
+    signature,
     source_of,
     specifiers_of,
     specifiers_text,
@@ -26,7 +29,7 @@ from moo_engine.shell.views import Notice, View
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.program import Program
 from moo_engine.values.literals import quote
-from moo_engine.values.types import SYSTEM, Obj
+from moo_engine.values.types import SYSTEM
 from moo_engine.world.cores import core_of
 
 if TYPE_CHECKING:
@@ -126,7 +129,7 @@ def object_(shell: Shell, name: Word, parent: ObjectRef, title: Phrase | None = 
         hint = 'Use letters, digits and underscores, and put its full name last: %%object lamp $thing "brass lamp"'
         raise ShellError(f"{quote(name)} cannot be a variable's name.", hint, takes_back=True)
     key = f"object {name.lower()}"  # No variable can have this name. It holds what the last run made.
-    number, *earlier = _last_run(session, key, name)
+    number, *earlier = last_run(session, key, name)
     record = session.db.objects.get(number)
     is_new = record is None
     with shell.audience.muted():
@@ -137,25 +140,13 @@ def object_(shell: Shell, name: Word, parent: ObjectRef, title: Phrase | None = 
     definition = _parse(shell, body)
     programs = [_verb_program(shell, each, body) for each in definition.verbs]
     properties = [each.name.lower() for each in definition.properties]
-    verbs = [_signature(each.names, (each.dobj, each.preposition, each.iobj)) for each in definition.verbs]
-    _remove(session, record, set(earlier[0]) - set(properties), set(earlier[1]) - set(verbs))
+    verbs = [signature(each.names, (each.dobj, each.preposition, each.iobj)) for each in definition.verbs]
+    remove_members(session, record, set(earlier[0]) - set(properties), set(earlier[1]) - set(verbs))
     set_parent(session, record, parent.id)
     _rename(session, record, name.lstrip("$"), title or record.name)
     apply_definition(session, record, definition, programs)
     session.server.names[key] = [record.id, properties, verbs]
     return Notice(f"{'Made' if is_new else 'Updated'} {name}, {session.label(record.id)}.")
-
-
-def _last_run(session: Session, key: str, name: str) -> list[Any]:
-    """The object that `name` was made as, with the properties and verbs that it was given."""
-    made: Any = session.server.names.get(key)
-    named = session.db.value(SYSTEM, name[1:].lower()) if name[0] == "$" else None
-    if type(made) is list and len(made) == 3 and type(made[0]) is Obj and (name[0] != "$" or made[0] is named):
-        # LambdaCore keeps a recycled object's number in use, as garbage.
-        record = session.db.objects.get(made[0])
-        if record is None or record.parent is not session.db.value(SYSTEM, "garbage"):
-            return made
-    return [named if type(named) is Obj else None, [], []]
 
 
 def _bind(session: Session, name: str, record: Object) -> None:
@@ -184,22 +175,6 @@ def _parse(shell: Shell, body: Body) -> ObjectDefinition:
 
 def _verb_program(shell: Shell, definition: VerbDefinition, body: Body) -> Program:
     return _compile(shell, definition.source, body.line + body.text.count("\n", 0, definition.source_offset))
-
-
-def _signature(names: str, specifiers: Specifiers) -> str:
-    return f"{names.lower()} ({specifiers_text(specifiers)})"
-
-
-def _remove(session: Session, record: Object, properties: set[str], verbs: set[str]) -> None:
-    db = session.db
-    for key in properties:
-        if db.definer(record, key) is record:
-            db.rename_property(record, key, None)
-        elif db.slot(record, key):
-            db.set_value(record, key, None)
-    for each in record.verbs:
-        if _signature(each.names, specifiers_of(each)) in verbs:
-            db.replace_verb(each, None)
 
 
 def _rename(session: Session, record: Object, name: str, title: str) -> None:

@@ -1,0 +1,104 @@
+"""Rewrites lowered code into an equal form that runs faster. Sites and saved temporaries stay as they are."""
+
+from __future__ import annotations
+
+from moo_engine.values.types import TYPE_CODES
+from moo_engine.vm import lowered as ir
+from moo_engine.vm.lowered import Code, Const
+
+_TYPES = {code: kind for kind, code in TYPE_CODES.items()}
+_MOST_COPIED = 8
+
+
+def simplify(code: Code, fuses_types: bool) -> Code:
+    result: Code = []  # Built backwards, so that a chain of tests folds into one nest.
+    for instruction in reversed(code):
+        kind = type(instruction)
+        if kind is ir.Tick or kind is ir.Op or kind is ir.Line:
+            result.append(instruction)
+        elif isinstance(instruction, ir.Call):
+            if not (fuses_types and instruction.builtin == "typeof" and _fuse_type_test(instruction, result)):
+                result.append(instruction)
+        elif isinstance(instruction, ir.If):
+            arms = _absorb_test(instruction, result) or _absorb_exit(instruction, result)
+            then, otherwise = (simplify(arm, fuses_types) for arm in (instruction.then, instruction.otherwise))
+            result.append(ir.If(instruction.test, *_extended(then, otherwise, arms), instruction.last_use))
+        elif isinstance(instruction, ir.Loop):
+            body = simplify(instruction.body, fuses_types)
+            result.append(ir.Loop(instruction.again, instruction.done, body, instruction.walk, instruction.item))
+        elif isinstance(instruction, ir.Block):
+            result.append(ir.Block(instruction.done, simplify(instruction.body, fuses_types)))
+        elif isinstance(instruction, ir.Try):
+            body, handler = (simplify(part, fuses_types) for part in (instruction.body, instruction.handler))
+            result.append(ir.Try(body, instruction.error, handler))
+        else:
+            result.append(instruction)
+    return result[::-1]
+
+
+Tails = tuple[Code, Code, int | None]  # What follows each arm, and which arm, if any, it replaces.
+
+
+def _extended(then: Code, otherwise: Code, tails: Tails | None) -> tuple[Code, Code]:
+    if tails is None:
+        return then, otherwise
+    return (then if tails[2] != 0 else []) + tails[0], (otherwise if tails[2] != 1 else []) + tails[1]
+
+
+def _next_place(following: Code) -> int:
+    """Where the first instruction other than a tick is, in code that is backwards; -1 if there is none."""
+    place = len(following) - 1
+    while place >= 0 and type(following[place]) is ir.Tick:
+        place -= 1
+    return place
+
+
+def _take(following: Code, place: int) -> Code:
+    taken = following[place:][::-1]
+    del following[place:]
+    return taken
+
+
+def _absorb_test(branch: ir.If, following: Code) -> Tails | None:
+    """`if (a && b)` as one test inside another: the arm that has decided the matter skips the second test."""
+    place = _next_place(following)
+    second = following[place] if place >= 0 else None
+    if not (isinstance(second, ir.If) and second.last_use):
+        return None
+    for side, arm in enumerate((branch.then, branch.otherwise)):
+        move = arm[0] if len(arm) == 1 else None
+        if isinstance(move, ir.Op) and move.name == "move" and move.result == second.test:
+            if not isinstance(value := move.operands[0], Const):
+                continue
+            chosen = second.then if value.value else second.otherwise
+            if len(chosen) <= _MOST_COPIED and not any(map(ir.bodies, chosen)):
+                rest = _take(following, place)
+                decided = [*rest[:-1], *chosen]
+                return (decided, rest, 0) if side == 0 else (rest, decided, 1)
+    return None
+
+
+def _absorb_exit(branch: ir.If, following: Code) -> Tails | None:
+    """Return from each arm, so that it pays its ticks once."""
+    place = _next_place(following)
+    if place < 0 or type(following[place]) is not ir.Return:
+        return None
+    rest = _take(following, place)
+    return rest, rest, None
+
+
+def _fuse_type_test(call: ir.Call, following: Code) -> bool:
+    """`typeof(x) == LIST` as one test of x."""
+    place = _next_place(following)
+    test = following[place] if place >= 0 else None
+    if call.packed or len(call.operands) != 1 or not (call.result or "").startswith("t"):
+        return False
+    if not (isinstance(test, ir.Op) and test.name in ("==", "!=") and test.operands[0] == call.result):
+        return False
+    code = test.operands[1]
+    if not (isinstance(code, Const) and type(code.value) is int and code.value in _TYPES):
+        return False
+    following[place] = ir.Op(
+        test.result, "has type", call.operands, test.place, (_TYPES[code.value], test.name == "==")
+    )
+    return True
