@@ -35,6 +35,9 @@ def test_literals(literal, value):
             '"endverb"; /*\nendverb\n*/ x.endverb;',
         ),
         ("verb v (this none this)\n  owner:tell(1);\nendverb", "owner:tell(1);"),
+        ('verb v (this none this)\n  owner:("tell")(1);\nendverb', 'owner:("tell")(1);'),
+        ('verb v (this none this) owner: #1 flags: ""\n  flags: 1\nendverb', "flags: 1"),
+        ("verb v (this none this)\n    x;\n  \ty;\nendverb", "  x;\n\ty;"),
     ],
 )
 def test_verbs_keep_their_text_and_place(text, source):

@@ -37,7 +37,16 @@ LINES = [
     '"',
     "\r",
 ]
-LINES += ["if (x)", "endif", "\tmystery(1);", 'verb "x" (this none this)', "// note", "owner:tell(1);", "flags: 1"]
+LINES += [
+    "if (x)",
+    "endif",
+    "\tmystery(1);",
+    'verb "x" (this none this)',
+    "// note",
+    "owner:tell(1);",
+    "flags: 1",
+    "\f",
+]
 sources = st.lists(st.sampled_from(LINES), max_size=4).map("\n".join)
 
 

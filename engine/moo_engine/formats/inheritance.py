@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from operator import attrgetter
 
 from moo_engine.db.objects import CHOWN, Object
-from moo_engine.values.types import Obj
+from moo_engine.values.types import NOTHING, Obj
 
 
 class Heritage:
@@ -71,15 +72,19 @@ def find_cycle(above: Mapping[Obj, tuple[Obj, ...]]) -> list[Obj]:
 
 def find_bad_link(objects: Mapping[Obj, Object]) -> tuple[Obj, str] | None:
     """An object whose parent or location is missing or leads back to it, and a sentence that says so."""
-    parents = {record.id: record.parents for record in objects.values()}
-    locations = {record.id: (record.location,) for record in objects.values() if record.location.number != -1}
-    for link, above in ("parent", parents), ("location", locations):
-        for number, targets in above.items():
-            for target in targets:
+    for link, targets_of in ("parent", attrgetter("parents")), ("location", _location):
+        above: dict[Obj, tuple[Obj, ...]] = {}  # Only an object that another leads to can be in a cycle.
+        for number, record in objects.items():
+            for target in targets_of(record):
                 if target not in objects:
                     return number, f"the {link} of {number} is {target}, which does not exist"
-        holders = {target for targets in above.values() for target in targets}
-        if cycle := find_cycle({number: targets for number, targets in above.items() if number in holders}):
+                if target not in above:
+                    above[target] = targets_of(objects[target])
+        if cycle := find_cycle({number: above[number] for number in objects if number in above}):
             steps = [*map(repr, cycle[:6]), *(["..."] if cycle[6:] else []), repr(cycle[0])]
             return cycle[0], f"{link} cycle: {' -> '.join(steps)}"
     return None
+
+
+def _location(record: Object) -> tuple[Obj, ...]:
+    return () if record.location is NOTHING else (record.location,)

@@ -16,6 +16,7 @@ CLEAR, UNBOUND = "5", "6"
 
 _TWO_LINES = re.compile(r"(.*)\n(?:(.*)\n)?").match
 _NUMBER = re.compile(r"-?[0-9]{1,20}").fullmatch
+_MOST_REMEMBERED = 10_000  # Numbers or strings kept for reuse. Keeping all would add to the peak of memory.
 
 Builder = Callable[[list[Any]], Value]
 
@@ -27,6 +28,8 @@ class _Objects(dict[str, Obj]):
         self.integer = integer
 
     def __missing__(self, digits: str) -> Obj:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
         number = self[digits] = Obj(self.integer(digits))
         return number
 
@@ -116,6 +119,8 @@ class Reader:
         outer: list[tuple[list[Any], int, Builder | None]] = []
         items: list[Any] = []
         wanted, build = 0, None
+        if len(strings) > _MOST_REMEMBERED:
+            strings.clear()
         value: Value
         while True:
             if (lines := _TWO_LINES(text, at)) is None:

@@ -21,7 +21,7 @@ from moo_engine.values.types import Obj, Value
 _OPENING = re.compile(GAP + r"(?:object|define)\s+[#$\w]", re.IGNORECASE).match
 _BARE_NAME = re.compile(r'[^\s(=;"]+').match
 _ARGUMENTS = re.compile(r"\(([^()\n]*)\)").match
-_OPTION = re.compile(r"\s*+(owner|flags)\s*+:(?!\s*+\w+\s*\()", re.IGNORECASE).match  # Not `owner:tell(...)`.
+_OPTION = re.compile(r"\s*+(owner|flags)\s*+:(?!\s*+\w*+\s*+\()", re.IGNORECASE).match  # Not `owner:tell(...)`.
 _REST_OF_HEADER = re.compile(r"[^\S\n]*+(?://.*+)?\n|").match
 # Steps over strings and comments to an `endverb` that is no variable, property or verb, or to the next verb.
 _CODE = re.compile(
@@ -30,7 +30,7 @@ _CODE = re.compile(
                             |verb[ ]++(?:"|(?!in\b)[^\s(]++[ ]*+\((?:this|any|none)[ ][\w /-]++\)))) .)*+""",
     re.VERBOSE | re.IGNORECASE,
 ).match
-_MARGIN = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE).findall
+_MARGIN = re.compile(r"^[ \t]*+(?=.)", re.MULTILINE).findall
 
 
 def is_objdef(text: str) -> bool:
@@ -69,9 +69,8 @@ def read_code(text: str, start: int) -> tuple[str, str, int] | None:
         return None
     written = text[start:end].rstrip(" \t").removesuffix("\n")
     margins = set(_MARGIN(written))
-    margin = min(margins, key=len, default="")
-    if not all(each.startswith(margin) for each in margins):  # Tabs and spaces are mixed.
-        margin = ""
+    first, last = min(margins, default=""), max(margins, default="")  # What these two share, all do.
+    margin = next((first[:place] for place in range(len(first)) if first[place] != last[place]), first)
     return written.removeprefix(margin).replace("\n" + margin, "\n"), written, end + 7
 
 
@@ -170,7 +169,7 @@ class _Parser(Scanner):
         offset, names = self.name("the verb's names")
         end = self.previous_end
         verb = VerbDefinition(offset, names, *self.arguments(), None, None, "", 0, "")
-        while _OPTION(self.text, self.previous_end):
+        while (verb.owner is None or verb.perms is None) and _OPTION(self.text, self.previous_end):
             self.option(verb, VERB_BITS)
         rest = _REST_OF_HEADER(self.text, self.previous_end)
         verb.source_offset = rest.end() if rest else self.previous_end
