@@ -7,7 +7,7 @@ The standard `re` cannot be stopped, so it gets only searches that must end soon
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
@@ -21,7 +21,7 @@ from moo_engine.vm.task import Task
 _CACHED_PATTERNS = 256
 _SEARCH_SECONDS = 0.5  # The longest that Ctrl-C and other players wait for one search.
 _UNUSED = [0, -1]
-_UNUSED_GROUPS = [[_UNUSED] * (9 - used) for used in range(10)]
+_UNUSED_GROUPS = [_UNUSED] * 9
 
 Search = Callable[..., Any]
 
@@ -45,7 +45,7 @@ def match(task: Task, subject: str, pattern: str, case_matters: Value = 0) -> li
 
         match("take 12 coins", "[0-9]+")[1..2]  =>  {6, 7}
     """
-    return _find(task, subject, pattern, bool(case_matters), False)
+    return _find(task, subject, pattern, case_matters, False)
 
 
 @builtin(pure=True)
@@ -56,7 +56,7 @@ def rmatch(task: Task, subject: str, pattern: str, case_matters: Value = 0) -> l
 
         rmatch("banana", "an")[1..2]  =>  {4, 5}
     """
-    return _find(task, subject, pattern, bool(case_matters), True)
+    return _find(task, subject, pattern, case_matters, True)
 
 
 @builtin(pure=True)
@@ -68,34 +68,35 @@ def substitute(task: Task, template: str, subs: list[Any]) -> str:
 
         substitute("%2, %1", match("brass lamp", "%(%w+%) %(%w+%)"))  =>  "lamp, brass"
     """
-    if not _is_match(subs):
+    if subs is not task.latest_match and not _is_match(subs):
         raise MooError(E_INVARG, "because", "substitute() needs what match() returns when it finds a match.")
-    groups, subject = subs[2], subs[3]
-    text, references = _parse_short(template) if len(template) < 1000 else _parse(template)
-    limit = task.options.max_string_concat
-    for group, literal in references:
-        span = groups[group] if group >= 0 else subs
-        text += subject[span[0] - 1 : span[1]] + literal if span[0] else literal
+    text, groups, subject, limit = "", subs[2], subs[3], task.options.max_string_concat
+    for part in _short_template(template) if len(template) < 1000 else _parts(template, task.meter.check_clock):
+        if type(part) is int:
+            span = groups[part - 1] if part else subs
+            part = subject[span[0] - 1 : span[1]] if span[0] else ""
+        text += part
         if len(text) > limit:
             raise task.options.too_large()
     return text
 
 
-def _parse(template: str) -> tuple[str, list[tuple[int, str]]]:
-    """The text before the first reference; then each group's index, -1 for the whole match, and the text after it."""
-    groups, literals = [], [""]
-    for found in re.finditer(r"(?s)([^%]+)|%(.?)", template):
+def _parts(template: str, check_clock: Callable[[], object] = tuple) -> Iterator[Any]:
+    """A template's text, and the numbers of the groups that it refers to."""
+    for count, found in enumerate(re.finditer(r"(?s)([^%]+)|%(.?)", template), 1):
         if found[1] or found[2] == "%":
-            literals[-1] += found[1] or "%"
+            yield found[1] or "%"
         elif "0" <= found[2] <= "9":
-            groups.append(int(found[2]) - 1)
-            literals.append("")
+            yield int(found[2])
         else:
             raise MooError(E_INVARG, "because", 'In a template, a digit or another "%" follows each "%".')
-    return literals[0], list(zip(groups, literals[1:], strict=True))
+        if not count & 4095:
+            check_clock()
 
 
-_parse_short = lru_cache(_CACHED_PATTERNS)(_parse)
+@lru_cache(_CACHED_PATTERNS)
+def _short_template(template: str) -> list[Any]:
+    return list(_parts(template))
 
 
 def _is_match(subs: list[Any]) -> bool:
@@ -114,8 +115,8 @@ def _is_match(subs: list[Any]) -> bool:
     return True
 
 
-def _find(task: Task, subject: str, pattern: str, case_matters: bool, last: bool) -> list[Any]:
-    source, quick_below, probe, search = _quick_search(pattern, case_matters, last)
+def _find(task: Task, subject: str, pattern: str, case_matters: Value, last: bool) -> list[Any]:
+    source, quick_below, probe, search = _quick_search(pattern, not case_matters, last)
     text = subject if case_matters else subject.lower() if subject.isascii() else fold(subject)
     if len(text) < quick_below:
         found = search(text)
@@ -127,14 +128,13 @@ def _find(task: Task, subject: str, pattern: str, case_matters: bool, last: bool
         found = _timed(task, _timed_search(source, last), text)
     if found is None:
         return []
-    spans = found.regs
+    spans, groups = found.regs, _UNUSED_GROUPS.copy()
+    for place in range(2, len(spans)):
+        start, end = spans[place]
+        groups[place - 2] = [start + 1, end]
     start, end = spans[1]
-    if len(spans) == 2:
-        return [start + 1, end, _UNUSED_GROUPS[0], subject]
-    groups = []
-    for first, after in spans[2:]:  # Quicker than a comprehension for so few.
-        groups.append([first + 1, after])
-    return [start + 1, end, groups + _UNUSED_GROUPS[len(groups)], subject]
+    result = task.latest_match = [start + 1, end, groups, subject]
+    return result
 
 
 def _timed(task: Task, search: Search, text: str) -> Any:
@@ -148,8 +148,8 @@ def _timed(task: Task, search: Search, text: str) -> Any:
 
 
 @lru_cache(_CACHED_PATTERNS)
-def _quick_search(pattern: str, case_matters: bool, last: bool) -> tuple[str, int, str | None, Any]:
-    source, quick_below, probe = translate(pattern, case_matters)
+def _quick_search(pattern: str, folds: bool, last: bool) -> tuple[str, int, str | None, Any]:
+    source, quick_below, probe = translate(pattern, not folds)
     return source, quick_below, probe, _search_with(re.compile, source, last) if quick_below else None
 
 

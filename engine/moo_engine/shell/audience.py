@@ -72,12 +72,12 @@ class Audience:
     def _offer_explanation(self, event: events.Event) -> None:
         if type(event) is events.NotUnderstood:
             self._doubt = event
-        elif type(event) is events.Sent and self._doubt and self._doubt.player is event.player:
-            if _BAFFLED.search(event.line) and not self._muted:
-                who = f"{event.label}> " * (event.label != self._shell.session.current)
-                line = f"{self._doubt.command.verb} {self._doubt.command.argstr}".strip()
-                self._remarks.append(Notice(f"To see why: %explain {who}{line}", "hint"))
-                self._doubt = None
+        doubt = None if self._muted else self._doubt
+        if doubt and type(event) is events.Sent and doubt.player is event.player and _BAFFLED.search(event.line):
+            who = f"{event.label}> " * (event.label != self._shell.session.current)
+            line = f"{doubt.command.verb} {doubt.command.argstr}".strip()
+            self._remarks.append(Notice(f"To see why: %explain {who}{line}", "hint"))
+            self._doubt = None
 
     def _explain(self, event: events.TaskFailed) -> None:
         from moo_engine.shell.diagnostics import task_failure

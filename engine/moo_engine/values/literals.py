@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 
 from moo_engine.values.errors import TooLarge
-from moo_engine.values.types import Err, Extension, Value
+from moo_engine.values.types import Err, Extension, Obj, Value
 
 LONGEST_STRING = 33_554_423
 
@@ -23,6 +23,8 @@ def quote(text: str) -> str:
 def to_str(value: Value) -> str:
     if type(value) is str:
         return value
+    if type(value) is Obj:
+        return f"#{value.number}"
     if type(value) is float:
         return float_text(value)
     if type(value) is list:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,21 +73,26 @@ class Builtin:
             return ()
         return tuple(known)
 
+    @cached_property
+    def _checks(self) -> tuple[int, int, list[tuple[int, tuple[type, ...]]], bool]:
+        takes_task, parameters, required, rest, _ = self.signature
+        typed = [(place, parameter.types) for place, parameter in enumerate(parameters) if parameter.types]
+        return required, len(parameters) if rest is None else sys.maxsize, typed, takes_task
+
     def accepts(self, count: int) -> bool:
-        signature = self.signature
-        return signature.required <= count and (signature.rest is not None or count <= len(signature.parameters))
+        return self._checks[0] <= count <= self._checks[1]
 
     def call(self, task: Any, arguments: list[Value]) -> Any:
         """Check the arguments and permission, and call it."""
-        signature = self.signature
-        if not self.accepts(len(arguments)):
-            raise MooError(E_ARGS, "arguments", self.name, len(arguments))
-        for place, (parameter, value) in enumerate(zip(signature.parameters, arguments, strict=False), 1):
-            if parameter.types and type(value) not in parameter.types:
-                raise MooError(E_TYPE, "argument", self.name, place, value)
+        least, most, typed, takes_task = self._checks
+        if not least <= (count := len(arguments)) <= most:
+            raise MooError(E_ARGS, "arguments", self.name, count)
+        for place, types in typed:
+            if place < count and type(arguments[place]) not in types:
+                raise MooError(E_TYPE, "argument", self.name, place + 1, arguments[place])
         if self.wizard and not task.db.is_wizard(task.programmer):
             raise MooError(E_PERM, "wizard", f"call {self.name}()")
-        result = self.function(task, *arguments) if signature.takes_task else self.function(*arguments)
+        result = self.function(task, *arguments) if takes_task else self.function(*arguments)
         return 0 if result is None else result
 
 

@@ -148,6 +148,8 @@ def _list(spliced: tuple[bool, ...]) -> Operator:
     display = "[" + ", ".join(["*" * star + operand for star, operand in zip(spliced, operands, strict=True)]) + "]"
     if not any(spliced):
         return total(display, LIST, len(spliced), ())
+    if spliced == (True,):  # As in f(@args): the list itself will do.
+        return Operator("splice({0})", (Case((LIST,), LIST, plain("{0}"), safe=True),), ())
     takes = tuple([LIST if star else ANY for star in spliced])
     size = " + ".join([f"len({operand})" for star, operand in zip(spliced, operands, strict=True) if star])
     fits = f"{size} + {spliced.count(False)} <= max_list".replace(" + 0 ", " ")

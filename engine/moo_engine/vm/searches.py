@@ -26,6 +26,8 @@ def new_search() -> Callable[[Value, list[Any]], int]:
         if len(items) < _SHORTEST:
             if kind is Obj:
                 return items.index(value) + 1 if value in items else 0
+            if not items:
+                return 0
         elif index := indexes.get(id(items)):
             if kind is str:
                 return index.get(value.lower(), 0)

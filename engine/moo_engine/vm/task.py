@@ -65,6 +65,7 @@ class Task:
         self.command: Command = no_command(NOTHING)  # What a verb that it calls would get.
         self.link: Link = root_link(NOTHING, self.command)  # The calling verb; `link[UP]` is that verb's caller.
         self.room = 0  # How many more calls the stack has room for.
+        self.latest_match: list[Value] | None = None  # Which substitute() need not check.
         self.outer_frames: list[VerbFrame | BuiltinFrame] = []  # Those below the one that was last resumed.
         self.linker = Linker(self)
         self.routine = self.linker.routine
