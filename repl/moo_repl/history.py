@@ -18,7 +18,7 @@ MOST_CELLS = 5000  # Recalled from earlier runs.
 
 _PASSWORD = re.compile(
     r"""(?:^|>)[ \t]*@?(?:co(?:n(?:n(?:e(?:ct?)?)?)?)?|(?<!@)cr(?:e(?:a(?:te?)?)?)?)[ \t]+[^\s=(]\S*[ \t]+\S
-    | @(?:new-?)?pass\w*[ \t]+\S
+    | @(?:new-?)?passw
     | (?:password|crypt|argon2(?:_verify)?|make_player)[ \t]*\(
     | password"?\)?[ \t]*=(?!=)
     | --password""",
@@ -36,7 +36,11 @@ class CellHistory(FileHistory):
     def __init__(self) -> None:
         self.path = user_data_path("moolab", appauthor=False) / "history"
         self.is_answering = False  # A verb is reading the line, and may have asked for a password.
+        self._answers: set[str] = set()
         super().__init__(self.path)
+
+    def is_private(self, cell: str) -> bool:
+        return cell in self._answers or carries_password(cell)
 
     def prepare(self) -> None:
         """Raises OSError."""
@@ -49,7 +53,9 @@ class CellHistory(FileHistory):
             yield from islice(super().load_history_strings(), MOST_CELLS)
 
     def store_string(self, string: str) -> None:
-        if not (self.is_answering or carries_password(string)):
+        if self.is_answering:
+            self._answers.add(string)
+        if not self.is_private(string):
             with suppress(OSError, UnicodeError):  # The cell must run all the same.
                 self.prepare()
                 super().store_string(string)
@@ -58,11 +64,14 @@ class CellHistory(FileHistory):
 class FromHistory(AutoSuggest):
     """Suggests the rest of the latest line that began as this one does."""
 
+    def __init__(self, history: CellHistory) -> None:
+        self._history = history
+
     def get_suggestion(self, buffer: Buffer, document: Document) -> Suggestion | None:
         typed = document.current_line.lstrip()
         if typed and document.is_cursor_at_the_end:
-            for cell in reversed(buffer.history.get_strings()):
-                if typed in cell and not carries_password(cell):
+            for cell in reversed(self._history.get_strings()):
+                if typed in cell and not self._history.is_private(cell):
                     for line in map(str.lstrip, reversed(cell.split("\n"))):
                         if line.startswith(typed):
                             return Suggestion(line.removeprefix(typed))

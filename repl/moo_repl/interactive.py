@@ -24,6 +24,7 @@ from moo_repl.script import interruptible
 from moo_repl.terminal import Terminal
 
 _IDLE_SECONDS = 0.25
+_LONGEST_HINTED = 20_000  # A hint reads all that is above the cursor, at every key.
 _FAREWELLS = ("exit", "quit", "exit()", "quit()", "%exit", "%quit")
 
 
@@ -49,7 +50,7 @@ class Interactive:
             history=self._history,
             enable_history_search=True,
             search_ignore_case=True,
-            auto_suggest=FromHistory(),
+            auto_suggest=FromHistory(self._history),
             key_bindings=cell_keys(shell),
             enable_suspend=True,
             enable_open_in_editor=True,
@@ -154,7 +155,8 @@ class Interactive:
     def _toolbar(self) -> StyleAndTextTuples:
         buffer, width = self._reader.default_buffer, self._reader.output.get_size().columns
         if self._hint[0] != (key := (self._count, buffer.text, buffer.cursor_position)):
-            self._hint = key, signature_at(self._shell, buffer.text, buffer.cursor_position)
+            is_near = buffer.cursor_position < _LONGEST_HINTED
+            self._hint = key, signature_at(self._shell, buffer.text, buffer.cursor_position) if is_near else []
         hint = self._hint[1]
         if not hint and "\n" in buffer.text:
             ending = "A line with only . ends the body. " * buffer.text.startswith(("%%", "@pro"))

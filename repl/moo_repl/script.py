@@ -40,7 +40,9 @@ class Plain(FrontEnd):
 
 
 def read(path: Path, encoding: str) -> str:
-    return read_text(Path("/dev/stdin") if path == STANDARD_INPUT else path, encoding)
+    if path == STANDARD_INPUT:
+        return read_text(Path("standard input"), encoding, sys.stdin.buffer if sys.stdin else io.BytesIO())
+    return read_text(path, encoding)
 
 
 @contextmanager

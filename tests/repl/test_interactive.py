@@ -154,6 +154,8 @@ def test_history_is_private_and_lasts():
         ("> @newpassword alice is sesame", True),
         ('$login:set_password(\nalice, "sesame")', True),
         ('alice.password = "sesame"', True),
+        ("@password\nold\nnew", True),
+        ("f(@passengers, 1)", False),
         ("%connect alice bob", False),
         ("@create $thing named lamp", False),
         ("create($thing, alice)", False),

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 CORES = Path(__file__).parent.parent / "cores"  # The built-in worlds, a source tree each.
 
@@ -43,11 +43,11 @@ def check_encoding(path: str | os.PathLike[str], encoding: str) -> None:
         raise FormatError(path, f"{excerpt(encoding)} is not an encoding; try --encoding latin-1") from None
 
 
-def read_text(path: Path, encoding: str = "utf-8") -> str:
-    """The text of a file, without a byte order mark and with every line ended by a line feed."""
+def read_text(path: Path, encoding: str = "utf-8", stream: BinaryIO | None = None) -> str:
+    """The text of a file, or of an open `stream`, with no byte order mark and every line ended by a line feed."""
     check_encoding(path, encoding)
     try:
-        data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        data = (stream.read() if stream else path.read_bytes()).removeprefix(codecs.BOM_UTF8)
         text = data.decode(encoding)
     except OSError as error:
         raise FormatError(path, f"cannot be read: {error.strerror}") from None

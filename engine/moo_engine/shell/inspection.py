@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from moo_engine.db.objects import Verb
 from moo_engine.shell import looking
-from moo_engine.shell.building import source_of
 from moo_engine.shell.foresight import Known, Sketch, opener_of, solid_tokens
 from moo_engine.shell.help import help_for, signature
 from moo_engine.shell.magic import all_magics
@@ -80,7 +79,7 @@ def _verb(wanted: Wanted) -> Verb | None:
 
 def parameters_of(verb: Verb, room: int = 60) -> str:
     """A verb declares no parameters, but most start by naming their arguments. Defaults are left out if long."""
-    source = source_of(verb)
+    source = verb.program.source if verb.program else ""
     if scatter := _SCATTER.search(source):
         if len(scatter[1]) <= room:
             return scatter[1]
