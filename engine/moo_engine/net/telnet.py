@@ -19,8 +19,9 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 
 class LineDecoder:
-    def __init__(self, encoding: str) -> None:
-        self._encoding = encoding
+    def __init__(self, encoding: str, *, typed: bool = True) -> None:
+        """Lines that are not `typed` keep their control characters."""
+        self._encoding, self._edit = encoding, _edited if typed else str
         self._command = b""
         self._line = bytearray()
         self._after_return = self._too_long = False
@@ -37,7 +38,7 @@ class LineDecoder:
         lines: list[str | None] = []
         for piece in ended:
             self._extend(piece)
-            lines.append(None if self._too_long else _edited(self._line.decode(self._encoding, "replace")))
+            lines.append(None if self._too_long else self._edit(self._line.decode(self._encoding, "replace")))
             self._line.clear()
             self._too_long = False
         self._extend(rest)

@@ -1,0 +1,84 @@
+"""An object's parts as MOO text that can go to another world, where the object numbers differ."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from moo_engine.db.objects import FERTILE, READABLE, WRITABLE
+from moo_engine.formats.objdef.scanner import Scanner
+from moo_engine.syntax.scan import scan
+from moo_engine.values.literals import to_literal
+from moo_engine.values.types import Extension, Obj, Value
+
+OBJECT_BITS = {"r": READABLE, "w": WRITABLE, "f": FERTILE}
+LONGEST_PART = 500_000  # Characters. It has to fit, quoted, in one line of input.
+
+# Inherited properties in which a core keeps its own accounts.
+BOOKKEEPING = (
+    "object_size ownership_quota size_quota owned_objects queued_task_limit password blessed_task blessed_object "
+    "email_address last_connect_place all_connect_places creation_date last_move"
+).split()
+
+CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Part(NamedTuple):
+    """`text` is a literal, or a verb's code; None if it cannot be read. An inherited property has no `flags`."""
+
+    kind: Literal["name", "parent", "flags", "property", "verb"]
+    name: str
+    text: str | None
+    flags: str | None = None
+    arguments: tuple[str, ...] = ()
+
+
+def pieces(text: str) -> Iterator[str | Obj]:
+    """MOO text, with its object numbers apart. Those in strings and comments are text, as are #0 and below."""
+    done = 0
+    for kind, word, start in scan(text) if "#" in text else ():
+        if kind == "object" and len(word) < 20 and int(word[1:]) > 0:
+            yield text[done:start]
+            yield Obj(int(word[1:]))
+            done = start + len(word)
+    yield text[done:]
+
+
+def renumbered(text: str, spell: Callable[[Obj], object]) -> str:
+    return "".join([each if isinstance(each, str) else str(spell(each)) for each in pieces(text)])
+
+
+def with_leaves(value: Value, change: Callable[[Any], Value]) -> Value:
+    """A copy of `value` in which all but the lists have gone through `change`. Shared lists stay shared."""
+    top: list[Any] = []
+    copies: dict[int, list[Any]] = {}
+    pending = [([value], top)]
+    while pending:
+        items, copy = pending.pop()
+        for item in items:
+            if type(item) is list and id(item) not in copies:
+                pending.append((item, copies.setdefault(id(item), [])))
+            copy.append(copies[id(item)] if type(item) is list else change(item))
+    changed: Value = top[0]
+    return changed
+
+
+class _Digits(Extension):
+    def __init__(self, number: float) -> None:
+        self._number = number
+
+    def text(self) -> str:
+        return repr(self._number)
+
+
+def exact_literal(value: Value) -> str:
+    """Like `toliteral()`, with every digit of each float. Raises TooLarge."""
+    return to_literal(with_leaves(value, lambda leaf: _Digits(leaf) if type(leaf) is float else leaf), LONGEST_PART)
+
+
+class LiteralScanner(Scanner):
+    """Reads strings as MOO does, where a backslash only protects the next character."""
+
+    def _scalar(self) -> Value:
+        return re.sub(r"\\(.)", r"\1", self.token[1:-1]) if self.kind == "string" else super()._scalar()

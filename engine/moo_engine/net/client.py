@@ -1,0 +1,157 @@
+"""A programmer's connection to a live MOO, which evaluates code there with the `;` command."""
+
+from __future__ import annotations
+
+import re
+import secrets
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
+
+from moo_engine.net.telnet import IAC, MAX_LINE_BYTES, LineDecoder
+from moo_engine.values.literals import quote
+
+TIMEOUT = 20.0  # Seconds, for each answer.
+_GRACE = 1.0  # How long an answer may still take after a sign that none will come.
+_POLL = 0.05
+_REFUSAL = re.compile(r"(different|wrong|incorrect|invalid) password|not exist|no such player", re.IGNORECASE).search
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]").search
+
+
+class RemoteError(Exception):
+    """A sentence that says what went wrong. It never holds a password."""
+
+
+class Client:
+    """`pause` is called often during every wait, and may raise to end it."""
+
+    def __init__(
+        self, host: str, port: int, encoding: str = "utf-8", pause: Callable[[], None] = lambda: None,
+        timeout: float = TIMEOUT,
+    ) -> None:  # fmt: skip
+        self.address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        self._encoding, self._pause, self._timeout = encoding, pause, timeout
+        self._decoder = LineDecoder(encoding, typed=False)
+        self._lines: deque[str | None] = deque()
+        self._socket = self._connect(host, port)
+        self._socket.settimeout(_POLL)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def _connect(self, host: str, port: int) -> socket.socket:
+        opening: Future[socket.socket] = Future()
+
+        def connect() -> None:  # In a thread, since looking up a name cannot be interrupted.
+            try:
+                opening.set_result(socket.create_connection((host, port), self._timeout))
+            except (OSError, UnicodeError) as error:
+                reason = getattr(error, "strerror", None) or error
+                opening.set_exception(RemoteError(f"Cannot reach {self.address}: {reason}."))
+
+        Thread(target=connect, daemon=True).start()
+        while not wait([opening], _POLL).done:
+            self._pause()
+        return opening.result()
+
+    @property
+    def is_open(self) -> bool:
+        return self._socket.fileno() >= 0
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def log_in(self, name: str, password: str) -> None:
+        """What the server says meanwhile is never repeated, since it might echo the password."""
+        words = [word if re.fullmatch(r"[\w.-]*", word) else quote(word) for word in (name, password)]
+        mark, entered = secrets.token_hex(8), False
+        self._send(" ".join(["connect", *words]).rstrip())
+        deadline, next_try = time.monotonic() + self._timeout, 0.0
+        while (now := time.monotonic()) < deadline:
+            if now >= next_try:  # A login verb that waits may swallow the first try.
+                self._send(f"SUFFIX {mark}.", f';;notify(player, "{mark}" + "!");')
+                next_try = now + 3 * _GRACE
+            line = self._receive() or ""
+            if line == f"{mark}!":
+                return
+            if line == f"{mark}.":  # Only a player who has logged in has a suffix.
+                deadline, entered = deadline if entered else now + 4 * _GRACE, True
+            elif not entered and _REFUSAL(line):
+                deadline = min(deadline, now + _GRACE)
+        if entered:
+            raise RemoteError(f"{name} logged in to {self.address}, but cannot evaluate code. That takes a programmer.")
+        raise RemoteError(f"{self.address} did not let {name} log in. Check the name and the password.")
+
+    def evaluate(self, statements: str) -> str:
+        """Run one line of statements that set `r`, and return the literal of that.
+
+        The answer is one line, which starts with a mark that other players cannot guess. It is sent by
+        `notify()`, so the core does not wrap or page it.
+        """
+        mark = secrets.token_hex(8)
+        self._send(
+            f"SUFFIX {mark}.",
+            f';;notify(player, "{mark}>"); r = 0; try {statements} r = "=" + toliteral(r); '
+            f'except e (ANY) r = tostr("!", e[2], " (", toliteral(e[1]), ")"); endtry notify(player, "{mark}" + r);',
+        )
+        deadline, begun, problem = time.monotonic() + self._timeout, False, "did not answer in time."
+        while (now := time.monotonic()) < deadline:
+            line = self._receive()
+            if line is None:
+                deadline, problem = min(deadline, now + _GRACE), f"sent a line of over {MAX_LINE_BYTES:,} bytes."
+            elif line.startswith(f"{mark}="):
+                return line[len(mark) + 1 :]
+            elif line.startswith(f"{mark}!"):
+                raise RemoteError(f"{self.address} answered: {line[len(mark) + 1 :][:500]}")
+            elif line == f"{mark}>":
+                begun = True
+            elif line == f"{mark}." and not begun:  # If it has begun, the task may only be suspended.
+                deadline, problem = min(deadline, now + 4 * _GRACE), "would not evaluate what was sent."
+            elif begun and (reason := re.search("Task ran out of (ticks|seconds)", line)):
+                deadline, problem = min(deadline, now + _GRACE), f"stopped the task: it ran out of {reason[1]}."
+        raise RemoteError(f"{self.address} {problem}")
+
+    def _send(self, *lines: str) -> None:
+        if any(map(_CONTROL, lines)):
+            raise RemoteError("Control characters cannot be sent to a MOO.")
+        try:
+            data = "".join([line + "\r\n" for line in lines]).encode(self._encoding).replace(IAC, IAC + IAC)
+        except UnicodeError:
+            raise RemoteError(f"This text cannot be sent as {self._encoding}.") from None
+        if len(data) > MAX_LINE_BYTES:
+            raise RemoteError(f"That would take a line of over {MAX_LINE_BYTES:,} bytes.")
+        self._pause()
+        deadline, rest = time.monotonic() + self._timeout, memoryview(data)
+        try:
+            while rest:
+                try:
+                    rest = rest[self._socket.send(rest) :]
+                except TimeoutError:
+                    self._pause()
+                    if time.monotonic() > deadline:
+                        raise
+        except OSError:
+            raise self._lost() from None
+        finally:
+            if rest:
+                self.close()  # The next line would be joined to half of this one.
+
+    def _receive(self) -> str | None:
+        """The next line: empty if there is none yet, and None if it was too long."""
+        if not self._lines:
+            self._pause()
+            try:
+                data = self._socket.recv(65_536)
+            except TimeoutError:
+                return ""
+            except OSError:
+                data = b""
+            if not data:
+                raise self._lost()
+            self._lines += self._decoder.feed(data)
+        return self._lines.popleft() if self._lines else ""
+
+    def _lost(self) -> RemoteError:
+        self.close()
+        return RemoteError(f"The connection to {self.address} has closed.")

@@ -1,0 +1,91 @@
+"""Magics that take objects to and from files and live servers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, get_args
+
+from moo_engine.shell.arguments import ObjectRef, PathName, VerbRef, Word
+from moo_engine.shell.magic import Argument, magic
+from moo_engine.shell.views import View
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+Subject = Annotated[str, Argument("OBJ[:VERB]", lambda shell, text: text, get_args(VerbRef)[1].complete, greedy=True)]
+Address = Annotated[str, Argument("HOST:PORT", lambda shell, text: text, lambda shell, text: ["close"])]
+
+
+@magic("building")
+def export(
+    shell: Shell, target: ObjectRef, path: PathName | None = None, *, source: bool = False, force: bool = False
+) -> View:
+    """Print commands that rebuild an object when a programmer pastes them into another MOO, or write them to PATH.
+
+        %export lamp
+        %export lamp lamp.moo
+
+    `--source` gives the object's source, as in a source tree, instead of commands. `--force`
+    replaces a file that is not an export.
+    """
+    from moo_engine.shell.shipping import exporting
+
+    return exporting.export(shell, target, path, source=source, force=force)
+
+
+@magic("building")
+def import_(
+    shell: Shell, path: PathName, *, as_: Word | None = None, parent: ObjectRef | None = None, encoding: Word = "utf-8"
+) -> View:
+    """Make the objects in an export, in `@dump` output or in a source file. Running it again updates them.
+
+        %import lamp.moo
+
+    Cells know the object by the file's name, or by the one after `--as`. `--parent` chooses its
+    parent here. Nothing in the file is run.
+    """
+    from moo_engine.shell.shipping.importing import import_file
+
+    return import_file(shell, path, as_, parent, encoding)
+
+
+@magic("other worlds")
+def remote(shell: Shell, address: Address | None = None, name: Word | None = None, *, encoding: Word = "utf-8") -> View:
+    """Log in to a live MOO as a programmer, for `%push` and `%pull`.
+
+        %remote localhost:7777 alice
+
+    The password is asked for, or read from MOOLAB_PASSWORD; never write it in a cell. Alone,
+    `%remote` says where you are logged in, and `%remote close` logs out.
+    """
+    from moo_engine.shell.shipping import live
+
+    return live.remote(shell, address, name, encoding)
+
+
+@magic("other worlds")
+def pull(shell: Shell, what: Subject, *, as_: Word | None = None) -> View:
+    """Fetch an object or one verb from the server of `%remote`, and show what that changed here.
+
+        %pull lamp
+        %pull #123:light
+
+    A number is the server's. `--as` gives the object a name for cells.
+    """
+    from moo_engine.shell.shipping import live
+
+    return live.pull(shell, what, as_)
+
+
+@magic("other worlds")
+def push(shell: Shell, what: Subject, *, to: Word | None = None, force: bool = False, dry_run: bool = False) -> View:
+    """Send an object or one verb to the server of `%remote`: show the differences, make them, and read them back.
+
+        %push lamp
+        %push lamp:light
+
+    The first push makes the object there, unless `--to` names one. Without `--force`, what has
+    changed there since your last pull or push is never overwritten. `--dry-run` sends nothing.
+    """
+    from moo_engine.shell.shipping import live
+
+    return live.push(shell, what, to, force=force, dry_run=dry_run)

@@ -1,0 +1,1 @@
+"""Taking objects to and from files and live servers."""

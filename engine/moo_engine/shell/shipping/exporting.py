@@ -1,0 +1,80 @@
+"""What `%export` does."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from moo_engine.db.objects import PLAYER, Object
+from moo_engine.formats.commands.writer import HEADING, write_commands
+from moo_engine.formats.files import FormatError, Unwritable, read_text, replacing
+from moo_engine.formats.objdef import render_object
+from moo_engine.formats.portable import CONTROL, pieces
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.session import Session
+from moo_engine.shell.shipping.parts import by_key, dollar_names, is_portable, listed, parts_of
+from moo_engine.shell.views import Group, Listing, Notice, View
+from moo_engine.values.types import Obj
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+_SOURCE_HEADING = "// Exported by moolab. %import reads this."
+
+
+def export(shell: Shell, record: Object, path: str | None, *, source: bool, force: bool) -> View:
+    session = shell.session
+    if record.flags & PLAYER:
+        raise ShellError(f"{session.label(record.id)} is a player, and cannot be exported.", "%push sends one verb.")
+    names = {number: name for name, number in reversed(dollar_names(session).items()) if number is not record.id}
+    parts = parts_of(session, record)
+    warnings = [
+        f"{key} refers to {listed(map(session.label, strays))}: with no $name, that is another object elsewhere."
+        for key, part in by_key(parts).items()
+        if (strays := [n for n in pieces(part.text or "") if type(n) is Obj and n is not record.id and n not in names])
+    ]
+    if source:
+        text = _source(session, record, names)
+    else:
+        portable = is_portable(session, record)
+        lines = write_commands(record.id, parts, lambda each: names.get(each, str(each)), portable=portable)
+        text = "\n".join(lines)
+        if odd := [place for place, line in enumerate(lines, 1) if not line.isascii()]:
+            warnings.append(
+                f"Real servers drop non-ASCII text, which is on line{'s' * (len(odd) > 1)} {listed(odd, 50)}."
+            )
+        if odd_parts := [
+            key
+            for key, part in by_key(parts).items()
+            if CONTROL.search(part.name + (part.text or "").replace("\n", "" if part.kind == "verb" else "\n"))
+        ]:
+            warnings.append(f"Control characters cannot be pasted, so they are spelled out in {listed(odd_parts)}.")
+    notices = [Notice(warning, "warning") for warning in warnings]
+    if path is None:
+        return Group([Listing(text, None), *notices]) if notices else Listing(text, None)
+    _write(Path(path), text, force)
+    shell.irrevocable.append(f"written {path}")
+    return Group([Notice(f"Wrote {session.label(record.id)} to {path}."), *notices])
+
+
+def _source(session: Session, record: Object, names: dict[Obj, str]) -> str:
+    try:
+        return f"{_SOURCE_HEADING}\n{render_object(session.db, record.id, names).rstrip()}"
+    except Unwritable as error:
+        raise ShellError(f"This cannot be exported: {error}.") from None
+
+
+def _write(path: Path, text: str, force: bool) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise FormatError(path, "this is a folder; name a file in it" if path.is_dir() else "there is no such folder")
+    if path.exists() and not force and not _is_export(path):
+        raise FormatError(path, "this file is not an export; --force replaces it")
+    try:
+        with replacing(path, "utf-8") as file:
+            file.write(text + "\n")
+    except OSError as error:
+        raise FormatError(path, f"cannot be written: {error.strerror}") from None
+
+
+def _is_export(path: Path) -> bool:
+    return path.is_file() and read_text(path, "latin-1").startswith((HEADING, _SOURCE_HEADING))

@@ -1,0 +1,128 @@
+"""Logging in to a live MOO, and working out what `%push` and `%pull` were asked for."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from moo_engine.formats.files import check_encoding
+from moo_engine.net.client import Client, RemoteError
+from moo_engine.shell.arguments import find_object, find_verb, unquoted
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.shipping.links import Links
+from moo_engine.shell.shipping.parts import listed
+from moo_engine.shell.shipping.pulling import Pull
+from moo_engine.shell.shipping.pushing import Push
+from moo_engine.shell.shipping.remote import Remotes, RemoteWorld
+from moo_engine.shell.views import Notice, View
+from moo_engine.values.types import Obj
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+_VERB = re.compile(r'(.+?):("(?:[^"\\]|\\.)+"|[^\s"()]+)').fullmatch
+_LOG_IN = "%remote HOST:PORT NAME logs in."
+
+
+def remote(shell: Shell, address: str | None, name: str | None, encoding: str) -> View:
+    remotes = shell.remotes = shell.remotes or Remotes()
+    if address == "close":
+        remotes.close()
+    elif address is not None:
+        _log_in(shell, remotes, address, name, encoding)
+    world = remotes.current
+    if world is None or not world.client.is_open:
+        return Notice("No server is connected.")
+    return Notice(f"Logged in to {world.address} as {world.player_name} ({world.player}).")
+
+
+def _log_in(shell: Shell, remotes: Remotes, address: str, name: str | None, encoding: str) -> None:
+    parts = re.fullmatch(r"(?:([\w.-]+)|\[([0-9A-Fa-f:.]+)\]):([0-9]{1,5})", address)
+    if not parts or not 0 < int(parts[3]) < 65_536:  # It is not repeated, since it might hold a password.
+        raise ShellError("Give the server as HOST:PORT, as in: %remote localhost:7777 alice", takes_back=True)
+    check_encoding(address, encoding)
+    name = name or os.environ.get("MOOLAB_PLAYER") or shell.front.ask(f"Your name on {address}: ")
+    if not name:
+        raise ShellError("Say which player to log in as.", f"%remote {address} NAME, or set MOOLAB_PLAYER.")
+    password = os.environ.get("MOOLAB_PASSWORD")
+    if password is None:
+        password = shell.front.ask(f"Password for {name} on {address}: ", secret=True)
+    if password is None:
+        raise ShellError("There is no one to ask for the password.", "Set MOOLAB_PASSWORD; empty means none.")
+
+    def pause() -> None:
+        shell.check_interrupt()
+        if shell.session.tcp:  # Its players need not wait, and the server may even be this one.
+            shell.session.server.stand_aside(0.01)
+
+    remotes.close()
+    client = None
+    try:
+        client = Client(parts[1] or parts[2], int(parts[3]), encoding, pause)
+        client.log_in(name, password)
+        remotes.current = RemoteWorld(client)
+    except RemoteError as error:
+        raise ShellError(str(error)) from None
+    finally:
+        if client and not remotes.current:
+            client.close()
+
+
+@contextmanager
+def _connected(shell: Shell, *, takes_back: bool) -> Iterator[tuple[Remotes, Links]]:
+    if not (shell.remotes and (world := shell.remotes.current)):
+        raise ShellError("No server is connected.", _LOG_IN)
+    try:
+        yield shell.remotes, Links(shell.session, world)
+    except RemoteError as error:
+        again = f"%remote {world.address} {world.player_name} logs in again. A login from elsewhere closes this one."
+        raise ShellError(str(error), "" if world.client.is_open else again, takes_back=takes_back) from None
+
+
+def push(shell: Shell, what: str, to: str | None, *, force: bool, dry_run: bool) -> View:
+    session, parts = shell.session, _VERB(what)
+    record, verb = find_object(shell, parts[1] if parts else what), find_verb(shell, what) if parts else None
+    if verb and verb.definer is not record.id:
+        definer = session.expression_for(verb.definer)
+        raise ShellError(
+            f"{what} is inherited from {definer}.", f"To change it for all its children, push {definer}'s."
+        )
+    with _connected(shell, takes_back=False) as (remotes, links):
+        number = _find_there(links, to) if to else None
+        return Push(shell, remotes, links, record, verb).run(number, force=force, dry_run=dry_run)
+
+
+def pull(shell: Shell, what: str, name: str | None) -> View:
+    if name and not shell.session.server.dialect.syntax.is_name(name):
+        raise ShellError(f"{name} cannot be a variable's name.", takes_back=True)
+    parts = _VERB(what)
+    target = parts[1] if parts else what
+    with _connected(shell, takes_back=True) as (remotes, links):
+        local = None if target[0] == "$" or target == "me" else shell.session.resolve(target)
+        record = shell.session.db.objects.get(local) if type(local) is Obj else None
+        if record and (number := links.find_there(record)) is not None:
+            links.link(record.id, number)
+        else:
+            number = _find_there(links, target)
+        return Pull(shell, remotes, links).run(number, unquoted(parts[2]) if parts else None, name)
+
+
+def _find_there(links: Links, text: str) -> Obj:
+    """The server's object: a number, a `$name`, `me`, or the name of one that the player owns."""
+    world = links.world
+    if re.fullmatch("#[0-9]{1,18}", text):
+        found = [number] if world.outline(number := Obj(int(text[1:]))) else []
+    elif text[0] == "$" or text == "me":
+        known = {**links.names_there, "me": world.player}
+        found = [known[text.lower()]] if text.lower() in known else []
+    else:
+        found = world.owned(unquoted(text), loosely=True)
+    if not found:
+        hint = "Give its number there, its $name, or the name of an object that you own."
+        raise ShellError(f"{world.address} has no object {text}.", hint)
+    if len(found) > 1:
+        raise ShellError(f"On {world.address}, {text} could be {listed(found)}.", "Give its number there.")
+    return found[0]

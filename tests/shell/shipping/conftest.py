@@ -1,0 +1,148 @@
+"""Shells, and live servers on loopback with an ordinary programmer named alice."""
+
+import os
+import shlex
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from moo_engine import World
+from moo_engine.net.tcp import TcpServer
+from moo_engine.shell.front_end import FrontEnd
+from moo_engine.shell.layout import plain_text
+from moo_engine.shell.shell import Shell
+from moo_engine.world.cores import core_of
+
+PASSWORD = "s3 cret"
+LAMP = """%%object lamp $thing "brass lamp"
+property lit = 0;
+verb "light" (this none none)
+  this.lit = 1;
+  player.location:announce_all(player.name, " lights the lamp.");
+  fork (60)
+    this.lit = 0;
+    this.location:announce_all("The lamp gutters out.");
+  endfork
+endverb
+."""
+
+
+class Bench(FrontEnd):
+    """A shell whose cells give all their text."""
+
+    def __init__(self, world="starter"):
+        self.shell, self.shown, self.answers, self.asked = Shell(self, str(world)), [], [], []
+
+    def show(self, view):
+        self.shown.append(plain_text(view))
+
+    def ask(self, prompt, *, secret=False):
+        self.asked.append(secret)
+        return self.answers.pop(0) if self.answers else None
+
+    def __call__(self, cell, fails=False):
+        self.shown.clear()
+        reply = self.shell.run(cell)
+        text = "\n".join([*self.shown, *[plain_text(view) for view in reply if view]])
+        assert bool(reply.failure) == fails, text
+        return text
+
+    def value(self, expression):
+        return self(expression).removeprefix("=> ")
+
+    def lamp(self):
+        self(LAMP)
+        return self
+
+    def log_in(self, port):
+        self.answers = [PASSWORD]
+        self(f"%remote 127.0.0.1:{port} alice")
+        return self
+
+    def there(self, expression):
+        return self.shell.remotes.current.client.evaluate(f"r = {expression};")
+
+
+@pytest.fixture
+def bench(monkeypatch):
+    monkeypatch.setenv("MOOLAB_DEBUG", "1")
+    for name in "MOOLAB_PASSWORD", "MOOLAB_PLAYER":
+        monkeypatch.delenv(name, raising=False)
+    made = []
+    yield lambda world="starter": made.append(Bench(world)) or made[-1]
+    for each in made:
+        each.shell.close()
+
+
+def _with_alice(name):
+    world = World(name)
+    alice = core_of(world.simulation).make_player("alice")
+    world.eval(f'{alice}.password = crypt("{PASSWORD}"); move({alice}, $player_start);')
+    return world
+
+
+@contextmanager
+def _ours(world):
+    tcp = TcpServer(world.server, port=0)
+    tcp.start()
+    try:
+        yield tcp.port
+    finally:
+        tcp.stop()
+        tcp.join()
+
+
+@contextmanager
+def _real(command, world, folder):
+    world.save(folder / "real.db")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    words = [word.format(db=folder / "real.db", port=port) for word in shlex.split(command)]
+    with subprocess.Popen(words, cwd=folder, stderr=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(200):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.05)
+            yield port
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def starter_port():
+    with _ours(_with_alice("starter")) as port:
+        yield port
+
+
+@pytest.fixture
+def real_port(shared, tmp_path):
+    if not (command := os.environ.get("MOOLAB_LAMBDAMOO")):
+        pytest.skip("needs a server's command in MOOLAB_LAMBDAMOO")
+    with _real(command, _with_alice(shared / "worlds" / "LambdaCore.db"), tmp_path) as port:
+        yield port
+
+
+@pytest.fixture(params=["starter_port", "real_port"])
+def port(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def paste():
+    """Type some text as alice, and return all that she sees."""
+
+    def type_(port, text):
+        with socket.create_connection(("127.0.0.1", port), 20) as client:
+            client.sendall(f'connect alice "{PASSWORD}"\n{text}\n;"the" + " end"\n'.encode())
+            seen = ""
+            while '"the end"' not in seen:
+                seen += (data := client.recv(65_536)).decode()
+                assert data, seen
+        return seen
+
+    return type_
