@@ -42,6 +42,7 @@ def is_finished(shell: Shell, text: str) -> bool:
 def cell_keys(shell: Shell) -> KeyBindings:
     keys = KeyBindings()
     typing = has_focus(DEFAULT_BUFFER) & ~has_selection
+    explained: Document | None = None  # A second press in the same place adds the source.
 
     @keys.add("enter", filter=typing)
     def run_or_continue(event: KeyPressEvent) -> None:
@@ -117,8 +118,10 @@ def cell_keys(shell: Shell) -> KeyBindings:
     @keys.add("s-tab", filter=typing & ~Condition(lambda: _is_choosing(get_app().current_buffer)))
     @keys.add("f1", filter=typing)
     def explain(event: KeyPressEvent) -> None:
-        buffer = event.current_buffer
-        if (view := inspect_at(shell, buffer.text, buffer.cursor_position, event.is_repeat)) is not None:
+        nonlocal explained
+        document = event.current_buffer.document
+        is_again, explained = document == explained, document
+        if (view := inspect_at(shell, document.text, document.cursor_position, is_again)) is not None:
             shell.front.show(view)
 
     return keys

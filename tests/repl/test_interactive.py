@@ -135,6 +135,11 @@ def test_completion_hints_and_help():
     assert use(*steps, "\t\r").cells == ["#1.owner"]
 
 
+def test_a_second_shift_tab_shows_the_source():
+    write = '%%verb #0:a\r"Doc.";\rx = 1;\r.\r#0:a'
+    use(write, see("Added"), SHIFT_TAB, see('"Doc."'), see("[2]"), SHIFT_TAB, see("2 x = 1;"))
+
+
 def test_history_is_private_and_lasts():
     use('x = "first"\r> connect Wizard sesame\ry = 2\r')
     path = CellHistory().path
