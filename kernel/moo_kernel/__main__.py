@@ -1,18 +1,22 @@
 """Starts the kernel. Jupyter runs this, as the kernelspec tells it to."""
 
-from ipykernel.kernelapp import IPKernelApp
-
-from moo_kernel.kernel import MooKernel
+import gc
 
 
 def main() -> None:
+    gc.disable()  # Until the engine is loaded: starting makes many objects and little garbage.
+    from ipykernel.kernelapp import IPKernelApp
+
+    from moo_kernel.kernel import MooKernel
+
     # Python's own streams go to Jupyter's log, not to the notebook: nbgrader fails a cell for any text on stderr.
     app = IPKernelApp.instance(kernel_class=MooKernel, outstream_class=None)
     app.initialize()  # type: ignore[no-untyped-call]
     try:
         app.start()  # type: ignore[no-untyped-call]
     finally:
-        app.kernel.moo.close()
+        if app.kernel.is_loaded:
+            app.kernel.replies.shell.close()
 
 
 if __name__ == "__main__":

@@ -6,10 +6,13 @@ from typing import Any
 
 from moo_engine.shell.layout import lay_out, plain_text
 from moo_engine.shell.views import Failure, Result, View, visible
-from moo_kernel.colours import highlighted, to_ansi
+from moo_kernel.colours import RED
 from moo_kernel.markup import to_html
 
 Content = dict[str, Any]
+
+# A traceback stands on pink or on dark red, by the theme. Other colours are hard to read on one of them.
+_ANSI = {"error": "\x1b[1;38;2;{};{};{}m".format(*bytes.fromhex(RED[1:])), "strong": "\x1b[1m"}
 
 
 def bundle(view: View) -> Content:
@@ -22,5 +25,8 @@ def result_bundle(result: Result) -> Content:
 
 
 def error_content(failure: Failure) -> Content:
-    lines = [to_ansi(highlighted(line)) for line in lay_out(failure)]
+    lines = [
+        "".join([f"{_ANSI[style]}{text}\x1b[0m" if style in _ANSI else text for text, style in line])
+        for line in lay_out(failure)
+    ]
     return {"ename": visible(failure.name), "evalue": visible(failure.summary), "traceback": lines}

@@ -65,11 +65,3 @@ def code_lines(source: str) -> list[Line]:
 
 def highlighted(line: Line) -> Line:
     return [part for span in line for part in (code_lines(span.text)[0] if span.style == "code" else [span])]
-
-
-def to_ansi(line: Line) -> str:
-    parts = []
-    for text, style in line:
-        codes = [1] * (style in BOLD) + ([38, 2, *bytes.fromhex(COLOURS[style][1:])] if style in COLOURS else [])
-        parts.append(f"\x1b[{';'.join(map(str, codes))}m{text}\x1b[0m" if codes and text else text)
-    return "".join(parts)

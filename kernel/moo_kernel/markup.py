@@ -7,7 +7,7 @@ so text whose spacing matters is in `pre`, columns are in `table`, and what is l
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from html import escape
 from itertools import groupby
@@ -18,7 +18,7 @@ from moo_engine.shell.layout import Line, lay_out, plain_text
 from moo_kernel.colours import BOLD, COLOURS, GREY, RED, code_lines, highlighted
 
 _T = TypeVar("_T")
-_OPEN_LINES = 60  # A longer view has its middle folded away.
+_OPEN_LINES = 100  # A longer view has its middle folded away.
 _LAST_LINES = 5
 _MOST_STYLED_LINES = 1000  # A longer fold is plain text, which costs a browser one node and not several a line.
 _FOLD_LINES = 10_000
@@ -33,13 +33,13 @@ _TINT = "background-color:rgba(128,128,128,0.13)"
 
 def to_html(view: v.View) -> str:
     # Without these classes, `$thing and $room` would be set as mathematics.
-    return f'<div class="moo-view tex2jax_ignore mathjax_ignore" style="{_TYPE}">{_draw(view)}</div>'
+    return f'<div class="moo-view tex2jax_ignore mathjax_ignore" style="{_TYPE};padding-top:4px">{_draw(view)}</div>'
 
 
 def _draw(view: v.View) -> str:
     match view:
         case v.Group():
-            return "".join([f'<div style="margin:0 0 4px 0">{_draw(part)}</div>' for part in view.parts])
+            return "".join([f'<div style="margin:0 0 6px 0">{part}</div>' for part in _parts(view)])
         case v.Section():
             body = f'<div style="margin:2px 0 0 16px">{_draw(v.Group(view.body))}</div>'
             return _details(_text(view.title), body, is_open=not view.folded)
@@ -61,6 +61,12 @@ def _draw(view: v.View) -> str:
         case v.Map() if view.rooms:
             return _picture(view)
     return _lines(lay_out(view))
+
+
+def _parts(group: v.Group) -> Iterator[str]:
+    """Plain lines that follow one another are one block."""
+    for is_plain, run in groupby(group.parts, lambda part: isinstance(part, v.Lines | v.Notice)):
+        yield from [_lines(lay_out(v.Group(list(run))))] if is_plain else map(_draw, run)
 
 
 @cache

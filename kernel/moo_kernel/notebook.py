@@ -7,7 +7,6 @@ import threading
 import uuid
 from collections.abc import Callable
 from contextvars import copy_context
-from types import FrameType
 
 from moo_engine.shell import views as v
 from moo_engine.shell.front_end import FrontEnd
@@ -16,15 +15,16 @@ from moo_engine.shell.shell import Shell
 from moo_kernel.bundles import Content
 from moo_kernel.markup import to_html
 
-MOST_CHARACTERS = 20_000_000  # Of players' output in one cell. A browser cannot keep up with an endless loop.
+MOST_CHARACTERS = 10_000_000  # Of players' output in one cell. A browser cannot keep up with an endless loop.
 _DELAY = 0.2  # Seconds that a view waits for others to share its output.
 _MOST_RICH_OUTPUTS = 8  # After these, short text goes as a stream, which Jupyter joins into one output.
 _LONGEST_STREAM = 10_000  # Characters at a time. Jupyter's server drops a fast stream, and browsers lay out all of it.
 
 
-def interrupt_handler(shell: Shell) -> Callable[[int, FrameType | None], None]:
-    """A handler of SIGINT that only sets a flag, so that no change to the world is left half made."""
-    return lambda number, frame: shell.interrupt() if shell.is_running else None
+def interrupt_cell(shell: Shell) -> None:
+    """All that SIGINT does. It only sets a flag, so that no change to the world is left half made."""
+    if shell.is_running:
+        shell.interrupt()
 
 
 class Notebook(FrontEnd):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import textwrap
 from collections import defaultdict
 from html import escape
@@ -128,8 +129,8 @@ class _Drawing:
 
     def _label(self, centre: complex, names: list[str], heading: complex) -> None:
         text = _shortened(", ".join(names), _LABEL_LETTERS)
-        if heading and abs(heading.imag) < 0.1:
-            text = f"{text} →" if heading.real > 0 else f"← {text}"
+        if heading:
+            text += " " + "→↘↓↙←↖↑↗"[round(cmath.phase(heading) / (cmath.pi / 4))] + "\ufe0e"  # As text, not an emoji.
         self._labels.append(self._box(centre, complex(len(text) * _LETTER / 2 + 3, 8), ""))
         self._labels.append(_words(centre, text, f'fill="{_INK}" font-size="11"'))
 

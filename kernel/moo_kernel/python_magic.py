@@ -16,7 +16,7 @@ from moo_engine.shell.session import Session
 from moo_engine.shell.shell import Shell
 from moo_engine.shell.views import Failure, Result
 from moo_kernel.bundles import Content, error_content, result_bundle
-from moo_kernel.notebook import Notebook, interrupt_handler
+from moo_kernel.notebook import Notebook, interrupt_cell
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
@@ -56,7 +56,7 @@ class Moo:
         """Run a MOO cell, and show all of it but the result. Raises MooCellError."""
         self._between_cells.close()
         self._notebook.begin_cell()
-        handler = signal.signal(signal.SIGINT, interrupt_handler(self.shell))
+        handler = signal.signal(signal.SIGINT, lambda number, frame: interrupt_cell(self.shell))
         try:
             reply = self.shell.run(cell)
         finally:

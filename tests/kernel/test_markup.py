@@ -96,7 +96,7 @@ def test_a_pair_of_ways_is_one_line_with_both_names():
     rooms = [v.Room(0, 0, "Hall", [v.Span("alice", "player0")]), v.Room(0, 1, "Cellar"), v.Room(1, 0, "Yard")]
     picture = ElementTree.fromstring(to_svg(v.Map(rooms, [v.Way(0, 1, "down"), v.Way(1, 0, "up"), v.Way(0, 2, "out")])))
     assert ["marker-start" in line.attrib for line in picture.findall(f"{SVG}path")] == [True, False]
-    heights = {text.text: int(text.get("y")) for text in picture.iter(f"{SVG}text")}
+    heights = {text.text.split()[0]: int(text.get("y")) for text in picture.iter(f"{SVG}text")}
     assert heights["Hall"] < heights["alice"] < heights["down"] < heights["up"] < heights["Cellar"]
 
 
