@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -92,7 +92,7 @@ def unpack(tokens: Any, syntax: Syntax) -> Value:
     return stack[0]
 
 
-def pack_task(task: WaitingTask) -> dict[str, Any]:
+def pack_task(task: WaitingTask, pack: Callable[[Value], Any] = pack) -> dict[str, Any]:
     from moo_engine.vm.saved import continuation_to_value  # It brings in the compiler.
 
     state = pack([continuation_to_value(task.continuation), task.value, task.reader])
@@ -102,7 +102,7 @@ def pack_task(task: WaitingTask) -> dict[str, Any]:
     return data
 
 
-def unpack_task(data: Any, dialect: Dialect) -> WaitingTask:
+def unpack_task(data: Any, dialect: Dialect, unpack: Callable[[Any, Syntax], Value] = unpack) -> WaitingTask:
     """Call within `checked`."""
     from moo_engine.vm.saved import continuation_from_value
 

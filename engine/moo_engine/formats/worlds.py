@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 from moo_engine.db.database import Database
 from moo_engine.dialects import DIALECT_NAMES, dialect_named
 from moo_engine.formats.files import CORES, FormatError, Unwritable, check_encoding, excerpt
+from moo_engine.formats.store.codec import holds_work
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
 
@@ -47,7 +48,8 @@ class Format(NamedTuple):
 
 TEXT_DUMP = Format("text dump", (".db", ".new"), "dump.codec", guards_input=True)
 SOURCE_TREE = Format("source tree", ("/",), "objdef.codec")
-FORMATS = (TEXT_DUMP, SOURCE_TREE)
+STORE = Format("store", (".moodb",), "store.codec")
+FORMATS = (STORE, TEXT_DUMP, SOURCE_TREE)
 
 _inputs: WeakKeyDictionary[Database, Path] = WeakKeyDictionary()
 
@@ -56,12 +58,17 @@ def built_in_worlds() -> list[str]:
     return sorted(core.name for core in CORES.iterdir() if core.is_dir() and core.name.isalnum())
 
 
+def chosen_dialect(world: Place, name: str | None) -> Dialect | None:
+    if name is not None and name not in DIALECT_NAMES:
+        raise FormatError(world, f"{excerpt(name)} is not a dialect; choose from {', '.join(DIALECT_NAMES)}")
+    return dialect_named(name) if name else None
+
+
 def load(name_or_path: Place, dialect: str | None = None, encoding: str = "utf-8") -> Image:
     """A built-in world by its name, or the world at a path. Raises FormatError."""
     check_encoding(name_or_path, encoding)
-    if dialect is not None and dialect not in DIALECT_NAMES:
-        raise FormatError(name_or_path, f"{excerpt(dialect)} is not a dialect; choose from {', '.join(DIALECT_NAMES)}")
-    with _reporting(name_or_path, "read"):
+    chosen = chosen_dialect(name_or_path, dialect)
+    with reporting(name_or_path, "read"):
         if name_or_path in built_in_worlds():
             path, encoding = CORES / name_or_path, "utf-8"
         elif not (path := Path(name_or_path).expanduser()).exists():
@@ -69,7 +76,7 @@ def load(name_or_path: Place, dialect: str | None = None, encoding: str = "utf-8
         if not (path.is_file() or path.is_dir()):
             raise FormatError(path, "this is neither a file nor a folder")
         form = SOURCE_TREE if path.is_dir() else _holding(path, encoding) or _named(path.name) or TEXT_DUMP
-        image = form.codec.read(path, dialect_named(dialect) if dialect else None, encoding)
+        image = form.codec.read(path, chosen, encoding)
         if form.guards_input:
             _inputs[image.db] = path.resolve()
         return image
@@ -78,7 +85,7 @@ def load(name_or_path: Place, dialect: str | None = None, encoding: str = "utf-8
 def save(image: Image, path: Place, *, encoding: str = "utf-8", force: bool = False) -> None:
     """Write `image` in the format that the name of `path` chooses. Raises FormatError, and leaves the old file."""
     check_encoding(path, encoding)
-    with _reporting(path, "written"):
+    with reporting(path, "written"):
         form, target = _format_to_write(path, encoding), Path(path).expanduser()
         if target.exists():
             if (source := _inputs.get(image.db)) and source.exists() and source.samefile(target):
@@ -87,6 +94,10 @@ def save(image: Image, path: Place, *, encoding: str = "utf-8", force: bool = Fa
                 raise FormatError(path, f"a {form.name} needs a {'folder' if form is SOURCE_TREE else 'file'} here")
             if not (force or _is_empty(target) or form.codec.holds_world(target, encoding)):
                 raise FormatError(path, f"this exists and is not a {form.name}; use --force to write there anyway")
+            if not force and holds_work(target):
+                raise FormatError(
+                    path, "a server or a shell has kept its work in this store; use --force to replace it"
+                )
         form.codec.write(image, target, encoding)
 
 
@@ -122,7 +133,7 @@ def _is_empty(path: Path) -> bool:
 
 
 @contextmanager
-def _reporting(path: Place, done: str) -> Iterator[None]:
+def reporting(path: Place, done: str) -> Iterator[None]:
     """Turn what can go wrong with a file into FormatError, and pause the collector, which would find nothing."""
     if "\0" in os.fspath(path):
         raise FormatError(path, "a file's name cannot hold a null character")

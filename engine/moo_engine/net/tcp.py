@@ -184,7 +184,7 @@ class TcpServer(NoNetwork):
         server, self._pump_is_next = self.server, False
         with self._world():
             deadline = time.monotonic() + _SLICE_SECONDS
-            while (busy := server.step()) and time.monotonic() < deadline:
+            while (busy := server.step(deadline)) and time.monotonic() < deadline:
                 pass
             if server.shutdown_reason is not None:
                 server.announce_shutdown()

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
 from math import ceil, inf
 from random import Random
+from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from moo_engine.db.journal import Mark
-from moo_engine.values.errors import E_INVARG, E_TYPE, MooError
+from moo_engine.values.errors import E_INVARG, E_TYPE, Abort, MooError
 from moo_engine.values.types import NOTHING, SYSTEM, Err, Obj, Value
 from moo_engine.vm.frames import Continuation
 from moo_engine.vm.host import Input, Listener, Network, Wait
@@ -26,6 +28,7 @@ from moo_engine.world.queues import Line, Queue
 from moo_engine.world.scheduler import Scheduler
 
 _TICKS_PER_SIMULATED_SECOND = 1_000_000
+_WORK_PER_REST, _LEAST_WORK, _MOST_WORK = 50, 0.005, 0.25  # How long background tasks run between calls of `rest`.
 
 
 class Snapshot(NamedTuple):
@@ -64,8 +67,12 @@ class Runner(ABC):
         self.dump: Callable[[Image], bool] | None = None
         self.disk_size: Callable[[], int | None] = lambda: None
         self.stand_aside: Callable[[float], None] = time.sleep  # Let other threads have the world for some seconds.
+        self.on_rest: Callable[[], None] | None = None  # See `rest`.
 
+        self._rest_by = inf  # The monotonic time from which the next task must wait for `rest`.
+        self._next_rest = 0.0
         self._seconds = 0.0  # The running task's limit.
+        self._alone: tuple[int, Queue, float] | None = None  # See `step`.
         self._connections_made = 0
         self._end_of_time = 2 ** (self.dialect.syntax.integer_bits - 1) - 1
         for waiting in image.tasks:
@@ -114,24 +121,49 @@ class Runner(ABC):
 
     # Running
 
-    def step(self) -> bool:
-        """Run the next task or line of input. False if nothing was due."""
+    def step(self, undisturbed_until: float = 0) -> bool:
+        """Run the next task or line of input. False if nothing was due.
+
+        The caller promises no input before the monotonic time `undisturbed_until`, so until then
+        a background task that has the world to itself need not stop for `suspend(0)`.
+        """
         if self.shutdown_reason is not None:
             return False
         scheduler, now = self.scheduler, self.clock.now()
         did_chores = self.do_chores(now)
+        if self._rest_by <= time.monotonic():
+            self.rest()
         scheduler.wake(now)
         if (turn := scheduler.begin_turn()) is None:
+            if self._rest_by < inf:
+                self.rest()
             return did_chores
         queue, work = turn
         try:
             if isinstance(work, WaitingTask):
+                self._alone = None if work.id in self.awaited else (work.id, queue, undisturbed_until)
+                self._rest_by = self._next_rest
                 self.resume(work.id, work.continuation, work.value)
             else:
+                self._rest_by = 0
                 self.run_line(queue, work)
         finally:
+            self._alone = None
             scheduler.end_turn(queue, self.clock.now() - now)
         return True
+
+    def rest(self) -> None:
+        """Tell the store that no task is half done.
+
+        `step` does so after each typed line and server task. Background tasks in quick succession
+        share one call: any whose work is not yet stored is still stored as waiting, and runs again.
+        """
+        self._rest_by = inf
+        started = time.monotonic()
+        if self.on_rest:
+            self.on_rest()
+        ended = time.monotonic()
+        self._next_rest = ended + min(max((ended - started) * _WORK_PER_REST, _LEAST_WORK), _MOST_WORK)
 
     def next_due(self) -> float:
         """Once `step` has returned false: when it will next have work, if no input comes. May be infinity."""
@@ -144,13 +176,36 @@ class Runner(ABC):
         listener = self.awaited.get(task_id)
         if listener:
             budget = Budget(UNLIMITED, inf, budget.depth)
-        outcome = self.task.resume(task_id, budget, continuation, MooError(value) if type(value) is Err else value)
+            if not continuation.max_depth:
+                self.rest()  # A cell is starting, and may never end.
+            self._rest_by = inf  # Other threads may call `step` before it does.
+        try:
+            outcome = self.task.resume(task_id, budget, continuation, MooError(value) if type(value) is Err else value)
+        except Exception as fault:
+            if listener and not isinstance(fault, MemoryError):
+                raise
+            outcome = self.contain(task_id, fault)
+        self._alone = None  # An error handler runs under the same id, and in the foreground.
         if listener:
+            self._rest_by = 0
             listener(outcome)
         if type(outcome) is Suspended:
             self.park(task_id, outcome)
         elif type(outcome) is Failed and not listener:
             self.report(task_id, continuation.frames[0].command[0], outcome)
+
+    def contain(self, task_id: int, fault: Exception) -> Failed:
+        """Have a fault of Python's or of ours end one task, and not everyone's game."""
+        if isinstance(fault, MemoryError):
+            fault.__traceback__ = fault.__context__ = None  # Its frames hold the task's values.
+            self.log(f"Task {task_id} ran out of memory", True)
+            return Failed(Abort("memory"), "Task ran out of memory", 0, [])
+        if os.environ.get("MOOLAB_DEBUG"):
+            raise fault
+        frame, line = [*walk_tb(fault.__traceback__)][-1]
+        place = f"{os.path.basename(frame.f_code.co_filename)}, line {line}"
+        self.log(f"INTERNAL ERROR in task {task_id}: {type(fault).__name__} in {place}", True)  # No text of the task's.
+        return Failed(Abort("fault"), f"Task ended by a fault in moolab itself ({type(fault).__name__})", 0, [])
 
     def park(self, task_id: int, outcome: Suspended) -> None:
         continuation, (wakes, reader) = outcome
@@ -191,10 +246,24 @@ class Runner(ABC):
     def fork(self, task_id: int, delay: Any, continuation: Continuation) -> None:
         self.scheduler.add(WaitingTask(task_id, "forked", continuation, min(self.now() + delay, self._end_of_time)))
 
-    def suspension(self, programmer: Obj, delay: Value | None) -> Wait:
-        wakes = inf if delay is None else self.clock.now() + self._check_delay(delay)
+    def suspension(self, programmer: Obj, delay: Value | None) -> Wait | None:
+        now = self.clock.now()
+        wakes = inf if delay is None else now + self._check_delay(delay)
         self.require_room(programmer)
+        if wakes == now and self._would_run_next(now):
+            ticks, self._seconds, _ = self.budget(False)
+            self.task.meter.start(ticks, self._seconds)
+            return None
         return Wait(wakes if wakes < self._end_of_time else None)
+
+    def _would_run_next(self, now: float) -> bool:
+        if self._alone is None:
+            return False
+        task_id, queue, until = self._alone
+        if task_id != self.task.id or time.monotonic() >= until or queue.lines or queue.due:
+            return False
+        is_asked = self.checkpoint_requested or self.shutdown_reason is not None
+        return not is_asked and self.scheduler.is_idle(now) and self.next_chore() > now
 
     def _check_delay(self, delay: Any) -> float:
         if type(delay) not in self.delay_types:
@@ -301,3 +370,4 @@ class Runner(ABC):
         self.names.clear()
         self.names.update(snapshot.names)
         self.task.adopt(snapshot.options)
+        self._rest_by = 0

@@ -81,7 +81,11 @@ class Server(Runner):
         """Run a verb as a foreground task."""
         budget = self.budget(True)
         self._seconds = budget.seconds
-        outcome = self.task.start(task_id, budget, verb, this, name, args, command, caller)
+        try:
+            outcome = self.task.start(task_id, budget, verb, this, name, args, command, caller)
+        except Exception as fault:
+            outcome = self.contain(task_id, fault)
+        self._rest_by = 0
         if type(outcome) is Suspended:
             self.park(task_id, outcome)
         elif type(outcome) is Failed:
@@ -98,6 +102,9 @@ class Server(Runner):
         if reason != "killed":
             self.emit(TaskFailed(task_id, player, failure))
         if reason in ("killed", "interrupted"):
+            return
+        if reason and not stack:
+            self.tell(player, message, "traceback")
             return
         lines = self.dialect.traceback_lines(stack, message)
         name = "handle_task_timeout" if reason else "handle_uncaught_error"

@@ -1,0 +1,47 @@
+"""The store as a format: reading one whole, and writing one whole."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from moo_engine.vm.dialect import Dialect
+    from moo_engine.world.image import Image
+
+# Every world that is opened is shown to `holds_world`, so the rest is imported only when needed.
+
+
+def holds_world(path: Path, encoding: str = "") -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.read(72)
+    return header.startswith(b"SQLite format 3\0") and header[68:] == b"MOOL"
+
+
+def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
+    from moo_engine.formats.store.reading import read_store
+
+    return read_store(path, dialect).image
+
+
+def write(image: Image, path: Path, encoding: str) -> None:
+    from moo_engine.formats.store.changes import everything
+    from moo_engine.formats.store.entries import Entries
+    from moo_engine.formats.store.file import StoreFile
+
+    with closing(StoreFile(path)) as file:
+        entries = Entries()
+        entries.apply(everything(image))
+        file.replace(entries.unwritten)
+
+
+def holds_work(path: Path) -> bool:
+    """Whether this is a store that was written through to, and so may be the only copy of what it holds."""
+    if not holds_world(path):
+        return False
+    from moo_engine.formats.store.file import fact
+
+    return fact(path, "worked_in") is not None

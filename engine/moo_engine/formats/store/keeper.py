@@ -1,0 +1,124 @@
+"""Keeping a running world in its store."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import is_
+from pathlib import Path
+from typing import Any
+
+from moo_engine.formats.files import FormatError
+from moo_engine.formats.store.changes import Changes, everything, pairs, still_of
+from moo_engine.formats.store.entries import Entries
+from moo_engine.formats.store.file import StoreFile
+from moo_engine.formats.store.reading import Stored
+from moo_engine.formats.store.writer import Writer
+from moo_engine.world.image import WaitingTask
+from moo_engine.world.runner import Runner
+
+
+class Keeper:
+    """Copies what changed whenever the server says that it is between tasks, for another thread to commit.
+
+    Call its methods only between tasks, on the thread that has the world. With no `stored` to go
+    on from, it replaces whatever `file` holds. It closes `file`.
+    """
+
+    def __init__(self, server: Runner, file: StoreFile, stored: Stored | None = None, origin: str = "") -> None:
+        self.path: Path = file.path
+        self.report: Callable[[FormatError | None], None] = lambda failure: None  # See `Writer`.
+        self.origin = stored.origin if stored else origin
+        self._server, self._file = server, file
+        self._writer = Writer(file, stored.entries if stored else Entries(), lambda failure: self.report(failure))
+        self._tasks: dict[int, WaitingTask] = {}
+        self._seen: dict[str, list[Any]] = {}
+        self._is_worked_in = False
+        if stored is None:
+            self._keep_everything()
+        else:
+            self._tasks = {task.id: task for task in stored.image.tasks}
+            server.db.take_unsaved()
+            server.scheduler.unsaved = None
+            self._changed_facts()
+            self._seen |= {"connections": [*stored.image.connections], "stopped_at": [stored.stopped_at]}
+        server.on_rest, server.disk_size = self.keep, self._size
+
+    def keep(self) -> None:
+        if self._writer.has_lost_file:
+            self._writer.has_lost_file = False
+            self._keep_everything()
+            return
+        db = self._server.db
+        changes = Changes(self._changed_facts(), {}, self._changed_tasks())
+        if db.journal.unsaved:
+            for number in db.take_unsaved():
+                changes.objects[number] = (record := db.objects.get(number)) and still_of(record)
+        if changes:
+            if not self._is_worked_in:
+                changes.world["worked_in"], self._is_worked_in = 1, True
+            self._writer.add(changes)
+
+    def flush(self, give_up: Callable[[], bool] = lambda: False) -> None:
+        """Wait until the world as it stands is on the disk. Raises FormatError."""
+        for _ in range(2):
+            self.keep()
+            self._writer.flush(give_up)
+            if not self._writer.has_lost_file:
+                break
+        if self._writer.failure:
+            raise self._writer.failure
+
+    def close(self) -> None:
+        """Store the world as it stands, and let go of it even if that raises FormatError."""
+        try:
+            self.flush()
+        finally:
+            server = self._server
+            server.on_rest = server.scheduler.unsaved = server.db.journal.unsaved = None
+            self._writer.close()
+            self._file.close()
+
+    def _size(self) -> int | None:
+        return self.path.stat().st_size if self.path.exists() else None
+
+    def _keep_everything(self) -> None:
+        server = self._server
+        image = server.image()
+        server.db.take_unsaved()
+        server.scheduler.unsaved, self._tasks = [], {task.id: task for task in image.tasks}
+        self._seen.clear()
+        changes = everything(image)
+        changes.world |= self._changed_facts() | {"origin": self.origin, "worked_in": 1}
+        self._writer.add(changes)
+
+    def _changed_tasks(self) -> dict[int, WaitingTask | None]:
+        scheduler, known = self._server.scheduler, self._tasks
+        ids, scheduler.unsaved = scheduler.unsaved, []
+        if ids is None:  # As after an undo.
+            ids = [*known, *[task.id for task in scheduler.all()]]
+        changed = {}
+        for task_id in reversed(dict.fromkeys(reversed(ids))):  # By their latest arrivals.
+            if (task := scheduler.find(task_id)) is not known.get(task_id):
+                changed[task_id] = task
+                if task is None:
+                    del known[task_id]
+                else:
+                    known[task_id] = task
+        return changed
+
+    def _changed_facts(self) -> dict[str, Any]:
+        server, db = self._server, self._server.db
+        stopped_at = server.clock.stopped_at if len(server.scheduler) else None
+        changed: dict[str, Any] = {}
+        for name, value in ("max_object", db.max_object), ("players", db.players), ("stopped_at", stopped_at):
+            if self._differs(name, [value]):
+                changed[name] = value
+        if self._differs("connections", [*server.connections]):
+            changed["connections"] = [[each.player, each.listener] for each in server.connections.newest_first()]
+        if self._differs("names", [*server.names, *server.names.values()]):
+            changed["names"] = pairs(server.names.items())
+        return changed
+
+    def _differs(self, name: str, now: list[Any]) -> bool:
+        then, self._seen[name] = self._seen.get(name), now
+        return then is None or len(then) != len(now) or not all(map(is_, then, now))

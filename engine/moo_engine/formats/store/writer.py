@@ -1,0 +1,98 @@
+"""The thread that commits changes, so that no task waits for the disk."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+
+from moo_engine.formats.files import FormatError, Unwritable
+from moo_engine.formats.store.changes import Changes
+from moo_engine.formats.store.entries import Entries
+from moo_engine.formats.store.file import StoreFile
+
+_GATHERING_SECONDS = 0.25
+_RETRY_SECONDS = 1.0
+
+
+class Writer:
+    """Changes that could not be committed are kept, and tried again along with the later ones."""
+
+    def __init__(self, file: StoreFile, entries: Entries, report: Callable[[FormatError | None], None]) -> None:
+        self.failure: FormatError | None = None  # Of the latest commit.
+        self.has_lost_file = False  # Only the whole world will do now.
+        self._file, self._entries = file, entries
+        self._report = report  # Called on this thread when commits start to fail, and with None when one works again.
+        self._state = threading.Condition()
+        self._waiting, self._taken = Changes(), Changes()
+        self._is_new = self._is_ending = False
+        self._asked = self._answered = 0  # Requests to commit at once.
+        self._thread = threading.Thread(target=self._run, name=f"moolab store {file.path.name}", daemon=True)
+        self._thread.start()
+
+    def add(self, changes: Changes) -> None:
+        with self._state:
+            if not self._waiting:
+                self._state.notify_all()
+            self._waiting.add(changes)
+
+    def flush(self, give_up: Callable[[], bool]) -> None:
+        """Wait until all that was added has been committed, or has failed to be."""
+        with self._state:
+            self._asked = ticket = self._asked + 1
+            self._state.notify_all()
+            while self._answered < ticket and not give_up():
+                self._state.wait(0.05)
+
+    def close(self) -> None:
+        """Commit what is waiting, and end."""
+        with self._state:
+            self._is_ending = True
+            self._state.notify_all()
+        self._thread.join()
+
+    def _is_urgent(self) -> bool:
+        return self._is_ending or self._asked > self._answered
+
+    def _run(self) -> None:
+        is_last = False
+        while not is_last:
+            with self._state:
+                self._state.wait_for(lambda: self._waiting or self.failure or self._is_urgent())
+                self._state.wait_for(self._is_urgent, _RETRY_SECONDS if self.failure else _GATHERING_SECONDS)
+                changes, self._waiting = self._waiting, Changes()
+                ticket, is_last = self._asked, self._is_ending
+            if changes or self.failure:
+                self._try(changes)
+            del changes
+            with self._state:
+                self._answered = ticket
+                self._state.notify_all()
+
+    def _try(self, changes: Changes) -> None:
+        before, path = self.failure, self._file.path
+        try:
+            self._commit(changes)
+            self.failure = None
+        except FormatError as error:
+            self.failure = error.with_traceback(None)
+        except MemoryError:
+            self.failure = FormatError(path, "cannot be written: there is not enough memory")
+        except Exception as error:  # This thread must outlive a fault, to say so and to store what comes after.
+            cause = error if isinstance(error, Unwritable) else repr(error)
+            self.failure = FormatError(path, f"cannot be written: {cause}")
+        self.has_lost_file = self.failure is not None and not self._is_new and not path.exists()
+        if str(self.failure) != str(before):
+            self._report(self.failure)
+
+    def _commit(self, changes: Changes) -> None:
+        if changes.is_whole:
+            self._entries, self._is_new = Entries(), True
+        self._taken.add(changes)
+        self._entries.apply(self._taken)
+        self._taken = Changes()
+        if self._is_new:
+            self._file.replace(self._entries.unwritten)
+        elif self._entries.unwritten:
+            self._file.update(self._entries.unwritten)
+        self._entries.committed()
+        self._is_new = False
