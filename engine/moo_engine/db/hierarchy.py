@@ -98,6 +98,12 @@ class Hierarchy:
         self._replace({number: record and record.copy() for number, record in mark.originals().items()})
         self.max_object, self.players = mark.max_object, mark.players
 
+    def rewind(self, mark: Mark) -> None:
+        """`restore`, as if nothing had happened since. Later marks are then no good."""
+        self.restore(mark)
+        mark.before, mark.following, self.journal.latest = {}, None, mark
+        self._new_epoch()
+
     def take_unsaved(self) -> set[Obj]:
         """The objects changed, made or recycled since the last call. The first call starts the record."""
         unsaved, self.journal.unsaved = self.journal.unsaved or set(), set()
