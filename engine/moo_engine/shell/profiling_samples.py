@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from moo_engine.shell.session import Session
-from moo_engine.shell.sources import line_of, line_text, title_of
+from moo_engine.shell.sources import Titles, line_of, line_text
 from moo_engine.vm.stack import Routine, Site, activations
 
 _FEWEST_SAMPLES = 20
@@ -27,12 +27,11 @@ def where_ticks_went(session: Session) -> list[str]:
     # Lines that the user wrote come first, with the calls that they make: those are the ones to change.
     typed = Counter({place: count for place, count in whole.items() if place[0].program.origin})
     shares = dict(typed.most_common(_MOST_LINES // 2)) | {place: whole[place] for place, _ in own.most_common()}
-    lines = []
+    titles = Titles(session)
+    lines: list[str] = []
     for (routine, line), count in sorted([*shares.items()][:_MOST_LINES], key=lambda item: -item[1]):
         if (share := count / len(samples)) >= _LEAST_SHARE or not lines:
             site = Site(routine, line, routine.lowered.lines.get(line))
             calls = ", with its calls" * (count > own[routine, line])
-            lines.append(
-                f"  {share:4.0%}  {title_of(session, routine)}, line {line_of(site)}{calls}:  {line_text(site)}"
-            )
+            lines.append(f"  {share:4.0%}  {titles.of(routine)}, line {line_of(site)}{calls}:  {line_text(site)}")
     return ["Roughly where its ticks went (%%profile counts them exactly):", *lines]

@@ -182,8 +182,6 @@ class Simulation:
             already_due *= 2  # The chain takes every other turn.
         allowance: float = _ENDLESS_CHAIN_TICKS if self.chain_was_cut else CHAIN_TICKS
         while not (done() or meter.interrupted):
-            if monotonic() >= self._next_poll:
-                self._poll()
             meter.start(0, 0)  # In case this step runs no code.
             if not server.step():
                 self._left_over = 0
@@ -195,6 +193,9 @@ class Simulation:
                 server.scheduler.wake(server.now())
                 self._left_over = server.scheduler.backlog()
                 return
+            # Not before the first step: a served world's thread would take the line that was just typed.
+            if monotonic() >= self._next_poll:
+                self._poll()
 
     def _poll(self) -> None:
         self.server.emit(Polled())

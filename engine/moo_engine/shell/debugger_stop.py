@@ -1,0 +1,75 @@
+"""A stopped task, as a prompt or an editor's panel sees it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from moo_engine.shell.errors import CellError
+from moo_engine.shell.runtime_hints import runtime_hints
+from moo_engine.shell.sources import Titles, error_text
+from moo_engine.shell.views import Failure, Span
+from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.rules import COMMAND_VARIABLES
+from moo_engine.values.errors import Abort, MooError
+from moo_engine.values.types import Value
+from moo_engine.vm.observed.inspection import Frame
+from moo_engine.vm.stack import activations
+from moo_engine.vm.task import Failed
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+Action: TypeAlias = Literal["step", "next", "out", "continue", "quit"]
+
+_CALL = ("this", "verb", "args", "caller", "player")
+
+
+@dataclass
+class Stop:
+    shell: Shell
+    reason: str  # "breakpoint", "step", "pause" or "exception", as the Debug Adapter Protocol has them.
+    title: str
+    frames: list[Frame]  # Innermost first.
+    selected: int = 0  # The frame that `next` and `out` count from.
+
+    @property
+    def has_ended(self) -> bool:
+        return self.frames[0].call is None
+
+    def name_of(self, frame: Frame) -> str:
+        titles, routine = Titles(self.shell.session), frame.site.routine
+        is_inherited = frame.this is not routine.definer
+        return titles.of(routine) + f" (this == {frame.this})" * is_inherited
+
+    def own_variables(self, frame: Frame) -> dict[str, Value]:
+        """Those that the program assigns."""
+        assigned = frame.site.routine.lowered.assigned
+        return {name: frame.variables[name] for name in sorted(frame.variables) if name in assigned}
+
+    def variables(self, frame: Frame) -> dict[str, Value]:
+        """Its own, then those of the call, and those of the command if it has any arguments."""
+        known = frame.presets(self.shell.session.server.task)
+        if frame.site.routine.program.is_cell:
+            return self.own_variables(frame) | {name: known[name] for name in (*frame.variables, "player")}
+        names = [*_CALL, *(COMMAND_VARIABLES if known["argstr"] else ())]
+        return self.own_variables(frame) | {name: known[name] for name in names if name in known}
+
+    def evaluate(self, frame: Frame, text: str) -> Value | None:
+        """Raises CellError. The names that cells have can be used too, unless the verb has its own."""
+        session = self.shell.session
+        try:
+            program = session.compile(text)
+        except CompileError as error:
+            raise CellError(self.shell.syntax_error(error, 0).failure) from None
+        routine = frame.site.routine
+        hidden = () if routine.program.is_cell else routine.lowered.variables
+        lent = {name: value for name, value in session.variables.items() if name not in hidden}
+        try:
+            return frame.evaluate(session.server.task, program, session.server.budget(True), lent)
+        except (MooError, Abort) as error:
+            summary = error_text(session, error)
+            stack = activations(error.link) if error.link else []
+            hints = runtime_hints(session, Failed(error, summary, 0, stack)) if isinstance(error, MooError) else []
+            lines = [Span(summary, "error"), *[Span(hint, "hint") for hint in hints if hint]]
+            raise CellError(Failure("Error", summary, lines)) from None

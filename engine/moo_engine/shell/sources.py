@@ -1,0 +1,60 @@
+"""How the tools name a routine, its lines and its errors: as its author sees them."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from moo_engine.shell.results import short_literal
+from moo_engine.shell.session import Session
+from moo_engine.syntax.program import Program
+from moo_engine.values.errors import Abort, MooError, Unwind
+from moo_engine.values.types import NOTHING
+from moo_engine.vm.stack import Routine, Site
+
+
+class Titles:
+    """Finding an object's best name searches all the names that there are, so each is found once."""
+
+    def __init__(self, session: Session) -> None:
+        self.name = cache(session.expression_for)
+
+    def of(self, routine: Routine) -> str:
+        if routine.definer is NOTHING:
+            return "Cell" if routine.program.is_cell else routine.names
+        return f"{self.name(routine.definer)}:{routine.names}"
+
+
+def error_text(session: Session, error: Unwind) -> str:
+    if isinstance(error, Abort):
+        return f"ran out of {error.reason}" if error.reason in ("ticks", "seconds") else error.reason
+    assert isinstance(error, MooError)
+    return f"{short_literal(error.code)} ({session.server.dialect.describe_error(error)[0]:.200})"
+
+
+def first_line(program: Program) -> int:
+    """The number of the first line of `text_of(program)`. Cell code counts from the top of its cell."""
+    if program.stored:
+        return program.first_line
+    return 1 + (program.origin[1] if program.origin and program.is_cell else 0)
+
+
+def text_of(program: Program) -> str:
+    """Raises CompileError for a stored program that does not parse."""
+    if program.stored:
+        return "\n".join(program.listing())
+    return (program.source.removesuffix("\n;") if program.is_cell else program.source).rstrip("\n")
+
+
+def line_of(site: Site) -> int:
+    program = site.routine.program
+    if program.stored:
+        return site.line
+    node = site.node or site.routine.lowered.lines.get(site.line)
+    return first_line(program) + (program.source.count("\n", 0, node.start) if node else 0)
+
+
+def line_text(site: Site, limit: int = 70) -> str:
+    program = site.routine.program
+    lines, place = text_of(program).split("\n"), line_of(site) - first_line(program)
+    text = lines[place].strip() if 0 <= place < len(lines) else ""
+    return text if len(text) <= limit else text[: limit - 1] + "…"

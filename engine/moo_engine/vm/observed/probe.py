@@ -1,0 +1,230 @@
+"""Follows the calls that observed code makes, through suspensions too, and tells observers of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from moo_engine.values.errors import MooError, Unwind
+from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.vm import lowered as ir
+from moo_engine.vm.frames import START, Suspend, VerbFrame
+from moo_engine.vm.generator import ENTRY
+from moo_engine.vm.linker import lowered_form
+from moo_engine.vm.observed.emitter import ObservedEmitter
+from moo_engine.vm.stack import THIS, UP, Command, Link, Routine, Site
+from moo_engine.vm.task import Task
+
+Ending = Value | Unwind | Suspend | None  # None is from a cell that runs off its end.
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    """One activation of a routine. It is the same object before and after a suspension."""
+
+    site: Site  # The line that it is on.
+    parent: Call | None
+    this: Value
+    verb: str
+    programmer: Obj
+    command: Command
+    args: list[Value] | None = None  # None if it began from a saved frame.
+    saved: VerbFrame | None = None  # While it is not on Python's stack.
+    up: Any = None  # The link that it was called with, once it has run.
+    is_fork: bool = False
+    has_waited: bool = False
+    is_resumed: bool = False  # It was last entered from a saved frame, so its callers are not on Python's stack.
+
+    @property
+    def routine(self) -> Routine:
+        return self.site.routine
+
+    @property
+    def is_command(self) -> bool:
+        """Whether it is the verb that a typed line chose."""
+        return self.parent is None and self.args is not None and self.up[THIS] is not NOTHING
+
+    def stack(self) -> Iterator[Call]:
+        """Itself and then its callers."""
+        call: Call | None = self
+        while call:
+            yield call
+            call = call.parent
+
+
+class Observer:
+    """Every `enter` has its `leave`. A call that suspends leaves, and enters again."""
+
+    def enter(self, call: Call) -> None: ...
+
+    def line(self, call: Call) -> None: ...
+
+    def leave(self, call: Call, ending: Ending) -> None: ...
+
+    def wrote(self, call: Call, target: Value, name: Value, value: Value, former: Value | None) -> None: ...
+
+    def fork(self, call: Call, task_id: int, delay: Value) -> None: ...
+
+    def run_as(self, call: Call) -> None:
+        """Its programmer has changed."""
+
+    def handle(self, call: Call, error: MooError) -> None:
+        """An error has come to a handler or a `finally`, which may yet pass it on."""
+
+    def pass_on(self, call: Call, error: MooError) -> None: ...
+
+    def ignore(self, call: Call, error: MooError) -> None:
+        """An error has become a value, since the verb lacks the `d` bit."""
+
+
+def observe(task: Task, observer: Observer) -> Probe:
+    """Add an observer, between tasks."""
+    probe = getattr(task.linker.compile, "__self__", None)
+    if not isinstance(probe, Probe):
+        probe = Probe(task)
+    probe.observers = (*probe.observers, observer)
+    return probe
+
+
+class Probe:
+    def __init__(self, task: Task) -> None:
+        self.task, linker = task, task.linker
+        self.observers: tuple[Observer, ...] = ()
+        self.current: Any = None  # The running Call.
+        self._waiting: dict[VerbFrame, Call] = {}
+        self._writing: tuple[Value, Value, Value, Value | None] | None = None
+        self._time_out = 0.0
+        self._plain = linker.emitter_class, linker.compile
+        linker.emitter_class, linker.compile = ObservedEmitter, self._compile
+        linker.discard_code()
+
+    def remove(self, observer: Observer) -> None:
+        """Do this between tasks. With the last observer, the observed code goes too."""
+        self.observers = tuple([each for each in self.observers if each is not observer])
+        if not self.observers:
+            linker = self.task.linker
+            linker.emitter_class, linker.compile = self._plain
+            linker.discard_code()
+
+    def clock(self) -> float:
+        """Seconds, less those spent compiling and unobserved."""
+        return perf_counter() - self._time_out
+
+    @contextmanager
+    def unobserved(self) -> Iterator[None]:
+        observers, self.observers, now = self.observers, (), self.clock()
+        try:
+            yield
+        finally:
+            self.observers, self._time_out = observers, perf_counter() - now
+
+    # Calls
+
+    def _compile(self, routine: Routine, site: int) -> Callable[..., Value]:
+        with self.unobserved():
+            function = self._plain[1](routine, site)
+        function.__globals__.update(probe=self, quietly=self._quietly, absorb=self._absorb)
+        top = Site(routine, routine.program.first_line, None)
+
+        def entry(up: Link, this: Value, verb: str, args: list[Value], command: Command, room: int) -> Value:
+            if room < 0:  # The call fails in its caller.
+                return function(up, this, verb, args, command, room)
+            call = Call(top, up[UP] and self.current, this, verb, routine.owner, command, args)
+            return self._run(call, function, up, this, verb, args, command, room)
+
+        def resumption(up: Link, frame: VerbFrame, room: int, outcome: Any) -> Value:
+            call = None
+            for each in [*(self.task.outer_frames if up[UP] else ()), frame]:
+                if isinstance(each, VerbFrame):
+                    call = self._waiting.get(each) or self._adopt(each, call)
+            assert call is not None
+            del self._waiting[frame]
+            call.saved, call.is_resumed = None, True
+            return self._run(call, function, up, frame, room, outcome)
+
+        wrapped: Callable[..., Value] = entry if site == ENTRY else resumption
+        routine.functions[site] = wrapped
+        return wrapped
+
+    def _adopt(self, frame: VerbFrame, parent: Call | None) -> Call:
+        """A cell, a fork, or a call that suspended while no one was watching."""
+        routine = frame.routine
+        stop = None if frame.site == START else lowered_form(routine, self.task.dialect).sites[frame.site]
+        site = Site(routine, *stop.place) if stop else Site(routine, routine.program.first_line, None)
+        call = self._waiting[frame] = Call(site, parent, frame.this, frame.verb, frame.programmer, frame.command)
+        call.saved, call.is_fork = frame, isinstance(stop, ir.Fork)
+        call.has_waited = isinstance(stop, ir.Call)
+        return call
+
+    def _run(self, call: Call, function: Callable[..., Value], up: Link, *arguments: Any) -> Value:
+        outer, self.current, call.up = self.current, call, up
+        for observer in self.observers:
+            observer.enter(call)
+        try:
+            result = function(up, *arguments)
+        except (Unwind, Suspend) as stop:
+            if isinstance(stop, Suspend) and isinstance(frame := stop.frames[-1], VerbFrame):
+                call.saved, call.has_waited, self._waiting[frame] = frame, True, call
+            self._leave(call, stop)
+            raise
+        else:
+            self._leave(call, result)
+            return result
+        finally:
+            self.current = outer
+
+    def _leave(self, call: Call, ending: Ending) -> None:
+        for observer in reversed(self.observers):
+            observer.leave(call, ending)
+
+    # For observed code
+
+    def line(self, site: Site) -> None:
+        call = self.current
+        call.site = site
+        for observer in self.observers:
+            observer.line(call)
+
+    def will_write(self, target: Value, name: Value, value: Value) -> None:
+        former = self.task.db.value(target, name.lower()) if type(target) is Obj and type(name) is str else None
+        self._writing = target, name, value, former
+
+    def wrote(self) -> None:
+        writing, self._writing = self._writing, None
+        for observer in self.observers:
+            if writing:
+                observer.wrote(self.current, *writing)
+
+    def fork(self, task_id: int, delay: Value) -> None:
+        for observer in self.observers:
+            observer.fork(self.current, task_id, delay)
+
+    def run_as(self, programmer: Obj) -> None:
+        if programmer is not self.current.programmer:
+            self.current.programmer = programmer
+            for observer in self.observers:
+                observer.run_as(self.current)
+
+    def handle(self, error: MooError) -> None:
+        for observer in self.observers:
+            observer.handle(self.current, error)
+
+    def pass_on(self, error: MooError) -> None:
+        for observer in self.observers:
+            observer.pass_on(self.current, error)
+
+    def _quietly(self, function: Callable[..., Any], *operands: Any) -> Any:
+        try:
+            return function(*operands)
+        except MooError as error:
+            return self._absorb(error)
+
+    def _absorb(self, error: MooError) -> Value:
+        value: Value = self.task.linker.names["absorb"](error)
+        self._writing = None
+        for observer in self.observers:
+            observer.ignore(self.current, error)
+        return value

@@ -1,0 +1,162 @@
+"""What the visual debugger's panes show: the call stack, variables, and the source of verbs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import islice
+
+from moo_engine.db.objects import Object, Verb
+from moo_engine.shell.building import source_of
+from moo_engine.shell.debugger_breakpoints import document_of
+from moo_engine.shell.debugger_stop import Stop
+from moo_engine.shell.errors import CellError
+from moo_engine.shell.layout import plain_text
+from moo_engine.shell.looking import value_text
+from moo_engine.shell.shell import Shell
+from moo_engine.shell.sources import Titles, line_of, text_of
+from moo_engine.shell.views import Lines
+from moo_engine.values.types import Extension, Obj, Value
+from moo_engine.vm.observed.inspection import Frame
+from moo_kernel.bundles import Content
+from moo_kernel.debug_adapter import Refusal
+from moo_kernel.debug_paths import path_of
+
+Members = Iterable[tuple[str, Value]]
+_MOST_MEMBERS = 500
+_MOST_FRAMES = 200
+_MOST_VERBS = 3000
+
+
+class Panes:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._stop: Stop | None = None
+        self._expandable: list[Callable[[], Members]] = []  # By reference, less one.
+        self._texts: dict[str, str] = {}  # What stacks have shown, by path: a cell may since have been edited.
+
+    def show(self, stop: Stop | None) -> None:
+        self._stop, self._expandable = stop, []
+
+    def answer(self, method: str, arguments: Content) -> Content:
+        with nullcontext() if self._stop else self._shell.session.exclusive():
+            body: Content = getattr(self, method)(arguments)
+        return body
+
+    def stack(self, arguments: Content) -> Content:
+        frames: list[Content] = []
+        for place, frame in enumerate(self._stop.frames[:_MOST_FRAMES] if self._stop else ()):
+            assert self._stop is not None
+            routine = frame.site.routine
+            document, offset = document_of(routine)
+            self._texts[path := path_of(document)] = document if isinstance(document, str) else text_of(routine.program)
+            where = {"source": {"path": path}, "line": line_of(frame.site) + offset, "column": 1}
+            frames.append({"id": place + 1, "name": self._stop.name_of(frame), **where})
+        return {"stackFrames": frames, "totalFrames": len(frames)}
+
+    def scopes(self, arguments: Content) -> Content:
+        if self._stop is None:
+            return {"scopes": []}
+        stop, frame = self._stop, self._frame(arguments)
+        scopes = {"Locals": lambda: stop.variables(frame).items(), "Cells": self._shell.session.variables.items}
+        return {
+            "scopes": [
+                {"name": name, "variablesReference": self._refer(members), "expensive": False}
+                for name, members in scopes.items()
+            ]
+        }
+
+    def variables(self, arguments: Content) -> Content:
+        place = arguments["variablesReference"] - 1
+        return self._listed(self._expandable[place]() if 0 <= place < len(self._expandable) else ())
+
+    def cell_variables(self, arguments: Content) -> Content:
+        if self._stop is None:
+            self._expandable = []
+        return self._listed(sorted(self._shell.session.variables.items()))
+
+    def evaluate(self, arguments: Content) -> Content:
+        if self._stop is None:
+            raise Refusal("No task is stopped. Run the code in a cell.")
+        try:
+            value = self._stop.evaluate(self._frame(arguments), arguments["expression"])
+        except CellError as error:  # JupyterLab shows nothing of a request that fails.
+            return {"result": plain_text(error.failure), "variablesReference": 0}
+        finally:
+            self._shell.audience.flush()
+        if value is None:
+            return {"result": "", "variablesReference": 0}
+        return {"result": self._text(value, "", 10_000), "variablesReference": self._reference(value)}
+
+    def verbs(self, arguments: Content) -> Content:
+        """JupyterLab lists these as the kernel's sources, and opens one with a gutter."""
+        titles, modules = Titles(self._shell.session), list[Content]()
+        for verb in islice(self._verbs(), _MOST_VERBS):
+            origin = verb.program and verb.program.origin
+            if origin:
+                self._texts[path_of(origin[0])] = origin[0]
+            path = path_of(origin[0] if origin else (verb.definer, verb.names))
+            modules.append({"id": len(modules), "name": f"{titles.name(verb.definer)}:{verb.names}", "path": path})
+        return {"modules": modules}
+
+    def source(self, arguments: Content) -> Content:
+        path = arguments["source"]["path"]
+        text = self._texts.get(path) if self._stop else None
+        if text is None:
+            named = (source_of(verb) for verb in self._verbs() if path_of((verb.definer, verb.names)) == path)
+            text = next(named, self._texts.get(path))
+        if text is None:
+            raise Refusal(f"No cell or verb has the path {path}.")
+        return {"content": text, "mimeType": "text/x-moo"}
+
+    def _verbs(self) -> Iterator[Verb]:
+        return (verb for record in self._shell.session.db.objects.values() for verb in record.verbs)
+
+    def _frame(self, arguments: Content) -> Frame:
+        assert self._stop is not None
+        if not 0 < (number := arguments.get("frameId") or 1) <= len(self._stop.frames):
+            raise Refusal(f"There is no frame {number}.")
+        frame: Frame = self._stop.frames[number - 1]
+        return frame
+
+    def _listed(self, members: Members) -> Content:
+        # With a type, JupyterLab would show that in place of the value.
+        listed = [
+            {
+                "name": name,
+                "evaluateName": name,
+                "value": self._text(value, name, 200),
+                "variablesReference": self._reference(value),
+            }
+            for name, value in islice(members, _MOST_MEMBERS + 1)
+        ]
+        if len(listed) > _MOST_MEMBERS:
+            listed[-1] = {"name": "…", "value": f"Only the first {_MOST_MEMBERS} are shown.", "variablesReference": 0}
+        return {"variables": listed}
+
+    def _text(self, value: Value, name: str, limit: int) -> str:
+        key = name[1:].lower() if name.startswith(".") else ""
+        return plain_text(Lines([value_text(self._shell.session, value, key, limit)]))
+
+    def _reference(self, value: Value) -> int:
+        """0 for a value with nothing inside."""
+        if type(value) is Obj and (record := self._shell.session.db.objects.get(value)):
+            return self._refer(partial(self._properties, record))
+        parts = [part for _, part in value.literal() if part is not None] if isinstance(value, Extension) else value
+        if type(parts) is list and parts:
+            return self._refer(lambda: ((f"[{place}]", item) for place, item in enumerate(parts, 1)))
+        return 0
+
+    def _refer(self, members: Callable[[], Members]) -> int:
+        self._expandable.append(members)
+        return len(self._expandable)
+
+    def _properties(self, record: Object) -> Iterator[tuple[str, Value]]:
+        db = self._shell.session.db
+        yield ".name", record.name
+        yield from {".owner": record.owner, ".location": record.location}.items()
+        yield ".contents", [*db.contents(record.id)]
+        for name in [name for definer in db.lineage(record) for name in definer.defined]:
+            if (value := db.value(record.id, name.lower())) is not None:
+                yield f".{name}", value
