@@ -9,14 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from moo_engine import formats
-from moo_engine.syntax.cell import compile_cell
 from moo_engine.values.errors import MooError
 from moo_engine.values.types import Err, Extension, Obj, Value, wrap
 from moo_engine.vm.task import Failed, Returned
-from moo_engine.world.cores import core_of
 from moo_engine.world.events import Event, Logged, Sent, TaskFailed
 from moo_engine.world.server import Server
-from moo_engine.world.servers import server_for
+from moo_engine.world.servers import core_for, server_for, simulation_for
 from moo_engine.world.simulation import Simulation, SimulationError
 
 
@@ -49,7 +47,7 @@ class World:
         dialect: str | None = None,
         encoding: str = "utf-8",
     ) -> None:
-        self._attach(Simulation(open_server(name_or_path, dialect, encoding)), {}, encoding)
+        self._attach(simulation_for(open_server(name_or_path, dialect, encoding)), {}, encoding)
         self.server.start()
         self.simulation.settle()
 
@@ -74,7 +72,9 @@ class World:
         Variables last from call to call, and keyword arguments set them first. If the code suspends,
         the clock moves as far as it needs. Raises CompileError or MooException.
         """
-        program = compile_cell(code, self.server.dialect.syntax)
+        program = self.server.compile_cell(
+            code, {*self._variables, *map(str.lower, variables)}, self.simulation.wizard()
+        )
         self._variables.update({name.lower(): copied(value, self._to_moo) for name, value in variables.items()})
         outcome = self.simulation.run(program, self._variables).outcome
         self.simulation.settle()
@@ -91,7 +91,7 @@ class World:
             player.id = connection.player
         else:
             start = len(player._unseen)
-            player.id = core_of(self.simulation).connect(name).player
+            player.id = core_for(self.simulation).connect(name).player
             player.greeting, player._unseen[start:] = player._unseen[start:], []
         if self.server.dialect.syntax.is_name(name):
             self._variables[name.lower()] = player.id

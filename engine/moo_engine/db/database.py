@@ -51,9 +51,7 @@ class Database(Hierarchy):
             {(a.id, name): self.slot(member, name.lower()) for a in self.lineage(member)[1:] for name in a.defined}
             for member in family
         ]
-        self._forget_below(record)
-        self.touch(record)
-        self._set_parents(record, parents)
+        self.reparent(record, parents)
         for member, slots in zip(family, before, strict=True):
             ancestors = {ancestor.id for ancestor in self.lineage(member)}
             for (definer, name), old in slots.items():
@@ -62,6 +60,12 @@ class Database(Hierarchy):
                     del member.slots[name.lower()]
                 elif definer in ancestors and old is not None:
                     self._keep_info(member, name.lower(), old)
+
+    def reparent(self, record: Object, parents: tuple[Obj, ...]) -> None:
+        """Change parents and nothing else, for a language whose objects keep their values whatever they inherit."""
+        self._forget_below(record)
+        self.touch(record)
+        self._set_parents(record, parents)
 
     def clashes(self, record: Object, parents: tuple[Obj, ...]) -> list[str]:
         """The properties that `record` or a descendant defines and that `parents` would bring."""

@@ -49,7 +49,8 @@ class Format(NamedTuple):
 TEXT_DUMP = Format("text dump", (".db", ".new"), "dump.codec", guards_input=True)
 SOURCE_TREE = Format("source tree", ("/",), "objdef.codec")
 STORE = Format("store", (".moodb",), "store.codec")
-FORMATS = (STORE, TEXT_DUMP, SOURCE_TREE)
+FLAT_FILE = Format("COOL flat file", (".cool",), "flat", guards_input=True)
+FORMATS = (STORE, TEXT_DUMP, SOURCE_TREE, FLAT_FILE)
 
 _inputs: WeakKeyDictionary[Database, Path] = WeakKeyDictionary()
 
@@ -71,6 +72,7 @@ def load(name_or_path: Place, dialect: str | None = None, encoding: str = "utf-8
     with reporting(name_or_path, "read"):
         if name_or_path in built_in_worlds():
             path, encoding = CORES / name_or_path, "utf-8"
+            path = next(path.glob("*.cool"), path)
         elif not (path := Path(name_or_path).expanduser()).exists():
             raise FormatError(path, f"no such file; the built-in worlds are {', '.join(built_in_worlds())}")
         if not (path.is_file() or path.is_dir()):
@@ -87,9 +89,12 @@ def save(image: Image, path: Place, *, encoding: str = "utf-8", force: bool = Fa
     check_encoding(path, encoding)
     with reporting(path, "written"):
         form, target = _format_to_write(path, encoding), Path(path).expanduser()
+        form = _for_language(form, image, path)
         if target.exists():
             if (source := _inputs.get(image.db)) and source.exists() and source.samefile(target):
-                raise FormatError(path, "the world came from this text dump, which is never written to; use a new name")
+                raise FormatError(
+                    path, f"the world came from this {form.name}, which is never written to; use a new name"
+                )
             if not (target.is_dir() if form is SOURCE_TREE else target.is_file()):
                 raise FormatError(path, f"a {form.name} needs a {'folder' if form is SOURCE_TREE else 'file'} here")
             if not (force or _is_empty(target) or form.codec.holds_world(target, encoding)):
@@ -126,6 +131,17 @@ def _format_to_write(place: Place, encoding: str) -> Format:
         return SOURCE_TREE
     choices = ", ".join(f"{form.endings[0]} for a {form.name}" for form in FORMATS)
     raise FormatError(place, f"the name does not say which format to write; end it with {choices}")
+
+
+def _for_language(form: Format, image: Image, path: Place) -> Format:
+    """A store holds either language, and each other format only one. A served world's `.new` suits its own."""
+    is_cool = image.dialect.name == "cool"
+    if is_cool and os.fspath(path).endswith(".new"):
+        return FLAT_FILE
+    if form is not STORE and is_cool != (form is FLAT_FILE):
+        ending = (FLAT_FILE if is_cool else TEXT_DUMP).endings[0]
+        raise FormatError(path, f"a {form.name} cannot hold a {image.dialect.name} world; use {ending} or .moodb")
+    return form
 
 
 def _is_empty(path: Path) -> bool:

@@ -29,6 +29,9 @@ class SocketWire(Wire):
     def send_line(self, line: str, may_drop: bool) -> bool:
         return self.send_bytes(line.encode(self._encoding, "replace").replace(IAC, IAC + IAC) + b"\r\n", may_drop)
 
+    def send_text(self, text: str) -> None:
+        self.send_bytes(text.encode(self._encoding, "replace").replace(IAC, IAC + IAC), True)
+
     def send_bytes(self, data: bytes, may_drop: bool) -> bool:
         if not self.buffered:
             self._changed(self)

@@ -23,8 +23,14 @@ class Wire:
         """False if there was no room, and older output was not to be dropped."""
         return True
 
+    def send_text(self, text: str) -> None:
+        """Send part of a line."""
+
     def send_bytes(self, data: bytes, may_drop: bool) -> bool:
         return True
+
+    def push(self) -> None:
+        """Send what is waiting now, and not when the task ends."""
 
     def set_echo(self, echo: bool) -> None:
         """Ask the client to show, or hide, what its user types."""

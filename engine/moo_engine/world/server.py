@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from math import inf
 
 from moo_engine.builtins.binary import from_binary
 from moo_engine.db.objects import Verb
+from moo_engine.syntax.cell import compile_cell
+from moo_engine.syntax.program import Program
 from moo_engine.values.errors import E_QUOTA, MooError
 from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value
 from moo_engine.vm.stack import Command, no_command
@@ -63,6 +66,10 @@ class Server(Runner):
         super().shift_times(seconds)
         self._next_checkpoint += seconds
         self.logins.recheck()
+
+    def compile_cell(self, text: str, variables: Collection[str], player: Obj) -> Program:
+        """Code for `player` to run, with `variables` set. Raises CompileError."""
+        return compile_cell(text, self.dialect.syntax)
 
     # Starting tasks
 

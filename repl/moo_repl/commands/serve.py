@@ -9,7 +9,8 @@ import re
 import signal
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from moo_repl.commands import CommandError, add_reading_options
@@ -17,16 +18,19 @@ from moo_repl.commands import CommandError, add_reading_options
 if TYPE_CHECKING:
     from moo_engine.net.tcp import TcpServer
     from moo_engine.world.image import Image
+    from moo_engine.world.server import Server
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("world", metavar="WORLD", nargs="?", help="a world's path, or a built-in world's name")
-    parser.add_argument("--port", type=_port, default=7777, help="the port, or 0 for any free one (default: 7777)")
+    parser.add_argument("--port", type=_port, help="the port, or 0 for any free one (default: 7777, or a .cfg's)")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
     add_reading_options(parser)
     parser.add_argument("--allow-outbound", action="store_true", help="let wizards call open_network_connection()")
+    parser.add_argument("--files", metavar="DIR", help="COOL: the one folder that echo_file() may read")
+    parser.add_argument("--init", action="store_true", help="COOL: send init() to every object first")
 
 
 def _port(text: str) -> int:
@@ -63,19 +67,29 @@ def run(options: argparse.Namespace) -> int:
     server.dump = dump
     if os.path.exists(target):
         server.log(f"{target} is from an earlier run and will be replaced. To go on from it, serve that file.", True)
+    port, started = 7777, _started
+    if server.dialect.name == "cool":
+        from moo_repl.commands import serve_cool
+
+        port, started = serve_cool.configure(server, options), serve_cool.started
+    port = port if options.port is None else options.port
     try:
-        tcp = TcpServer(
-            server, options.port, options.host, encoding=options.encoding, allow_outbound=options.allow_outbound
-        )
+        tcp = TcpServer(server, port, options.host, encoding=options.encoding, allow_outbound=options.allow_outbound)
     except OSError as error:
         reason = str(error.strerror).partition(" (while")[0]
-        raise CommandError(f"cannot listen on port {options.port} of {options.host}: {reason}") from None
+        raise CommandError(f"cannot listen on port {port} of {options.host}: {reason}") from None
     _handle_signals(tcp)
-    server.start()
-    tcp.run()
+    with started(server, tcp):
+        tcp.run()
     saved = dump(server.image())
     tcp.close()
     return 0 if saved else 1
+
+
+@contextmanager
+def _started(server: Server, tcp: TcpServer) -> Iterator[None]:
+    server.start()
+    yield
 
 
 def _log(message: str, error: bool) -> None:

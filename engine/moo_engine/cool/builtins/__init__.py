@@ -1,0 +1,1 @@
+"""COOL's built-in functions, a module for each subject."""

@@ -1,0 +1,46 @@
+"""COOL, as the compiler and the task need to know it."""
+
+from __future__ import annotations
+
+from moo_engine.cool.builtins import lists, objects, players, server, strings, threads, values
+from moo_engine.cool.cases import cool_cases
+from moo_engine.cool.errors import BY_NAME
+from moo_engine.cool.listing import program_listing
+from moo_engine.cool.lowering import lower
+from moo_engine.cool.nodes import KEYWORDS
+from moo_engine.cool.operators import CoolOperators
+from moo_engine.cool.programs import read_program
+from moo_engine.cool.task import traceback_lines
+from moo_engine.cool.values import IDENTIFIER, TYPE_NAMES, Map, Remote
+from moo_engine.syntax.rules import Syntax
+from moo_engine.vm.builtin import builtins_in
+from moo_engine.vm.dialect import Dialect
+
+# Two of them, `at` and `pass`, have keywords for names: only the compiler can call those.
+BUILTINS = builtins_in(values, strings, lists, objects, players, threads, server)
+
+
+class CoolSyntax(Syntax):
+    def is_name(self, text: str) -> bool:
+        is_reserved = text.lower() in KEYWORDS or text.lower() in TYPE_NAMES or text.startswith("E_")
+        return IDENTIFIER.fullmatch(text) is not None and not is_reserved
+
+
+DIALECT = Dialect(
+    name="cool",
+    syntax=CoolSyntax(
+        functions=[name for name in BUILTINS if name not in KEYWORDS],
+        errors=BY_NAME,
+        constants={},
+        extensions={Map.type_code: Map.from_parts, Remote.type_code: Remote.from_parts},
+        parse=read_program,
+        listing=program_listing,
+    ),
+    builtins=BUILTINS,
+    steps={},
+    operators=CoolOperators,
+    cases=cool_cases(),
+    lower=lower,
+    properties={},
+    traceback_lines=traceback_lines,
+)

@@ -1,0 +1,58 @@
+"""Compiling for COOL code and for players, with the server's messages and permissions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from moo_engine.cool.definitions import Compiler, messages
+from moo_engine.cool.objects import new_method
+from moo_engine.cool.parser import chunks
+from moo_engine.db.objects import Object
+from moo_engine.syntax.problems import CompileError
+from moo_engine.values.types import Obj
+
+if TYPE_CHECKING:
+    from moo_engine.cool.server import CoolServer
+
+
+class Programming:
+    """Each method tells `programmer` what went wrong, and returns the number of errors."""
+
+    def __init__(self, server: CoolServer) -> None:
+        self._server = server
+
+    def compiler(self) -> Compiler:
+        server = self._server
+        return Compiler(server.objects, server.dialect.syntax, server.names, server.links.servers)
+
+    def define_method(self, programmer: Obj, record: Object, name: str, text: str) -> int:
+        try:
+            program = self.compiler().method(record, text)
+        except CompileError as error:
+            return self._report(programmer, messages(error), "  Method not programmed.")
+        self._server.objects.put_method(new_method(record.id, name, program))
+        return 0
+
+    def define_objects(self, programmer: Obj, text: str) -> int:
+        """Redefine objects that exist, stopping at the first that cannot be."""
+        server, compiler = self._server, self.compiler()
+        for chunk in chunks(text):
+            try:
+                compiled = compiler.definition(chunk)
+            except CompileError as error:
+                what = f"  Object {chunk.heading} not programmed." if chunk.heading else ""
+                return self._report(programmer, messages(error, text.count("\n", 0, chunk.start)), what)
+            if (record := server.objects.find(compiled.number)) is None:
+                server.output.tell(programmer, f"Object {compiled.number} does not exist.")
+                break
+            if not server.objects.may_program(programmer, record):
+                server.output.tell(programmer, f"Object {compiled.number}:  Permission denied.")
+                break
+            compiler.install(compiled)
+            server.output.tell(programmer, f"Object {compiled.number} reprogrammed.")
+        return 0
+
+    def _report(self, programmer: Obj, lines: list[str], outcome: str) -> int:
+        for line in [*lines, f"{len(lines)} error(s).{outcome}"]:
+            self._server.output.tell(programmer, line)
+        return len(lines)

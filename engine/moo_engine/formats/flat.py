@@ -1,0 +1,61 @@
+"""COOL's flat file: the source of each object, parents first. Its settings are in `NAME.cfg` beside it."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from moo_engine.formats.files import FormatError, Unwritable, read_text, replacing
+
+if TYPE_CHECKING:
+    from moo_engine.vm.dialect import Dialect
+    from moo_engine.world.image import Image
+
+# Every world that is opened may be shown to `holds_world`, so COOL itself is imported only when needed.
+
+_START = r"(?is)(?:\s++|#[^\n]*+|/\*.*?\*/)*+object\s++[#\w]"
+
+
+def holds_world(path: Path, encoding: str) -> bool:
+    if not path.is_file() or path.suffix == ".moo":
+        return False
+    with path.open(encoding=encoding, errors="replace") as file:
+        return re.match(_START, file.read(65_536).removeprefix("\ufeff")) is not None
+
+
+def settings_beside(path: Path) -> str | None:
+    """The text of a world's `.cfg`, if it has one. Raises FormatError."""
+    from moo_engine.cool.config import ConfigError, parse_config
+
+    settings = path.with_name(path.name.removesuffix(".new")).with_suffix(".cfg")
+    if not settings.is_file():
+        return None
+    text = read_text(settings)
+    try:
+        parse_config(text)
+    except ConfigError as error:
+        raise FormatError(settings, error.cause, error.line) from None
+    return text
+
+
+def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
+    from moo_engine.cool.flat import FlatFileError, load_source
+
+    if dialect is not None and dialect.name != "cool":
+        raise FormatError(path, f"this is COOL source, which cannot be read as {dialect.name}")
+    try:
+        return load_source(read_text(path, encoding), settings_beside(path) or "")
+    except FlatFileError as error:
+        raise FormatError(path, error.cause, error.line) from None
+
+
+def write(image: Image, path: Path, encoding: str) -> None:
+    from moo_engine.cool.flat import source_lines
+    from moo_engine.values.errors import TooLarge
+
+    with replacing(path, encoding) as file:
+        try:
+            file.writelines(f"{line}\n" for line in source_lines(image))
+        except TooLarge:
+            raise Unwritable("a variable is too large to write out as source; a .moodb store can hold it") from None

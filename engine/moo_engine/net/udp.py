@@ -1,0 +1,92 @@
+"""A COOL server's links to other processes: one UDP socket, which talks only to the servers that are listed."""
+
+from __future__ import annotations
+
+import ipaddress
+import socket
+import threading
+from contextlib import suppress
+
+from moo_engine.cool.config import Address
+from moo_engine.cool.datagrams import LONGEST_DATAGRAM
+from moo_engine.cool.links import Carrier
+from moo_engine.cool.server import CoolServer
+from moo_engine.net.tcp import TcpServer
+
+_LONGEST_WAIT = 0.2  # Between looks at whether it has been closed.
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+class UdpLinks(Carrier):
+    """Opens the port of the server's own `server` line, on the host that `tcp` listens on; or raises OSError."""
+
+    def __init__(self, server: CoolServer, tcp: TcpServer) -> None:
+        self._server, self._tcp = server, tcp
+        (_, own), *others = server.config.servers.items()
+        self._addresses = {name: found for name, listed in others if (found := self._resolve(name, listed))}
+        self._names = {address: name for name, address in self._addresses.items()}
+        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        try:
+            self._socket.bind(("127.0.0.1" if ":" in tcp.host and _is_loopback(tcp.host) else tcp.host, own.port))
+        except OSError:
+            self._socket.close()
+            raise
+        self._socket.settimeout(_LONGEST_WAIT)
+        self._closed = False
+        self._thread = threading.Thread(target=self._listen, name=f"moolab links {own.port}", daemon=True)
+        server.links.carrier = self
+        server.log(f"LINK: {server.links.name} now listening on UDP port {own.port} of {tcp.host}")
+        if server.config.promiscuous:
+            server.log("LINK: `promiscuous` has no effect. Only the servers that are listed can link.", True)
+
+    def _resolve(self, name: str, listed: Address) -> tuple[str, int] | None:
+        if _is_loopback(self._tcp.host) and not _is_loopback(listed.host):
+            self._server.log(f"LINK: {name} is not on loopback, so linking to it needs --host.", True)
+            return None
+        try:
+            return socket.gethostbyname(listed.host), listed.port
+        except (OSError, UnicodeError):
+            self._server.log(f"LINK: {name} cannot be linked to, since the host {listed.host} is not known.", True)
+            return None
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # Ends the wait at once, where the system allows that.
+        if self._thread.is_alive():
+            self._thread.join()
+        self._socket.close()
+        self._server.links.carrier = Carrier()
+
+    def send(self, sender: str, receiver: str, text: str) -> None:
+        if address := self._addresses.get(receiver):
+            with suppress(OSError):  # To the sender, that is one more lost datagram.
+                self._socket.sendto(text.encode(self._tcp.encoding, "replace"), address)
+
+    def _listen(self) -> None:
+        while not self._closed:
+            try:
+                data, address = self._socket.recvfrom(65_535)
+            except OSError:
+                continue
+            if not self._closed:
+                with self._tcp.borrow():
+                    self._receive(data, address)
+
+    def _receive(self, data: bytes, address: tuple[str, int]) -> None:
+        if (name := self._names.get(address)) is None:
+            self._server.log(
+                f"LINK: dropped a datagram from {address[0]}, port {address[1]}, which is not listed", True
+            )
+        elif len(data) > LONGEST_DATAGRAM:
+            self._server.log(f"LINK: dropped a datagram from {name}, since it is over {LONGEST_DATAGRAM} bytes", True)
+        else:
+            self._server.links.receive(name, data.decode(self._tcp.encoding, "replace"))
