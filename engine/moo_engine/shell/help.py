@@ -10,6 +10,7 @@ from moo_engine.shell.topics import ERROR_HELP, TOPIC_NAMES, TOPICS
 from moo_engine.shell.views import Group, Lines, Listing, Section, Span, Table, View
 from moo_engine.values.types import Err, Obj
 from moo_engine.vm.builtin import Builtin
+from moo_engine.vm.dialect import Dialect
 
 _GROUPS = ("worlds", "building", "looking", "players", "time", "understanding", "other worlds")
 _TYPE_NAMES = {int: "INT", float: "FLOAT", str: "STR", list: "LIST", Obj: "OBJ", Err: "ERR"}
@@ -49,9 +50,9 @@ def magics_by_group() -> dict[str, list[Magic]]:
     return {group: magics for group, magics in groups.items() if magics}
 
 
-def builtins_by_subject(session: Session) -> dict[str, list[Builtin]]:
+def builtins_by_subject(dialect: Dialect) -> dict[str, list[Builtin]]:
     subjects: dict[str, list[Builtin]] = {}
-    for builtin in session.server.dialect.builtins.values():
+    for builtin in dialect.builtins.values():
         subjects.setdefault(builtin.function.__module__.rpartition(".")[2], []).append(builtin)
     return subjects
 
@@ -93,7 +94,7 @@ def help_for(session: Session, topic: str) -> View | None:
         return Group(
             [
                 Section(Span(subject, "strong"), [Lines(wrap(" ".join([each.name for each in members]), 76))])
-                for subject, members in builtins_by_subject(session).items()
+                for subject, members in builtins_by_subject(dialect).items()
             ]
         )
     return None

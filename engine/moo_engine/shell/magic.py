@@ -172,6 +172,6 @@ def find_magic(name: str) -> Magic:
     if name not in magics:
         from moo_engine.shell.spelling import did_you_mean
 
-        hint = did_you_mean(name, [each.title for each in magics.values()], "{}")
+        hint = did_you_mean(f"%{name}", [each.title for each in magics.values()], "{}")
         raise ShellError(f"There is no magic %{name}.", hint or "%help lists them.", takes_back=True)
     return magics[name]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import chain, count
 
 from moo_engine.db.objects import PLAYER
 from moo_engine.shell.session import Session
@@ -44,18 +44,20 @@ def _around(cell: Cell) -> Iterator[Cell]:
 def _place_region(session: Session, start: Obj, placed: dict[Obj, Cell]) -> None:
     """Place the rooms that `start` leads to, below those already placed."""
     region, taken = {start: (0, 0)}, {(0, 0)}
-    pending = deque([start])
-    while pending:
-        room = pending.popleft()
+    compass: deque[tuple[Cell, Cell, Obj]] = deque()
+    others: deque[tuple[Cell, Cell, Obj]] = deque()  # Followed last, since they say nothing of direction.
+    room: Obj | None = start
+    while room is not None and len(region) + len(placed) < MOST_ROOMS:
         column, row = region[room]
-        for name, dest in sorted(_exits(session, room), key=lambda way: way[0].lower() not in _STEPS):
-            if dest in region or dest in placed or len(region) + len(placed) >= MOST_ROOMS:
-                continue
+        for name, dest in _exits(session, room):
             x, y = _STEPS.get(name.lower(), (0, 0))
-            cell = column + x, row + y
-            region[dest] = next(near for near in _around((column, row)) if near not in taken) if cell in taken else cell
-            taken.add(region[dest])
-            pending.append(dest)
+            (compass if x or y else others).append(((column, row), (column + x, row + y), dest))
+        room = None
+        while room is None and (compass or others):
+            source, cell, dest = (compass or others).popleft()
+            if dest not in region and dest not in placed:
+                region[room := dest] = next(near for near in chain([cell], _around(source)) if near not in taken)
+                taken.add(region[dest])
     left, top = min([x for x, _ in taken]), min([y for _, y in taken])
     below = max([y + 1 for _, y in placed.values()], default=0)
     placed.update({room: (x - left, y - top + below) for room, (x, y) in region.items()})

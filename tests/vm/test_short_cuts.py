@@ -1,0 +1,37 @@
+"""Each short cut that the compiler takes gives what the long way does."""
+
+import pytest
+
+from moo_engine.values.literals import to_literal
+
+LONG = "l = {}; for i in [1..40] l = {@l, %s}; endfor "
+VERB = 'add_verb(%s, {player, "rxd", "v"}, {"this", "none", "this"}); set_verb_code(%s, "v", {"%s"}); '
+
+
+def verb(target, code):
+    return VERB % (target, target, code)
+
+
+@pytest.mark.parametrize(
+    ("source", "literal"),
+    [
+        ("x = 2147483640; for i in [1..10] x = x + 1; endfor x", "-2147483646"),
+        ("x = 1; while (x > 0) x = x * 2; endwhile x", "-2147483648"),
+        ("x = -2147483648; {abs(x), -x, x / -1, x % -1}", "{-2147483648, -2147483648, -2147483648, 0}"),
+        ("x = 1.7e308; {x * 0.5, x + 1.0, `x + x ! ANY', `x / 0.5 ! ANY'}", "{8.5e+307, 1.7e+308, E_FLOAT, E_FLOAT}"),
+        ('x = 2.5; tostr(1, " ", x, " ", -3.0, #4, E_PERM, {}, "{x}")', '"1 2.5 -3.0#4Permission denied{list}{x}"'),
+        ('{index("İaB", "b"), index("aB", "b", 1), index("aB", "b", 0), index("a%", "%")}', "{3, 0, 2, 2}"),
+        ("x = 5; {typeof(x) == INT, typeof(x) != INT, typeof(x) == 77, min(x, 2), max(x, 2)}", "{1, 0, 0, 2, 5}"),
+        ("l = {1}; l = {@l, 2}; m = {@l}; l[1] = 9; {l, m}", "{{9, 2}, {1, 2}}"),
+        (LONG % 'tostr("N", i % 7)' + 'for i in [1..9] r = {"n3" in l, "x" in l, 3 in l}; endfor r', "{3, 0, 0}"),
+        (LONG % "i" + "for i in [1..9] r = 7 in l; endfor l[2] = 7; {r, 7 in l, 7.0 in l}", "{7, 2, 0}"),
+        (LONG % "tofloat(i)" + "for i in [1..9] r = {7 in l, 7.0 in l}; endfor r", "{0, 7}"),
+        ("r = {}; for i in [1..2] r = {@r, `#4.p ! ANY'}; `add_property(#1, \"p\", 3, {#3, \"r\"}) ! ANY'; endfor r", "{E_PROPNF, 3}"),
+        ('add_property(#1, "p", 1, {#3, "r"}); r = {}; for o in ({#1, #1, #4}) r = {@r, #4.p}; o.p = #4.p + 1; endfor r', "{1, 2, 3}"),
+        ('add_property(#1, "p", 1, {#3, ""}); r = {}; for p in ({#3, #4}) set_task_perms(p); r = {@r, `#1.p ! ANY\'}; endfor r', "{1, E_PERM}"),
+        (verb("#1", "return 1;") + verb("#4", "return pass();") + 'a = #4:v(); set_verb_code(#1, "v", {"return 2;"}); {a, #4:v()}', "{1, 2}"),
+        (verb("#1", "return 1;") + 'n = "v"; a = #4:(n)(); delete_verb(#1, "v"); {a, `#4:(n)() ! ANY\'}', "{1, E_VERBNF}"),
+    ],
+)  # fmt: skip
+def test_short_cuts(moo, source, literal):
+    assert to_literal(moo.eval(source)) == literal
