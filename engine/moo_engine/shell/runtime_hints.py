@@ -123,6 +123,8 @@ class _Explainer:
             return [f"If {name} is a player, %connect {name} comes first."]
         if key in program.tree().assigned:
             return [f'"{name}" is read here before anything has been assigned to it.']
+        if key in session.server.dialect.builtins:
+            return [f"{name} is a built-in function: call it with brackets, or ask about it with {name}?"]
         if session.resolve(f"${name}") is not None:
             return [f'Nothing is called "{name}". Did you mean ${name}?']
         known = [

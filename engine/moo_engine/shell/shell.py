@@ -52,6 +52,7 @@ class Shell:
         self.audience = Audience(self)
         self.history = History(self)
         self.cell = ""  # The text of the running cell.
+        self.line = 0  # How many lines of the cell are above the running piece.
         self.irrevocable: list[str] = []  # What this cell did that cannot be taken back, as in "wrote a.db".
         self.playing = False  # Every line is the current player's command.
         self.last_failure: Failed | None = None
@@ -239,6 +240,7 @@ class Shell:
             return value
 
     def _run_piece(self, piece: cells.Piece, splitter: cells.Splitter) -> View | None:
+        self.line = piece.line
         if self.debugger:
             self.debugger.begin(piece)
         match piece:
@@ -259,12 +261,14 @@ class Shell:
         return None
 
     def _execute(self, text: str, line: int) -> Value | None:
-        session = self.session
         try:
-            program = session.compile(text)
+            program = self.session.compile(text)
         except CompileError as error:
             raise self.syntax_error(error, line) from None
-        program.origin = self.cell, line
+        return self.execute(program, line)
+
+    def execute(self, program: Program, line: int) -> Value | None:
+        session, program.origin = self.session, (self.cell, line)
         run = session.run(program)
         if isinstance(run.outcome, Failed):
             from moo_engine.shell.diagnostics import task_failure

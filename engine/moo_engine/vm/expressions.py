@@ -86,7 +86,9 @@ class Expressions(Assembler):
             case n.MapOf():
                 # The real server evaluates each value before its key.
                 pairs = zip(node.items[1::2], node.items[::2], strict=True)
-                name, operands = "map", self.values([part for pair in pairs for part in pair])
+                operands = self.values([part for pair in pairs for part in pair])
+                del self.live[depth:]
+                return self.op("map", operands, node, into, len(operands))
             case _:
                 raise TypeError(node)
         del self.live[depth:]
