@@ -2,7 +2,7 @@
 
 A value is a list of tokens in postfix order. A number or string stands for itself; `["#", n]` is an
 object, `["E", name]` an error, `["{", n]` a list of the last n values, and `["=", n]` the value
-that token n made.
+that token n made. `["X", type, n]` is a value of a dialect's own type, made from the last n values.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from typing import Any
 from moo_engine.formats.files import FormatError, Unwritable, excerpt
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.rules import Syntax
-from moo_engine.values.types import Err, Obj, Value
+from moo_engine.values.types import Err, Extension, Obj, Value
 from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.frames import VerbFrame
 from moo_engine.world.image import WaitingTask
@@ -40,13 +40,16 @@ class ForkBody(Program):
 def pack(value: Value) -> list[Any]:
     tokens: list[Any] = []
     made: dict[int, int] = {}
-    pending = [([value], iter([value]))]
+    held = []  # So that no identity in `made` is used again.
+    pending: list[tuple[Any, Iterator[Any], int]] = [(None, iter([value]), 1)]
     while True:
         for item in pending[-1][1]:
             if id(item) in made:
                 tokens.append(["=", made[id(item)]])
-            elif type(item) is list:
-                pending.append((item, iter(item)))
+            elif type(item) is list or isinstance(item, Extension):
+                parts = item if type(item) is list else item.parts()
+                held.append(parts)
+                pending.append((item, iter(parts), len(parts)))
                 break
             elif isinstance(item, Obj | Err):
                 tokens.append(["#", item.number] if isinstance(item, Obj) else ["E", item.name])
@@ -57,11 +60,11 @@ def pack(value: Value) -> list[Any]:
             else:
                 raise Unwritable(f"this format has no place for a {type(item).__name__.lower()}")
         else:
-            whole = pending.pop()[0]
+            whole, _, count = pending.pop()
             if not pending:
                 return tokens
             made[id(whole)] = len(tokens)
-            tokens.append(["{", len(whole)])
+            tokens.append(["{", count] if type(whole) is list else ["X", whole.type_code, count])
 
 
 def unpack(tokens: Any, syntax: Syntax) -> Value:
@@ -74,6 +77,11 @@ def unpack(tokens: Any, syntax: Syntax) -> Value:
         match token:
             case ["{", int(count)] if 0 <= count <= len(stack):
                 value = stack[len(stack) - count :]
+                del stack[len(stack) - count :]
+            case ["X", int(code), int(count)] if 0 <= count <= len(stack):
+                if code not in syntax.extensions:
+                    raise ValueError(f"this dialect has no values of type {code}")
+                value = syntax.extensions[code](stack[len(stack) - count :])
                 del stack[len(stack) - count :]
             case ["#", int(number)] if -limit <= number < limit:
                 value = Obj(int(number))

@@ -8,10 +8,27 @@ from functools import cache
 from typing import Any
 
 from moo_engine.dialects.toaststunt.language import BITS, MOST
-from moo_engine.vm.cases import LENGTH, at_least, equality, operator_cases, plain
-from moo_engine.vm.facts import ANY, FLOAT, INT, LIST, OBJ, OTHER, STR, TRUTH, Case, Facts, Inline, Operator, Term
+from moo_engine.vm.cases import at_least, equality, operator_cases
+from moo_engine.vm.facts import (
+    ANY,
+    FLOAT,
+    INT,
+    LENGTH,
+    LIST,
+    OBJ,
+    OTHER,
+    STR,
+    TRUTH,
+    Case,
+    Facts,
+    Inline,
+    Operator,
+    Term,
+    plain,
+)
 
 _BASE: dict[str, Any] = operator_cases(BITS)
+del _BASE["pass()"]  # It must see whether `this` is a waif.
 _IS_MAP = "type({0}) is Map"
 _CALLER = "(up, this, verb, progr, env, room)"  # Indexing a waif calls a verb.
 

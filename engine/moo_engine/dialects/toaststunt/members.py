@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from moo_engine.db.caches import Table
 from moo_engine.db.database import Database
 from moo_engine.db.objects import CHOWN, PROPERTY_BITS, Object, Slot
 from moo_engine.db.permissions import require_property
@@ -27,8 +26,6 @@ _INDEXING = BuiltinSite("index", 2)
 
 
 class ToastMembers(Operators):
-    """No cache is told of an instance, which it would keep alive, nor of a plain value."""
-
     def _record(self, operator: str, target: Value, name: Value) -> Object:
         if type(target) is not Anon or type(name) is not str:
             return super()._record(operator, target, name)
@@ -36,11 +33,9 @@ class ToastMembers(Operators):
             raise MooError(E_INVIND, "because", "That anonymous object has been recycled.")
         return record
 
-    def read_property(
-        self, target: Any, name: Any, programmer: Obj, table: Table | None = None, shared: bool = False
-    ) -> Any:
+    def read_property(self, target: Any, name: Any, programmer: Obj) -> Any:
         if type(target) is not Waif or type(name) is not str:
-            return super().read_property(target, name, programmer, table if type(target) is Obj else None, shared)
+            return super().read_property(target, name, programmer)
         record = self._db.objects.get(target.key)
         if (word := name.lower()) in _FIXED:
             if word == "owner":
@@ -50,11 +45,9 @@ class ToastMembers(Operators):
         assert holder is not None
         return holder.value
 
-    def write_property(
-        self, target: Any, name: Any, value: Value, programmer: Obj, table: Table | None = None, shared: bool = False
-    ) -> Value:
+    def write_property(self, target: Any, name: Any, value: Value, programmer: Obj) -> Value:
         if type(target) is not Waif or type(name) is not str:
-            super().write_property(target, name, value, programmer, table if type(target) is Obj else None, shared)
+            super().write_property(target, name, value, programmer)
             if type(value) is Obj and name.lower() == "owner":
                 host_of(self._task).note_owner(value)
             return value
@@ -94,11 +87,9 @@ class ToastMembers(Operators):
                     pending.append([slot.value for slot in record.slots.values()])
         return False
 
-    def find_verb(self, target: Any, name: Any, table: Table | None = None) -> Callable[..., Value]:
+    def find_verb(self, target: Any, name: Any) -> Callable[..., Value]:
         db, kind = self._db, type(target)
-        if type(name) is not str or (kind is Obj and target in db.objects):
-            return super().find_verb(target, name, table)
-        if kind is Anon:
+        if type(name) is not str or kind is Anon or (kind is Obj and target in db.objects):
             return super().find_verb(target, name)
         if kind is Waif:
             verb = db.callable_verb(self._class_of(target)[1], ":" + name)

@@ -22,13 +22,14 @@ _TITLE = "** moolab appendix, version "
 _APPENDIX = re.compile(re.escape(_TITLE) + r"([0-9]{1,9}) \*\*\n(\{.*)\n\s*").fullmatch
 
 
-def write_appendix(writer: Writer, image: Image, originals: list[Original]) -> None:
+def write_appendix(writer: Writer, image: Image, originals: list[Original], **more: Any) -> None:
     parts = {
         "strings": writer.exact,
         "programs": originals,
         "tasks": [(place, pack_task(task)) for place, task in enumerate(image.tasks) if not has_place(task)],
         "wakes": {task.id: task.wakes for task in image.tasks if has_place(task) and task.wakes != whole_second(task)},
         "names": {name: pack(value) for name, value in image.names.items()},
+        **more,
     }
     if needed := {name: part for name, part in parts.items() if part}:
         writer.put(f"{_TITLE}{VERSION} **\n{json.dumps(needed, separators=(',', ':'))}\n")
@@ -49,6 +50,11 @@ class Appendix:
             with checked(reader.path, "the appendix", self._line):
                 self._parts = json.loads(found[2])
                 self._place_strings()
+
+    def integers(self, name: str) -> list[int]:
+        """A part that a later format adds."""
+        with checked(self._reader.path, "the appendix", self._line):
+            return [typed(each, int) for each in typed(self._parts.get(name, []), list)]
 
     def _place_strings(self) -> None:
         text, line, at = self._reader.text, 1, 0

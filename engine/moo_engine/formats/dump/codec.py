@@ -1,4 +1,4 @@
-"""Whole dumps: formats 1 to 4 are read, and 4 is written."""
+"""Whole dumps: LambdaMOO's formats 1 to 4 and ToastStunt's 5 to 17 are read, and 4 and 17 are written."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from moo_engine.formats.dump.read_objects import read_objects, read_programs
 from moo_engine.formats.dump.read_tasks import TaskReader
 from moo_engine.formats.dump.reader import Reader
 from moo_engine.formats.dump.write_objects import write_objects, write_programs
-from moo_engine.formats.dump.write_tasks import has_place, write_tasks
+from moo_engine.formats.dump.write_tasks import has_place, write_connections, write_tasks
 from moo_engine.formats.dump.writer import Writer
 from moo_engine.formats.files import FormatError, read_text, replacing
 from moo_engine.formats.programs import summarize_faults
@@ -22,6 +22,7 @@ from moo_engine.world.image import Image
 
 _TITLE = "** LambdaMOO Database, Format Version "
 _HEADER = re.compile(re.escape(_TITLE) + r"([0-9]{1,9}) \*\*\n")
+_NEWEST = 17
 
 
 def holds_world(path: Path, encoding: str) -> bool:
@@ -39,14 +40,23 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
             cause = "the title is damaged, or an editor has added spaces or changed the line ends to carriage returns"
             raise FormatError(path, cause, 1)
         raise FormatError(path, f'this is not a world: a text dump starts with "{_TITLE}4 **"', 1)
-    if not 1 <= (version := int(header[1])) <= 4:
-        raise FormatError(path, f"this dump has format {version}, and formats 1 to 4 can be read", 1)
-    dialect = dialect or dialect_named("lambdamoo")
-    reader = Reader(path, text, dialect.syntax, version)
-    reader.at = header.end()
-    appendix = Appendix(reader)
-    image = _read_image(reader, dialect)
-    appendix.apply(image)
+    if not 1 <= (version := int(header[1])) <= _NEWEST:
+        raise FormatError(path, f"this dump has format {version}, and formats 1 to {_NEWEST} can be read", 1)
+    dialect = dialect or dialect_named("lambdamoo" if version <= 4 else "toaststunt")
+    if version <= 4:
+        reader = Reader(path, text, dialect.syntax, version)
+        reader.at = header.end()
+        appendix = Appendix(reader)
+        image = _read_image(reader, dialect)
+        appendix.apply(image)
+    else:
+        from moo_engine.formats.dump.toaststunt.read import read_dump
+
+        reader, image = read_dump(path, text, header.end(), version)
+    if version > 4 or dialect.name == "toaststunt":
+        from moo_engine.formats.dump.toaststunt.crossing import cross
+
+        image = cross(image, version, dialect, path)
     image.notes += summarize_faults(image.db.objects.values(), dialect.syntax)
     if count := len(image.foreign_tasks):
         tasks = "1 task" if count == 1 else f"{count} tasks"
@@ -59,6 +69,12 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
 
 
 def write(image: Image, path: Path, encoding: str) -> None:
+    if image.dialect.name == "toaststunt":
+        from moo_engine.formats.dump.toaststunt.write import write_image
+
+        with replacing(path, encoding) as file:
+            write_image(file, image, f"{_TITLE}{_NEWEST} **")
+        return
     db = image.db
     program_count = sum(verb.program is not None for record in db.objects.values() for verb in record.verbs)
     header = [f"{_TITLE}4 **", db.max_object + 1, program_count, 0, len(db.players)]
@@ -67,8 +83,9 @@ def write(image: Image, path: Path, encoding: str) -> None:
         for line in [*header, *(player.number for player in db.players)]:
             writer.put(f"{line}\n")
         write_objects(writer, db)
-        originals = write_programs(writer, db)
+        originals = write_programs(writer, db.objects.values())
         write_tasks(writer, image, [task for task in image.tasks if has_place(task)])
+        write_connections(writer, image)
         write_appendix(writer, image, originals)
         writer.flush()
 

@@ -5,18 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from moo_engine.syntax.rules import Syntax
+
 # The format in which each became a keyword. Format 1 brought try, except, finally, endtry and ANY.
-_SINCE = {"e_float": 2, "break": 3, "continue": 3}
+_SINCE = {"e_float": 2, "break": 3, "continue": 3, "e_file": 8, "e_exec": 9, "e_intrpt": 10}
 _WORD = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|\.\.|([.:$]\s*)?([A-Za-z_][A-Za-z0-9_]*)(\s*\()?')
 
 
-def modernize(source: str, version: int, variables: Iterable[str] = ()) -> tuple[str, dict[str, str]]:
+def modernize(source: str, version: int, syntax: Syntax, variables: Iterable[str] = ()) -> tuple[str, dict[str, str]]:
     """`source` in today's language, and each renamed variable's new name by its old one in lower case.
 
     As on the real server, a variable gets underscores until its name is free, and a property or
     verb is named by a string.
     """
-    keywords = {word for word, since in _SINCE.items() if since > version}
+    keywords = {word for word, since in _SINCE.items() if since > version and not syntax.is_name(word)}
     names = {name.lower(): name for name in variables}
     if not any(word in names or word in source.lower() for word in keywords):
         return source, {}

@@ -73,7 +73,7 @@ def read_programs(reader: Reader, objects: dict[Obj, Object], count: int) -> Non
         if record.verbs[index].program is not None:
             reader.fail(f"there are two programs for {name}")
         reader.at, reader.within = head.end(), f"the program of {name}"
-        source, _ = modernize(reader.program(), reader.version)
+        source, _ = modernize(reader.program(), reader.version, reader.syntax)
         record.verbs[index].program = Program(source, reader.syntax, stored=True)
 
 

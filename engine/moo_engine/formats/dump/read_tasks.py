@@ -44,7 +44,7 @@ class TaskReader:
         reader = self.reader
         _, first_line, wakes, task_id = map(int, reader.fields("%d %d %d %d", "a task's line, time and id"))
         call, variables = self.call(), self.variables()
-        source, renamed = modernize(reader.program(), reader.version, variables)
+        source, renamed = modernize(reader.program(), reader.version, reader.syntax, variables)
         variables = {renamed.get(name.lower(), name): value for name, value in variables.items()}
         body = ForkBody(source, reader.syntax, first_line, list(variables))
         bound = {name.lower(): value for name, value in variables.items() if value is not None}
@@ -55,8 +55,11 @@ class TaskReader:
         return WaitingTask(task_id, "forked", Continuation([frame]), wakes)
 
     def call(self) -> Call:
+        self.reader.value(UNBOUND)
+        return self.call_numbers()
+
+    def call_numbers(self) -> Call:
         reader = self.reader
-        reader.value(UNBOUND)
         fields = reader.fields(" ".join(["%d"] * 9), "a task's nine numbers")
         this, player, programmer, definer = (reader.objects[fields[place]] for place in (0, 3, 5, 6))
         *_, verb, names = (reader.line() for _ in range(6))
@@ -105,8 +108,8 @@ class TaskReader:
             function = reader.line()
             while function == "call_function":
                 (function,) = reader.fields("bf_call_function data: fname = (.*)", "the state of call_function()")
-            if function in ("move", "create", "recycle"):
-                reader.fields(f"bf_{function} data: .*", f"the state of {function}()")
+            if function in ("move", "create", "recreate", "recycle"):
+                reader.fields(f"bf_{function.replace('recreate', 'create')} data: .*", f"the state of {function}()")
 
     def connections(self) -> list[tuple[Obj, Obj]]:
         reader = self.reader

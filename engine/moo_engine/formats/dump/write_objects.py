@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from moo_engine.db.database import Database
@@ -19,15 +19,19 @@ MOST_RECYCLED = 10_000_000  # A dump has a line for each.
 Original = tuple[int, int, int, bool, str]  # Object, verb index, fingerprint, whether stored, the author's text.
 
 
-def in_order(db: Database) -> list[Object]:
-    return sorted(db.objects.values(), key=lambda record: record.id.number)
+def in_order(records: Iterable[Object]) -> list[Object]:
+    return sorted(records, key=lambda record: record.id.number)
+
+
+def require_few_recycled(db: Database) -> None:
+    if db.max_object - len(db.objects) > MOST_RECYCLED:
+        raise Unwritable(f"a dump has a line for each number up to #{db.max_object}, and too many are unused")
 
 
 def write_objects(writer: Writer, db: Database) -> None:
     """The objects as formats 1 to 4 have them."""
-    if db.max_object - len(db.objects) > MOST_RECYCLED:
-        raise Unwritable(f"a dump has a line for each number up to #{db.max_object}, and too many are unused")
-    records, put, slots = in_order(db), writer.put, SlotWriter(writer, db.objects)
+    require_few_recycled(db)
+    records, put, slots = in_order(db.objects.values()), writer.put, SlotWriter(writer, db.objects)
     content, neighbour = _chains({record.location for record in records}, db.contents)
     child, sibling = _chains({record.parent for record in records}, db.children)
     written = 0
@@ -62,10 +66,10 @@ def write_definitions(writer: Writer, record: Object) -> None:
         writer.line(name)
 
 
-def write_programs(writer: Writer, db: Database) -> list[Original]:
+def write_programs(writer: Writer, records: Iterable[Object]) -> list[Original]:
     """Returns the texts that the programs as written do not give back."""
     originals: list[Original] = []
-    for record in in_order(db):
+    for record in in_order(records):
         for index, verb in enumerate(record.verbs):
             if (program := verb.program) is None:
                 continue

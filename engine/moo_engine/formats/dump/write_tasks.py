@@ -42,6 +42,9 @@ def write_tasks(writer: Writer, image: Image, forks: list[WaitingTask]) -> None:
         writer.put(ended(text))
         writer.flush()
     writer.put(f"{len(image.foreign_tasks)} suspended tasks\n{''.join(image.foreign_tasks)}")
+
+
+def write_connections(writer: Writer, image: Image) -> None:
     writer.put(f"{len(image.connections)} active connections with listeners\n")
     for player, listener in image.connections:
         writer.put(f"{player.number} {listener.number}\n")
@@ -60,7 +63,9 @@ def _write_call(writer: Writer, frame: VerbFrame) -> None:
     """The negative numbers and the four words fill fields that no server reads."""
     routine = frame.routine
     this, player = ((each if isinstance(each, Obj) else NOTHING).number for each in (frame.this, frame.command[0]))
-    writer.put(f"0\n-111\n{this} -7 -8 {player} -9 {frame.programmer.number} {routine.definer.number} -10 ")
-    writer.put(f"{8 if routine.debug else 0}\nNo\nMore\nParse\nInfos\n")
+    writer.put("0\n-111\n")
+    writer.activation(frame)
+    writer.put(f"{this} -7 -8 {player} -9 {frame.programmer.number} {routine.definer.number} -10 ")
+    writer.put(f"{writer.debug_bit * routine.debug}\nNo\nMore\nParse\nInfos\n")
     writer.line(frame.verb)
     writer.line(routine.names)

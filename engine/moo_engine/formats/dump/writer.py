@@ -10,6 +10,7 @@ from moo_engine.formats.dump.reader import CLEAR
 from moo_engine.formats.expansion import check_expansion
 from moo_engine.formats.files import Unwritable
 from moo_engine.values.types import Err, Obj, Value
+from moo_engine.vm.frames import VerbFrame
 
 _BREAKS = re.compile(r"[\n\r\0]")
 
@@ -21,6 +22,8 @@ def one_line(text: str) -> str:
 
 class Writer:
     """Text goes to `put`. A later format adds types by overriding `extension`."""
+
+    debug_bit = 8  # How a fork's `d` bit is written.
 
     def __init__(self, file: TextIO) -> None:
         self._file = file
@@ -76,6 +79,9 @@ class Writer:
                     break
             else:
                 pending.pop()
+
+    def activation(self, frame: VerbFrame) -> None:
+        """Write what a later format adds to the description of a fork."""
 
     def extension(self, value: Any, where: str) -> Iterable[Value]:
         """Write the start of a value of a dialect's own type, and return the values to write after it."""

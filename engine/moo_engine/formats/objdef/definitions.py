@@ -62,6 +62,7 @@ class ObjectDefinition:
     number: Obj | None = None  # None too if the label is a name that stands for nothing yet.
     name: str | None = None
     parent: Obj | None = None
+    more_parents: tuple[Obj, ...] = ()  # From `parents: {A, B}`, in dialects that allow several.
     owner: Obj | None = None
     location: Obj | None = None
     flags: dict[int, bool] = field(default_factory=dict)  # By bit, those that it mentions.

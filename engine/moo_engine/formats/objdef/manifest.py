@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import PLAYER, Object, Verb
+from moo_engine.db.objects import PLAYER, WIZARD, Object, Slot, Verb
 from moo_engine.dialects import DIALECT_NAMES
-from moo_engine.formats.files import read_text
+from moo_engine.formats.files import Unwritable, read_text
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.formats.objdef.render import is_recoverable
 from moo_engine.formats.packing import checked, pack, pack_task, typed, unpack, unpack_task
 from moo_engine.formats.programs import fingerprint
 from moo_engine.syntax.program import Program
-from moo_engine.values.types import Obj
+from moo_engine.values.types import Hidden, Obj
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
 
@@ -32,14 +32,20 @@ _NAMED_FLAGS = sum(FLAG_ATTRIBUTES.values())
 def manifest_text(image: Image, codes: dict[Obj, list[str]]) -> str:
     """`codes` holds the code of each object's verbs as its file shows it."""
     db, records = image.db, sorted(image.db.objects.values(), key=lambda record: record.id.number)
+    hidden, records = [r for r in records if type(r.id) is Hidden], [r for r in records if type(r.id) is not Hidden]
+    # With several parents, each list of children is a part of one order.
+    is_tangled = any(record.parents[1:] for record in records)
     parts = {
         "version": VERSION,
         "dialect": image.dialect.name,
         "max_object": db.max_object,
         "players": [player.number for player in db.players],
-        "children": _unsorted({record.id: db.children(record.id) for record in records}),
+        "children": {} if is_tangled else _unsorted({record.id: db.children(record.id) for record in records}),
+        "births": [record.id.number for record in sorted(records, key=lambda r: r.child_order) if is_tangled],
         "contents": _unsorted({record.id: db.contents(record.id) for record in records}),
         "flags": {record.id.number: other for record in records if (other := record.flags & ~_NAMED_FLAGS)},
+        "last_moves": {record.id.number: pack(record.last_move) for record in records if record.last_move is not None},
+        "instances": {Hidden.BASE - record.id.number: _pack_instance(record) for record in reversed(hidden)},
         "programs": {
             key: [fingerprint(code), verb.program.stored, verb.program.source]
             for record in records
@@ -63,8 +69,26 @@ def _spread(part: Any) -> str:
 
 
 def _unsorted(groups: dict[Obj, list[Obj]]) -> dict[int, list[int]]:
-    numbered = {holder.number: [member.number for member in members] for holder, members in groups.items()}
+    numbered = {holder.number: [m.number for m in members if type(m) is Obj] for holder, members in groups.items()}
     return {holder: members for holder, members in numbered.items() if members != sorted(members)}
+
+
+def _pack_instance(record: Object) -> list[Any]:
+    """A waif or an anonymous object, which has no file of its own."""
+    if record.verbs or record.defined:
+        raise Unwritable("an anonymous object defines verbs or properties, which a source tree has no place for")
+    slots = [[key, s.owner, s.perms, *([] if s.value is None else [s.value])] for key, s in record.slots.items()]
+    return pack([record.name, record.owner, record.flags, list(record.parents), slots])
+
+
+def _add_instance(db: Database, serial: int, parts: Any) -> None:
+    """What the object files no longer give it is left out."""
+    name, owner, flags, parents, slots = parts
+    record = db.create(tuple([each for each in parents if each in db.objects]), typed(owner, Obj), Hidden.at(serial))
+    record.name, record.owner, record.flags = typed(name, str), owner, typed(flags, int) & ~(PLAYER | WIZARD)
+    for key, slot_owner, perms, *value in slots:
+        if db.slot(record, key) is not None:
+            record.slots[key] = Slot(value[0] if value else None, typed(slot_owner, Obj), typed(perms, int))
 
 
 def _keyed_verbs(record: Object) -> Iterator[tuple[str, Verb]]:
@@ -90,6 +114,12 @@ class Manifest:
         part = self._parts.get
         with checked(self.path, "this file"):
             self._reorder(objects, "children", "parent", "child_order")
+            for place, number in enumerate(reversed(_numbers(part("births", []))), 1):
+                if number in objects:
+                    objects[number].child_order = -place
+            for number, data in part("last_moves", {}).items():
+                if moved := objects.get(Obj(int(number))):
+                    moved.last_move = unpack(data, dialect.syntax)
             self._reorder(objects, "contents", "location", "content_order")
             for number, bits in part("flags", {}).items():
                 if record := objects.get(Obj(int(number))):
@@ -99,6 +129,10 @@ class Manifest:
             players = dict.fromkeys(number for number in _numbers(part("players", [])) if number in flagged) | flagged
             max_object = max([typed(part("max_object", -1), int), -1, *(number.number for number in objects)])
             image = Image(Database(objects.values(), max_object, players), dialect)
+            for serial, data in part("instances", {}).items():
+                if not dialect.syntax.extensions:
+                    raise ValueError("this dialect has no waifs or anonymous objects")
+                _add_instance(image.db, int(serial), unpack(data, dialect.syntax))
             image.names = {name: unpack(data, dialect.syntax) for name, data in part("names", {}).items()}
             image.tasks = [unpack_task(data, dialect) for data in part("tasks", {}).values()]
             for mark, text in part("foreign_tasks", {}).values():

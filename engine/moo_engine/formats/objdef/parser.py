@@ -16,7 +16,7 @@ from moo_engine.formats.objdef.definitions import (
 )
 from moo_engine.formats.objdef.scanner import GAP, Resolver, Scanner
 from moo_engine.syntax.rules import Syntax
-from moo_engine.values.types import Obj, Value
+from moo_engine.values.types import NOTHING, Obj, Value
 
 _OPENING = re.compile(GAP + r"(?:object|define)\s+[#$\w]", re.IGNORECASE).match
 _BARE_NAME = re.compile(r'[^\s(=;"]+').match
@@ -111,12 +111,17 @@ class _Parser(Scanner):
                 self.attribute(definition, "writeable" if word == "writable" else word)
 
     def attribute(self, definition: ObjectDefinition, word: str) -> None:
-        if word not in ("name", "parent", "owner", "location", *FLAG_ATTRIBUTES):
+        if word not in ("name", "parent", "parents", "owner", "location", *FLAG_ATTRIBUTES):
             self.expected('"property", "override", "verb" or an attribute such as "name:"')
         self.advance()
         self.require(":")
         if word == "name":
             definition.name = self.typed(str, "a string")
+        elif word == "parents":
+            start, parents = self.start, self.typed(list, "a list of objects")
+            if any(type(each) is not Obj for each in parents) or len(set(parents)) < len(parents):
+                raise ObjdefError("expected a list of different objects", start, self.previous_end)
+            definition.parent, definition.more_parents = parents[0] if parents else NOTHING, tuple(parents[1:])
         elif word not in FLAG_ATTRIBUTES:
             setattr(definition, word, self.typed(Obj, "an object"))
         elif self.token.lower() in ("true", "false", "1", "0"):

@@ -41,10 +41,19 @@ def read_objects(folder: Path, dialect: Dialect, encoding: str, notes: list[str]
         source.fail(fault[1], definition.offset)
     children: dict[Obj, list[Object]] = {}
     for record in objects.values():
-        children.setdefault(record.parent, []).append(record)
+        for parent in record.parents or [NOTHING]:
+            children.setdefault(parent, []).append(record)
+    waiting = {record.id: len(record.parents) for record in objects.values() if record.parents[1:]}
+    if waiting and "chparents" not in dialect.builtins:
+        source, definition = found[next(iter(waiting))]
+        source.fail("this dialect allows one parent; --dialect toaststunt allows several", definition.offset)
     inheritance, pending = Inheritance(objects), children.get(NOTHING, [])
     while pending:
         record = pending.pop()
+        if record.id in waiting:  # It comes up once for each parent, and is ready the last time.
+            waiting[record.id] -= 1
+            if waiting[record.id]:
+                continue
         _add_properties(record, inheritance.from_parents(record.parents), *found[record.id], dialect)
         pending += children.get(record.id, ())
     return objects
@@ -80,7 +89,7 @@ def _record(number: Obj, definition: ObjectDefinition, wizard: Obj | None, diale
     owner = next(each for each in (definition.owner, wizard, number) if each is not None)
     record = Object(number, definition.name or "", owner, sum(bit for bit, on in definition.flags.items() if on))
     if definition.parent is not None and definition.parent is not NOTHING:
-        record.parents = (definition.parent,)
+        record.parents = (definition.parent, *definition.more_parents)
     if definition.location is not None:
         record.location = definition.location
     record.child_order = record.content_order = number.number

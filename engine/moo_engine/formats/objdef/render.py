@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import chain, repeat
+from itertools import chain, cycle
 from typing import Any
 
 from moo_engine.db.database import Database
@@ -15,10 +15,10 @@ from moo_engine.formats.files import Unwritable
 from moo_engine.formats.inheritance import Inheritance
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.formats.objdef.parser import read_code
-from moo_engine.formats.objdef.scanner import ESCAPES
+from moo_engine.formats.objdef.scanner import BRACKETS, ESCAPES, MAP
 from moo_engine.formats.programs import compiles, stand_in
 from moo_engine.syntax.program import Program
-from moo_engine.values.types import NOTHING, Err, Obj, Value
+from moo_engine.values.types import NOTHING, Err, Extension, Obj, Value, type_code
 
 _WIDTH = 120  # A longer list gets a line for each item, so that a change to one is a change to one line.
 _BARE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*").fullmatch
@@ -85,10 +85,10 @@ class Renderer:
 
     def object(self, record: Object, codes: list[str]) -> str:
         """`codes` holds each verb's `shown_code`."""
-        if len(record.parents) > 1:
-            raise Unwritable(f"{record.id} has several parents, which objdef has no place for")
         head = [f"name: {_string(record.name)}"]
-        for attribute in "parent", "location", "owner":
+        if several := record.parents[1:]:
+            head.append(f"parents: {self._literal(list(record.parents))}")
+        for attribute in ("parent", "location", "owner")[bool(several) :]:
             if (target := getattr(record, attribute)) is not NOTHING or attribute == "owner":
                 head.append(f"{attribute}: {self._scalar(target)}")
         head += [f"{attribute}: true" for attribute, bit in FLAG_ATTRIBUTES.items() if record.flags & bit]
@@ -112,9 +112,10 @@ class Renderer:
             text += f' (owner: {self._scalar(slot.owner)}, flags: "{letters(slot.perms, PROPERTY_BITS)}")'
         if (value := slot.value) is None:
             return text + ";"
+        if isinstance(value, list | Extension):
+            check_expansion(value, f"{record.id}.{name}")
         if not isinstance(value, list) or not value:
             return f"{text} = {self._literal(value)};"
-        check_expansion(value, f"{record.id}.{name}")
         items = [self._literal(item) for item in value]
         if len(text) + sum(map(len, items)) + 2 * len(items) < _WIDTH:
             return f"{text} = {{{', '.join(items)}}};"
@@ -129,20 +130,19 @@ class Renderer:
 
     def _literal(self, value: Value) -> str:
         """Unlike `toliteral()`, this keeps every digit and every character."""
-        if type(value) is not list:
-            return self._scalar(value)
-        pieces = ["{"]
-        pending: list[Iterator[tuple[str, Any]]] = [_separated(value)]
+        pieces: list[str] = []
+        pending: list[tuple[Iterator[tuple[str, Any]], str]] = [(iter([("", value)]), "")]
         while pending:
-            for comma, item in pending[-1]:
-                if type(item) is list:
-                    pieces.append(comma + "{")
-                    pending.append(_separated(item))
+            for comma, item in pending[-1][0]:
+                if (type(item) is list or isinstance(item, Extension)) and (brackets := BRACKETS.get(type_code(item))):
+                    pieces.append(comma + brackets.opening)
+                    separators = chain([""], cycle([" -> ", ", "] if brackets is MAP else [", "]))
+                    parts = item if type(item) is list else item.parts()
+                    pending.append((zip(separators, parts, strict=False), brackets.closing))
                     break
                 pieces.append(comma + self._scalar(item))
             else:
-                pieces.append("}")
-                pending.pop()
+                pieces.append(pending.pop()[1])
         return "".join(pieces)
 
     def _scalar(self, value: Value) -> str:
@@ -150,10 +150,6 @@ class Renderer:
             return _string(value)
         if isinstance(value, Obj):
             return self._names.get(value) or repr(value)
-        if isinstance(value, int | float | Err):
+        if isinstance(value, int | float | Err) or repr(value) in ("true", "false"):
             return repr(value)
         raise Unwritable(f"a source tree has no place for a {type(value).__name__.lower()}")
-
-
-def _separated(items: list[Any]) -> Iterator[tuple[str, Any]]:
-    return zip(chain([""], repeat(", ")), items, strict=False)

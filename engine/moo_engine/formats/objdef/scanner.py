@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from moo_engine.formats.files import excerpt
 from moo_engine.formats.objdef.definitions import ObjdefError
@@ -32,11 +32,24 @@ ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
 _HINTS = {
     '"': "this string has no closing quote",
     "/*": "this comment has no closing */",
-    "[": "this dialect has no maps",
+    "[": "this dialect has no maps; --dialect toaststunt has",
     "<": "this dialect has no flyweights",
     "'": 'strings go in double quotes, as in "text"',
     "“": 'strings go in straight quotes, as in "text"',
 }
+
+
+class Brackets(NamedTuple):
+    """How a value with parts is written. A waif or an anonymous object starts with its place in the manifest."""
+
+    type_code: int
+    opening: str
+    closing: str
+
+
+LIST, MAP = Brackets(4, "{", "}"), Brackets(10, "[", "]")
+BRACKETS = {each.type_code: each for each in (LIST, MAP, Brackets(12, "anonymous(", ")"), Brackets(13, "waif(", ")"))}
+_OPENERS = {each.opening.removesuffix("("): each for each in BRACKETS.values()}
 
 
 class Scanner:
@@ -86,26 +99,49 @@ class Scanner:
 
     def value(self) -> Value:
         """A literal of any depth."""
-        outer: list[list[Any]] = []
+        outer: list[tuple[list[Any], Brackets, int]] = []
         while True:
             value: Value
-            if not self.accept("{"):
+            start = self.start
+            if (brackets := self._opening()) is None:
                 value = self._scalar()
                 self.advance()
-            elif self.accept("}"):
-                value = []
+            elif self.accept(brackets.closing):
+                value = self._made([], brackets, start)
             else:
-                outer.append([])
+                outer.append(([], brackets, start))
                 continue
             while outer:
-                outer[-1].append(value)
-                if self.accept(",") and self.token != "}":
+                items, brackets, _ = outer[-1]
+                items.append(value)
+                if brackets is MAP and len(items) % 2:
+                    if not self.text.startswith("->", self.start):
+                        self.expected('"->"')
+                    self.advance(self.start + 2)
                     break
-                if not self.accept("}"):
-                    self.expected('"," or "}"')
-                value = outer.pop()
+                if self.accept(",") and self.token != brackets.closing:
+                    break
+                if not self.accept(brackets.closing):
+                    self.expected(f'"," or "{brackets.closing}"')
+                value = self._made(*outer.pop())
             else:
                 return value
+
+    def _opening(self) -> Brackets | None:
+        """Move past what opens a value with parts, if that comes next."""
+        brackets = _OPENERS.get(self.token)
+        if brackets is None or not self.text.startswith(brackets.opening, self.start):
+            return None
+        if brackets is not LIST and brackets.type_code not in self.syntax.extensions:
+            return None
+        self.advance(self.start + len(brackets.opening))
+        return brackets
+
+    def _made(self, parts: list[Any], brackets: Brackets, start: int) -> Value:
+        try:
+            return parts if brackets is LIST else self.syntax.extensions[brackets.type_code](parts)
+        except ValueError as error:
+            raise ObjdefError(str(error), start, self.previous_end) from None
 
     def meaning(self, name: str) -> Value | None:
         if (value := self.constants.get(name.lower())) is not None:

@@ -14,7 +14,7 @@ from moo_engine.formats.objdef.manifest import MANIFEST, manifest_text
 from moo_engine.formats.objdef.parser import is_objdef
 from moo_engine.formats.objdef.read_tree import CONSTANTS, source_files
 from moo_engine.formats.objdef.render import Renderer, shown_code
-from moo_engine.values.types import SYSTEM, Obj
+from moo_engine.values.types import SYSTEM, Hidden, Obj
 from moo_engine.world.image import Image
 
 # Safe as a file's name on any system, and as a constant.
@@ -27,6 +27,7 @@ def object_names(db: Database) -> dict[Obj, str]:
     """An object is called by its `import_export_id`, as in mooR, or else by its first `$name`."""
     names = {SYSTEM: "sysobj"} if SYSTEM in db.objects else {}
     offers = [(number, slot.value) for number, r in db.objects.items() if (slot := r.slots.get("import_export_id"))]
+    offers = [offer for offer in offers if type(offer[0]) is not Hidden]
     offers.sort(key=lambda offer: offer[0].number)
     for key in map(str.lower, db.objects[SYSTEM].defined if names else ()):
         if isinstance(number := db.value(SYSTEM, key), Obj) and number in db.objects:
@@ -79,6 +80,8 @@ def _files(image: Image) -> Iterator[tuple[str, str]]:
     yield CONSTANTS, "".join(f"define {name} = {number};\n" for number, name in constants.items())
     renderer, codes = Renderer(db, constants), {}
     for number, record in db.objects.items():
+        if type(number) is Hidden:
+            continue
         codes[number] = [shown_code(verb.program) for verb in record.verbs]
         yield f"{names.get(number, number.number)}.moo", renderer.object(record, codes[number])
     yield MANIFEST, manifest_text(image, codes)

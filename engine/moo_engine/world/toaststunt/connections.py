@@ -23,7 +23,7 @@ _KEEP_ALIVE = {"enabled": 0, "idle": 300, "interval": 120, "count": 5}
 class ToastLogins(Logins):
     def __init__(self, server: Server) -> None:
         super().__init__(server)
-        self._switched: dict[Connection, Obj] = {}  # Whose each was, until the world has been told.
+        self.switched: dict[Connection, Obj] = {}  # Whose each was, until the world has been told.
 
     def switch(self, connection: Connection, player: Obj, silent: bool) -> None:
         existing, former = self.server.connections.get(player), connection.player
@@ -32,16 +32,16 @@ class ToastLogins(Logins):
                 self._say(existing, "redirect_from_msg")
             self.server.close(existing)
         self.rename(connection, player)
-        self._switched[connection] = player if existing else former
+        self.switched[connection] = player if existing else former
         self._log("REDIRECTED" if existing else "CONNECTED" if former.number < 0 else "SWITCHED", connection)
         if not silent:
             self._say(connection, "redirect_to_msg" if existing else "connect_msg")
 
     def announce_switches(self) -> bool:
         server = self.server
-        if not self._switched:
+        if not self.switched:
             return False
-        switched, self._switched = self._switched, {}
+        switched, self.switched = self.switched, {}
         for connection, former in switched.items():
             if server.connections.is_open(connection) and not connection.booted:
                 if former is not connection.player and self._is_player(former):

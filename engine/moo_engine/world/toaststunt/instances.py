@@ -75,7 +75,7 @@ class Instances:
             self.serial = Hidden.BASE - keys[-1].number
             for handle in reachable(db, roots()):
                 self.serial = max(self.serial, self.watch(handle).serial)
-            self.lost += [key for key in keys if key not in self._watches]
+            self.sweep_requested = any(key not in self._watches for key in keys)
             self._sweep_at += 2 * len(keys)
 
     def create(self, parents: tuple[Obj, ...], owner: Obj) -> Object:

@@ -156,7 +156,7 @@ class ToastServer(Server):
 
     def do_chores(self, now: float) -> bool:
         ran, instances = self.logins.announce_switches(), self.instances
-        if instances.serial and not self._cell_is_running():
+        if (instances.serial or instances.sweep_requested) and not self._cell_is_running():
             self.task.link, self.task.local = _NO_LINK, None  # Which may be all that holds an instance.
             if instances.sweep_requested or self.checkpoint_requested or now >= self._next_checkpoint:
                 instances.sweep()
@@ -165,7 +165,8 @@ class ToastServer(Server):
         return super().do_chores(now) or ran
 
     def next_chore(self) -> float:
-        return -inf if self.instances.lost and not self._cell_is_running() else super().next_chore()
+        has_garbage = (self.instances.lost or self.instances.sweep_requested) and not self._cell_is_running()
+        return -inf if has_garbage or self.logins.switched else super().next_chore()
 
     def _cell_is_running(self) -> bool:
         """A long cell lets other tasks run, and meanwhile its variables are out of sight."""

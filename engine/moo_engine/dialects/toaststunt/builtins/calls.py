@@ -5,12 +5,13 @@ from __future__ import annotations
 from moo_engine.builtins import calls
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.members import prototype_of
-from moo_engine.dialects.toaststunt.messages import stack_entry, verb_not_found
+from moo_engine.dialects.toaststunt.messages import stack_entry
 from moo_engine.values.errors import E_TYPE, E_VERBNF, MooError
 from moo_engine.values.instances import NO_ANON, Anon, Waif
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.builtin import builtin
-from moo_engine.vm.stack import THIS, VERB, Activation, activations
+from moo_engine.vm.members import overridden_verb
+from moo_engine.vm.stack import SITE, THIS, VERB, Activation, activations
 from moo_engine.vm.steps import Invoke
 from moo_engine.vm.task import Task
 
@@ -22,16 +23,14 @@ def pass_(task: Task, *arguments: Value) -> Invoke:
     link = task.link
     this, verb = link[THIS], link[VERB]
     name = ":" + verb if type(this) is Waif else verb
-    task.link = (*link[:VERB], name, *link[VERB + 1 :]) if name is not verb else link  # type: ignore[assignment]
     try:
-        return calls.pass_(task, *arguments)._replace(verb=verb)
+        found = overridden_verb(task.db, link[SITE].routine.definer, name)
     except MooError as error:
         if error.code is E_VERBNF:
             receiver = _receiver(task, this)
-            error.saying(f"Verb not found: {receiver}:{name}()", verb_not_found(receiver, name)[1])
+            error.saying(f"Verb not found: {receiver}:{name}()", [receiver, name])
         raise
-    finally:
-        task.link = link
+    return Invoke(task.routine(found), this, verb, list(arguments))
 
 
 def _receiver(task: Task, this: Value) -> Obj:

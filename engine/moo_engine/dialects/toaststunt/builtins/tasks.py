@@ -25,7 +25,7 @@ from moo_engine.vm.task import Task
 @extends(tasks.suspend)
 def suspend(task: Task, seconds: int | float | None = None) -> Value:
     """`seconds` may be a float."""
-    raise Suspend(task.host.suspension(task.programmer, seconds))
+    return tasks.suspend(task, seconds)  # type: ignore[arg-type]
 
 
 @builtin(frame=True)
@@ -42,7 +42,7 @@ def yin(task: Task, seconds: int | float | None = None, ticks: int = 2000, secon
     ):
         raise MooError(E_INVARG, "because", "yin() takes a delay, and amounts above 0 and below a task's limits.")
     if task.meter.ticks_left < ticks or host.seconds_left() < seconds_left:
-        raise Suspend(host.suspension(task.programmer, seconds or 0))
+        suspend(task, seconds or 0)
 
 
 def after_a_turn(task: Task, value: Value) -> Value:
@@ -116,7 +116,7 @@ def task_stack(task: Task, task_id: int, with_lines: Value = 0, with_variables: 
 @builtin()
 @extends(tasks.queued_tasks)
 def queued_tasks(task: Task, with_variables: int = 0, only_count: int | None = None) -> Value:
-    """With one true argument, each ends with a map of its variables. If a second is true, the result is their number."""
+    """With one true argument, each ends with a map of its variables. If a second is true, it only counts them."""
     sees_all = task.db.is_wizard(task.programmer)
     visible = [each for each in task.host.scheduler.all() if sees_all or each.owner is task.programmer]
     if only_count:
