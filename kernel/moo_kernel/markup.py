@@ -66,7 +66,8 @@ def _draw(view: v.View) -> str:
 def _parts(group: v.Group) -> Iterator[str]:
     """Plain lines that follow one another are one block."""
     for is_plain, run in groupby(group.parts, lambda part: isinstance(part, v.Lines | v.Notice)):
-        yield from [_lines(lay_out(v.Group(list(run))))] if is_plain else map(_draw, run)
+        parts = list(run)
+        yield from [_lines(lay_out(v.Group(parts)))] if is_plain else map(_draw, parts)
 
 
 @cache
