@@ -19,6 +19,7 @@ from moo_engine.shell.results import result
 from moo_engine.shell.session import Session, open_session
 from moo_engine.shell.views import Failure, Notice, Result, Span, View
 from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.program import Program
 from moo_engine.values.types import Value
 from moo_engine.vm.task import Failed, Returned
 from moo_engine.world.events import Event
