@@ -21,6 +21,15 @@ BOOKKEEPING = (
     "email_address last_connect_place all_connect_places creation_date last_move"
 ).split()
 
+# Sets the property `n` of `o` to `v`. Another core may lack it, or keep it to itself and offer a verb. LambdaCore's
+# `set_opened` must be called by the object, hence the passing verb.
+SET_INHERITED = (
+    'try o.(n) = v; except (E_PROPNF) add_property(o, n, v, {player, "rc"}); except (E_PERM) '
+    'add_verb(o, {player, "xd", "_set"}, {"this", "none", "this"}); i = length(verbs(o)); '
+    'set_verb_code(o, i, {"this:(args[1])(args[2]);"}); '
+    'try `o:_set("set_" + n, v) ! E_VERBNF => raise(E_PERM)\'; finally delete_verb(o, i); endtry endtry'
+)
+
 CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -32,6 +41,11 @@ class Part(NamedTuple):
     text: str | None
     flags: str | None = None
     arguments: tuple[str, ...] = ()
+
+    @property
+    def has_control_characters(self) -> bool:
+        text = self.text or ""
+        return bool(CONTROL.search(self.name + (text.replace("\n", "") if self.kind == "verb" else text)))
 
 
 def pieces(text: str) -> Iterator[str | Obj]:

@@ -17,12 +17,16 @@ from moo_engine.values.literals import quote
 TIMEOUT = 20.0  # Seconds, for each answer.
 _GRACE = 1.0  # How long an answer may still take after a sign that none will come.
 _POLL = 0.05
-_REFUSAL = re.compile(r"(different|wrong|incorrect|invalid) password|not exist|no such player", re.IGNORECASE).search
+_BAD_LOGIN = re.compile(r"(different|wrong|incorrect|invalid) password|not exist|no such player", re.IGNORECASE).search
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]").search
 
 
 class RemoteError(Exception):
     """A sentence that says what went wrong. It never holds a password."""
+
+
+class Refusal(RemoteError):
+    """The code raised an error there. The connection is still good."""
 
 
 class Client:
@@ -77,7 +81,7 @@ class Client:
                 return
             if line == f"{mark}.":  # Only a player who has logged in has a suffix.
                 deadline, entered = deadline if entered else now + 4 * _GRACE, True
-            elif not entered and _REFUSAL(line):
+            elif not entered and _BAD_LOGIN(line):
                 deadline = min(deadline, now + _GRACE)
         if entered:
             raise RemoteError(f"{name} logged in to {self.address}, but cannot evaluate code. That takes a programmer.")
@@ -103,7 +107,7 @@ class Client:
             elif line.startswith(f"{mark}="):
                 return line[len(mark) + 1 :]
             elif line.startswith(f"{mark}!"):
-                raise RemoteError(f"{self.address} answered: {line[len(mark) + 1 :][:500]}")
+                raise Refusal(f"{self.address} answered: {line[len(mark) + 1 :][:500]}")
             elif line == f"{mark}>":
                 begun = True
             elif line == f"{mark}." and not begun:  # If it has begun, the task may only be suspended.

@@ -10,24 +10,15 @@ from contextlib import contextmanager
 import pytest
 
 from moo_engine import World
+from moo_engine.net.client import Client
 from moo_engine.net.tcp import TcpServer
 from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.layout import plain_text
 from moo_engine.shell.shell import Shell
 from moo_engine.world.cores import core_of
+from tests.cells import LAMP
 
 PASSWORD = "s3 cret"
-LAMP = """%%object lamp $thing "brass lamp"
-property lit = 0;
-verb "light" (this none none)
-  this.lit = 1;
-  player.location:announce_all(player.name, " lights the lamp.");
-  fork (60)
-    this.lit = 0;
-    this.location:announce_all("The lamp gutters out.");
-  endfork
-endverb
-."""
 
 
 class Bench(FrontEnd):
@@ -54,7 +45,7 @@ class Bench(FrontEnd):
         return self(expression).removeprefix("=> ")
 
     def lamp(self):
-        self(LAMP)
+        self(LAMP.partition("%connect")[0])
         return self
 
     def log_in(self, port):
@@ -124,6 +115,10 @@ def real_port(shared, tmp_path):
     if not (command := os.environ.get("MOOLAB_LAMBDAMOO")):
         pytest.skip("needs a server's command in MOOLAB_LAMBDAMOO")
     with _real(command, _with_alice(shared / "worlds" / "LambdaCore.db"), tmp_path) as port:
+        wizard = Client("127.0.0.1", port)  # The hash is the server's own, since it may be built without crypt(3).
+        wizard.log_in("wizard", "")
+        wizard.evaluate(f'$player_db:find_exact("alice").password = crypt("{PASSWORD}");')
+        wizard.close()
         yield port
 
 
@@ -137,7 +132,7 @@ def paste():
     """Type some text as alice, and return all that she sees."""
 
     def type_(port, text):
-        with socket.create_connection(("127.0.0.1", port), 20) as client:
+        with socket.create_connection(("127.0.0.1", port), 10) as client:
             client.sendall(f'connect alice "{PASSWORD}"\n{text}\n;"the" + " end"\n'.encode())
             seen = ""
             while '"the end"' not in seen:

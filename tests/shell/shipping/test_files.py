@@ -116,7 +116,9 @@ def test_dumps(bench, tmp_path, world, text):
     run = bench(world)
     (tmp_path / "top.dump").write_bytes(text.encode())
     run(f"%import {tmp_path}/top.dump")
-    found = run.value("{top:twirl(), top.parts[1] == top, top.parts[2], top.description, `top.object_size[1] ! ANY' == 77}")
+    found = run.value(
+        "{top:twirl(), top.parts[1] == top, top.parts[2], top.description, `top.object_size[1] ! ANY' == 77}"
+    )
     assert found == '{3, 1, "#70", "Été.", 0}'
 
 

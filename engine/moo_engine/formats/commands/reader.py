@@ -12,7 +12,7 @@ from moo_engine.formats.commands.writer import HEADING
 from moo_engine.formats.files import excerpt
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, PropertyDefinition, VerbDefinition
 from moo_engine.formats.objdef.scanner import Resolver
-from moo_engine.formats.portable import OBJECT_BITS, LiteralScanner
+from moo_engine.formats.portable import OBJECT_BITS, SET_INHERITED, LiteralScanner
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.types import NOTHING, Obj, Value
 
@@ -21,6 +21,7 @@ _MEMBER = re.compile(rf'(?P<target>[^\s.:"]++)(?P<mark>[.:])(?P<name>{_STRING}|\
 _CREATE = re.compile(r"(\S+) (?:named|called) (.+)").fullmatch
 _EXPORTED = re.compile(rf"o = player:my_match_object\(({_STRING})\);").match
 _ASSIGNED = re.compile(r'[^\s.:"]++(?=\.)').match
+_COMMENT = re.compile(rf";+ *{_STRING};?").fullmatch
 _UNREADABLE = re.compile(r'"\S+(?:\.\(.*\) => E_|:\d+ --- )').match
 _UNNUMBERED = 10**17  # From here up, stand-ins for objects that the text gives no number.
 
@@ -77,14 +78,14 @@ class _Reader:
                 self.unfinished = True
             elif _UNREADABLE(line):
                 self.gaps.append(offset)
-            elif line.startswith(";"):
+            elif line.startswith(";") and not _COMMENT(line):
                 try:
                     self.evaluation(line.lstrip("; "))
                 except ObjdefError as error:
                     self.fail(f"only plain values can be imported, and no code is run: {error.message}")
             elif command.lower() == "@create":
                 self.create(rest)
-            elif line and line[0] != '"':
+            elif line and line[0] not in '";':
                 self.command(command.lower(), rest)
         if self.unfinished:
             self.fail("this export is cut short: its last line should name the object")
@@ -193,7 +194,7 @@ class _Reader:
         code: list[tuple[int, str]] = []
         for offset, line in self.lines:
             if line.strip() == ".":
-                verb.source = verb.written = "\n".join([line for _, line in code])
+                verb.source = verb.written = "\n".join([line.rstrip() for _, line in code])
                 verb.source_offset = code[0][0] if code else offset
                 return
             code.append((offset, line))
@@ -204,7 +205,7 @@ class _Reader:
     def evaluation(self, text: str) -> None:
         if opening := _EXPORTED(text):
             definition = self.target(opening[1][1:-1])
-            scanner = self.scanner(text[opening.end() :], definition.number)
+            scanner = self.scanner(text[opening.end() :].removesuffix(SET_INHERITED), definition.number)
         elif word := _ASSIGNED(text):
             definition = self.target(word[0])
             scanner = self.scanner("o" + text[word.end() :], definition.number)
@@ -225,14 +226,12 @@ class _Reader:
             scanner.words("} )")
         elif scanner.accept("add_verb"):
             self.added_verb(definition, scanner)
-        elif scanner.accept("v"):
+        elif scanner.accept("n"):
             scanner.words("=")
-            value = scanner.value()
-            scanner.words("; try o . (")
-            self.property(definition, scanner.typed(str, "a name")).value = value
-            scanner.words(") = v ; except ( e_perm ) o : (")
-            scanner.typed(str, "a name")
-            scanner.words(") ( v ) ; endtry")
+            made = self.property(definition, scanner.typed(str, "a name"))
+            scanner.words("; v =")
+            made.value = scanner.value()
+            scanner.words(";")
         elif scanner.accept("move"):
             scanner.words("( o , #-1 )")
         elif scanner.accept("return"):
@@ -258,8 +257,9 @@ class _Reader:
 
     def added_verb(self, definition: ObjectDefinition, scanner: _Statements) -> None:
         def strings() -> list[str]:
-            items: list[str] = scanner.typed(list, "a list")
-            return items if all(type(item) is str for item in items) else scanner.fail("expected a list of strings")
+            if type(items := scanner.value()) is not list or any(type(item) is not str for item in items):
+                scanner.fail("expected a list of strings")
+            return items
 
         scanner.words("( o , { player ,")
         flags = scanner.typed(str, "flags")

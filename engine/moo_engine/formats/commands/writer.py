@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 
-from moo_engine.formats.portable import CONTROL, Part, pieces, renumbered
+from moo_engine.formats.portable import CONTROL, SET_INHERITED, Part, pieces, renumbered
 from moo_engine.values.literals import quote
 from moo_engine.values.types import Obj
 
@@ -53,8 +53,7 @@ def _property(part: Part, value: str) -> str:
         return f'add_property(o, {name}, {value}, {{player, "{part.flags}"}});'
     if part.name == "description" or part.name.endswith("_msg"):
         return f"o.({name}) = {value};"
-    # A core may keep the property to itself, and offer a verb instead.
-    return f"v = {value}; try o.({name}) = v; except (E_PERM) o:({quote('set_' + part.name)})(v); endtry"
+    return f"n = {name}; v = {value}; {SET_INHERITED}"
 
 
 def _suits_commands(verb: Part, earlier: list[Part]) -> bool:

@@ -9,7 +9,7 @@ from moo_engine.db.objects import PLAYER, Object
 from moo_engine.formats.commands.writer import HEADING, write_commands
 from moo_engine.formats.files import FormatError, Unwritable, read_text, replacing
 from moo_engine.formats.objdef import render_object
-from moo_engine.formats.portable import CONTROL, pieces
+from moo_engine.formats.portable import pieces
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.shell.shipping.parts import by_key, dollar_names, is_portable, listed, parts_of
@@ -43,11 +43,7 @@ def export(shell: Shell, record: Object, path: str | None, *, source: bool, forc
             warnings.append(
                 f"Real servers drop non-ASCII text, which is on line{'s' * (len(odd) > 1)} {listed(odd, 50)}."
             )
-        if odd_parts := [
-            key
-            for key, part in by_key(parts).items()
-            if CONTROL.search(part.name + (part.text or "").replace("\n", "" if part.kind == "verb" else "\n"))
-        ]:
+        if odd_parts := [key for key, part in by_key(parts).items() if part.has_control_characters]:
             warnings.append(f"Control characters cannot be pasted, so they are spelled out in {listed(odd_parts)}.")
     notices = [Notice(warning, "warning") for warning in warnings]
     if path is None:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from moo_engine.db.objects import PLAYER, Object, Verb
-from moo_engine.formats.portable import CONTROL, Part, renumbered
-from moo_engine.net.client import RemoteError
+from moo_engine.formats.portable import Part, renumbered
+from moo_engine.net.client import Refusal, RemoteError
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.shipping.comparing import agree, changes
 from moo_engine.shell.shipping.links import Link, Links, digest
@@ -82,7 +81,7 @@ class Push:
         else:
             parts = by_key(parts_of(self.session, record))
         for key, part in parts.items():
-            if CONTROL.search(part.name + (part.text or "").replace("\n", "" if part.kind == "verb" else "\n")):
+            if part.has_control_characters:
                 message = f"{key} of {self.title} holds control characters, which cannot be sent to a MOO."
                 raise ShellError(message, "Nothing was sent.")
         return parts
@@ -151,7 +150,7 @@ class Push:
 
     def deliver(self, link: Link, keys: list[str], local: dict[str, Part], wanted: dict[str, Part], copy: Copy) -> None:
         """Send each part, then read them all back."""
-        world, remote, done, failure = self.world, by_key(copy.parts), [], None
+        world, remote, done, failures = self.world, by_key(copy.parts), [], []
         places = {key: place for place, key in enumerate([key for key in remote if key[0] == ":"], 1)}
         # Removing a verb renumbers those after it, and a property must go before a parent that defines it comes.
         removed = sorted([key for key in keys if key not in wanted], key=lambda key: -places.get(key, 0))
@@ -169,15 +168,19 @@ class Push:
                 else:
                     world.write(link.remote, remote.get(key), wanted.get(key))
             except RemoteError as error:
-                failure = ShellError(
-                    f"{key} was not stored. {error}", f"Sent before that: {listed(done) or 'nothing'}."
-                )
-                break
-            done.append(key)
-        with suppress(*[RemoteError] * bool(failure)):
+                failures.append(f"{key} was not stored. {error}")
+                if not isinstance(error, Refusal):
+                    break
+            else:
+                done.append(key)
+        try:
             self.read_back(link, done, local, wanted)
-        if failure:
-            raise failure
+        except (RemoteError, ShellError) as error:
+            if not failures:
+                raise
+            failures.append(str(error))
+        if failures:
+            raise ShellError(*failures, f"Sent: {listed(done) or 'nothing'}.")
 
     def read_back(self, link: Link, keys: list[str], local: dict[str, Part], wanted: dict[str, Part]) -> None:
         stored = by_key(self.world.read(link.remote, only_verbs=bool(self.verb)).parts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from moo_engine.formats.objdef import ObjdefError
-from moo_engine.formats.portable import BOOKKEEPING, LiteralScanner, Part
+from moo_engine.formats.portable import BOOKKEEPING, SET_INHERITED, LiteralScanner, Part
 from moo_engine.net.client import Client, RemoteError
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.literals import quote, to_literal
@@ -148,13 +148,12 @@ class RemoteWorld:
             action = "chparent(o, v);"
         elif part.kind == "flags":
             action = 'for n in ({"r", "w", "f"}) if (o.(n) != !!index(v, n)) o.(n) = !o.(n); endif endfor'
+        elif part.flags is None or (old and old.flags is None):
+            action = SET_INHERITED
         else:
-            action = f"""flags = {quote("rc" if part.flags is None else part.flags)};
-                try o.(n) = v;
-                except (E_PROPNF) x = add_property(o, n, v, {{player, flags}}); typeof(x) == ERR && raise(x);
-                except (E_PERM) `o:("set_" + n)(v) ! E_VERBNF => raise(E_PERM)';
-                endtry"""
-            if old and old.flags is not None and part.flags not in (None, old.flags):
+            action = f"""flags = {quote(part.flags)};
+                `o.(n) = v ! E_PROPNF => add_property(o, n, v, {{player, flags}})';"""
+            if old and old.flags != part.flags:
                 action += " set_property_info(o, n, {property_info(o, n)[1], flags});"
         self._send(f"o = {number}; n = {quote(part.name)}; v = {new.text if new else 0}; {_one_line(action)}")
 
