@@ -14,6 +14,7 @@ from tornado.ioloop import PeriodicCallback
 
 if TYPE_CHECKING:
     from moo_kernel.bundles import Content
+    from moo_kernel.debug_adapter import Adapter
     from moo_kernel.replies import Replies
 
 LANGUAGE = {
@@ -64,7 +65,7 @@ class MooKernel(Kernel):
             "language_info": LANGUAGE,
             "banner": f"moolab {release}. Type MOO code, or %help.",
             "help_links": [],
-            "supported_features": [],
+            "supported_features": ["debugger"],
         }
 
     async def create_subshell_request(self, socket: Any, ident: Any, parent: Content) -> None:
@@ -95,6 +96,15 @@ class MooKernel(Kernel):
 
     async def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> Content:
         return self.replies.inspect(code, cursor_pos, detail_level > 0)
+
+    @cached_property
+    def _adapter(self) -> Adapter:
+        from moo_kernel.debug_adapter import Adapter
+
+        return Adapter(lambda: self.replies.shell, self.io_loop.add_callback, self._publish_debug_event, self.log)
+
+    async def do_debug_request(self, msg: Content) -> Content:
+        return await self._adapter.answer(msg)
 
     async def do_shutdown(self, restart: bool) -> Content:
         """This is the control thread. The main one closes the shell, once its cell has stopped."""

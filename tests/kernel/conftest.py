@@ -1,6 +1,14 @@
-"""Kernels that run this checkout, whatever is registered on the machine."""
+"""Kernels, and a JupyterLab, that run this checkout, whatever is registered on the machine."""
 
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -8,7 +16,7 @@ from jupyter_client.manager import start_new_kernel
 
 from moo_repl.commands.install_kernel import install
 
-TIMEOUT = 60
+TIMEOUT = 90  # Seconds.
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -89,3 +97,42 @@ def python(own_jupyter):
     with started("python3") as running:
         assert running.run("%load_ext moo_kernel").reply["status"] == "ok"
         yield running
+
+
+@pytest.fixture
+def chromium():
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    return found or pytest.skip("needs chromium on PATH")
+
+
+@pytest.fixture
+def address(chromium, tmp_path):
+    """Where `moolab` would send the browser. JupyterLab is told to ask nothing of the internet."""
+    config, token = Path(os.environ["JUPYTER_CONFIG_DIR"]), secrets.token_hex()
+    config.mkdir(exist_ok=True)
+    offline = {"news_url": None, "extension_manager": "readonly"}
+    (config / "jupyter_lab_config.json").write_text(json.dumps({"LabApp": offline}))
+    command = [sys.executable, "-m", "moo_repl.cli", "lab", str(tmp_path / "lessons"), "--no-browser", "--port=0"]
+    with subprocess.Popen(command, env={**os.environ, "JUPYTER_TOKEN": token}, stdin=subprocess.DEVNULL) as server:
+        try:
+            opener, deadline = Path(os.environ["JUPYTER_RUNTIME_DIR"]), time.monotonic() + TIMEOUT
+            while not (found := [path for path in opener.glob("jpserver-file-to-run-*.html") if path.stat().st_size]):
+                assert server.poll() is None and time.monotonic() < deadline
+                time.sleep(0.1)
+            yield found[0].as_uri()
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def page(chromium, address):
+    from playwright.sync_api import expect, sync_playwright
+
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        page = browser.new_page()
+        page.set_default_timeout(TIMEOUT * 1000)
+        expect.set_options(timeout=TIMEOUT * 1000)
+        page.goto(address)
+        yield page
+        browser.close()
