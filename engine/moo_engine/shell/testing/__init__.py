@@ -1,0 +1,1 @@
+"""`%assert`, `%%test`, and running the files that hold them."""

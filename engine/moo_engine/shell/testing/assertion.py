@@ -1,0 +1,128 @@
+"""`%assert`: evaluating a claim part by part, so that a failure can show the parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from os.path import commonprefix
+from typing import TYPE_CHECKING
+
+from moo_engine.shell.diagnostics import task_failure
+from moo_engine.shell.errors import CellError, ShellError
+from moo_engine.shell.results import short_literal
+from moo_engine.shell.views import Failure, Span, Text
+from moo_engine.syntax import nodes as n
+from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.program import Program
+from moo_engine.syntax.unparse import unparse
+from moo_engine.values.equality import equal
+from moo_engine.values.types import Value
+from moo_engine.vm.task import Failed, Returned
+
+if TYPE_CHECKING:
+    from moo_engine.shell.shell import Shell
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
+_LONGEST_VALUE = 400
+
+
+class Assertion:
+    def __init__(self, shell: Shell, text: str) -> None:
+        self._shell, self._text, self._line = shell, text, getattr(shell, "line", 0)
+        self._program = self._compile()
+
+    def check(self) -> None:
+        """Raises CellError unless it is true."""
+        if self._program.syntax.parse:  # Another language, whose tree is not MOO's.
+            return self._require(self._run(self._program), "its value")
+        match self._program.tree().body:
+            case [n.Return(value=n.Assign(target=n.Variable() | n.Property() | n.Index()))]:
+                raise ShellError("This assigns, and does not compare.", "Write == to compare.", takes_back=True)
+            case [n.Return(value=n.Expression() as claim)]:
+                for part in _conjuncts(claim):
+                    self._check(part)
+            case _:
+                raise ShellError("%assert takes one expression.", "For example: %assert lamp.lit == 1", takes_back=True)
+
+    def _check(self, claim: n.Expression) -> None:
+        match claim:
+            case n.Binary() if claim.operator in COMPARISONS:
+                self._compare(claim)
+            case n.Unary(operator="!"):
+                if value := self._evaluate(claim.operand):
+                    raise self._failure([(self._source(claim.operand), value)])
+            case _:
+                self._require(self._evaluate(claim), self._source(claim))
+
+    def _require(self, value: Value, label: str) -> None:
+        if not value:
+            raise self._failure([(label, value)])
+
+    def _compare(self, claim: n.Binary) -> None:
+        sides = self._evaluate(n.ListOf(claim.start, claim.end, (claim.left, claim.right)))
+        assert isinstance(sides, list)
+        left, right = sides
+        comparison = Program(f"return left {claim.operator} right;", self._program.syntax)
+        outcome = self._shell.session.simulation.run(comparison, {"left": left, "right": right}).outcome
+        if isinstance(outcome, Returned) and outcome.value:
+            return
+        remark = _difference(left, right) if claim.operator == "==" else ""
+        if isinstance(outcome, Failed):
+            remark = f"They cannot be compared with {claim.operator}: {outcome.message}."
+        raise self._failure([("left side", left), ("right side", right)], remark)
+
+    def _compile(self) -> Program:
+        try:
+            return self._shell.session.compile(self._text)
+        except CompileError as error:
+            raise self._shell.syntax_error(error, self._line) from None
+
+    def _evaluate(self, part: n.Expression) -> Value:
+        program = self._compile()  # The whole text, so that an error is shown in its place there.
+        program.tree().body = (n.Return(part.start, part.end, part),)
+        return self._run(program)
+
+    def _run(self, program: Program) -> Value:
+        session, program.origin = self._shell.session, (self._shell.cell, self._line)
+        outcome = session.run(program).outcome
+        failure = task_failure(session, outcome) if isinstance(outcome, Failed) else None
+        session.simulation.settle()
+        if failure:
+            raise CellError(failure)
+        if (value := outcome.value if isinstance(outcome, Returned) else None) is None:
+            raise ShellError(f"This gave no value to test: {self._text}")
+        return value
+
+    def _source(self, part: n.Expression) -> str:
+        return unparse((n.Evaluate(0, 0, part),), self._program.tree().spellings, self._program.syntax)[0][:-1]
+
+    def _failure(self, values: list[tuple[str, Value]], remark: str = "") -> CellError:
+        lines: list[Text] = [[Span(f"Line {self._line + 1}:  Assertion failed: ", "error"), Span(self._text, "code")]]
+        width, told = max([len(label) for label, _ in values]), []
+        for label, value in values:
+            literal, name = short_literal(value, _LONGEST_VALUE), self._shell.session.name_of(value)
+            lines.append([f"    {label:>{width}} is ", Span(literal, "code"), Span(name and f"  ({name})", "dim")])
+            told.append(f"{label} is {short_literal(value)}")
+        lines += [Span(remark, "hint")] * bool(remark)
+        return CellError(Failure("Assertion failed", f"{self._text}: {', '.join(told)}", lines))
+
+
+def _conjuncts(claim: n.Expression) -> Iterator[n.Expression]:
+    if isinstance(claim, n.Binary) and claim.operator == "&&":
+        yield from _conjuncts(claim.left)
+        yield from _conjuncts(claim.right)
+    else:
+        yield claim
+
+
+def _difference(left: Value, right: Value) -> str:
+    """Where two unequal values part, when that is hard to see."""
+    if {type(left), type(right)} == {int, float}:
+        return "An integer never equals a float."
+    if type(left) is str and type(right) is str and min(len(left), len(right)) > 20:
+        return f"They first differ at character {len(commonprefix([left.lower(), right.lower()])) + 1}."
+    if type(left) is list and type(right) is list and min(len(left), len(right)) > 3:
+        for place, (one, other) in enumerate(zip(left, right, strict=False), 1):
+            if not equal(one, other):
+                return f"They first differ at item {place}: {short_literal(one)} and {short_literal(other)}."
+        return f"The left has {len(left):,} items and the right {len(right):,}."
+    return ""

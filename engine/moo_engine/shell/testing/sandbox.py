@@ -1,0 +1,70 @@
+"""A world for a test to use up: the session's own, put back afterwards, or a copy if it is being served."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from moo_engine.formats.packing import pack_task, unpack_task
+from moo_engine.shell.session import Session
+from moo_engine.vm.meter import Meter
+from moo_engine.world.image import Image
+from moo_engine.world.server import Server
+
+_TICKS_PER_START = 15  # So that tasks which do nothing but wait again use up the allowance too.
+
+
+@contextmanager
+def sandbox(session: Session) -> Iterator[Session]:
+    """A session on the simulated clock, which no one watches and nothing stores."""
+    server = _copy_of(session.server) if session.tcp else session.server
+    snapshot, wiring = server.snapshot(), (server.watchers, server.on_rest, server.dump)
+    server.watchers, server.on_rest, server.dump = [], None, None
+    try:
+        server.clock.stopped_at = server.now()
+        inner = type(session)(server, session.name, session.encoding)
+        inner.variables, inner.current, inner.programmer = dict(session.variables), session.current, session.programmer
+        yield inner
+    finally:
+        server.restore(snapshot)
+        server.db.rewind(snapshot.mark)
+        server.watchers, server.on_rest, server.dump = wiring
+
+
+def _copy_of(server: Server) -> Server:
+    """With its simulated players, and none of the real ones."""
+    db, dialect = server.db, server.dialect
+    records = [record.copy() for record in db.objects.values()]
+    for record in records:
+        record.verbs = tuple([replace(verb) for verb in record.verbs])  # Compiled code belongs to one server.
+    tasks = [unpack_task(pack_task(task), dialect) for task in server.scheduler.all()]
+    twin = type(server)(Image(type(db)(records, db.max_object, db.players), dialect, tasks))
+    fresh = twin.snapshot()
+    twin.restore(server.snapshot()._replace(mark=fresh.mark, scheduler=fresh.scheduler))
+    return twin
+
+
+class Allowance:
+    """While entered, all tasks together get `ticks`, cell code's too. After that each ends at its first tick."""
+
+    def __init__(self, meter: Meter, ticks: int) -> None:
+        self._meter, self._left = meter, ticks
+
+    @property
+    def is_spent(self) -> bool:
+        return self._left - self._used() <= 0
+
+    def __enter__(self) -> None:
+        self._meter.start(0, 0)
+        vars(self._meter)["start"] = self._start
+
+    def __exit__(self, *_: object) -> None:
+        del vars(self._meter)["start"]
+
+    def _used(self) -> int:
+        return self._meter.budget - self._meter.ticks_left
+
+    def _start(self, ticks: int, seconds: float) -> None:
+        self._left -= self._used() + _TICKS_PER_START
+        Meter.start(self._meter, min(ticks, max(1, self._left)), seconds)

@@ -1,0 +1,206 @@
+"""`%%test`: runs a test's lines one at a time in a shell of its own, and judges each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from time import monotonic
+from typing import Any, NamedTuple
+
+from moo_engine.shell import cells
+from moo_engine.shell.diagnostics import task_failure
+from moo_engine.shell.errors import CellError, ShellError
+from moo_engine.shell.front_end import FrontEnd
+from moo_engine.shell.magic import Body, find_magic
+from moo_engine.shell.session import Session
+from moo_engine.shell.shell import Shell
+from moo_engine.shell.testing.expectations import CLOSED, Expectation, difference, match, parse_expectation
+from moo_engine.shell.testing.sandbox import Allowance, sandbox
+from moo_engine.shell.views import Failure, Notice, Said, Span, Text, Transcript, View
+from moo_engine.world import events
+from moo_engine.world.servers import core_for
+
+TICKS = 3_000_000
+_SECONDS = 15  # For each TICKS; it stops loops whose every tick is slow. nbgrader gives a cell 30.
+_REMARK = re.compile(r'\s*(?:#(?:\s.*)?|"[#\s]*(?:BEGIN|END) [A-Z ]+";?\s*)')  # A comment, or a marker of nbgrader's.
+_WAIT = re.compile(r"\s*@wait\s+([0-9.]+)\s*")  # As transcripts write it.
+_LASTING = ("world", "save", "export", "edit", "play", "test")  # Magics whose effect reaches outside the test.
+_MOST_RECALLED = 12
+
+
+class _Remark(NamedTuple):
+    line: int
+
+
+def run_test(shell: Shell, name: str, body: Body, ticks: int = TICKS) -> int:
+    """Returns how many checks it made. Raises CellError if it fails."""
+    with sandbox(shell.session) as session:
+        trial = _Trial(shell, session, ticks)
+        try:
+            trial.run_body(body)
+            return trial.checks
+        except CellError as error:
+            failure = trial.explained(error.failure)
+            takes_back = error.takes_back
+    shell.check_interrupt()
+    shell.last_failure = trial.last_failure or shell.last_failure
+    for view in trial.recorder.views:
+        shell.show(view)
+    lines = [Span(f"Test failed: {name}", "error"), *failure.lines]
+    raise CellError(Failure("Test failed", f"{name}: {failure.summary}", lines), takes_back=takes_back)
+
+
+class _Recorder(FrontEnd):
+    def __init__(self) -> None:
+        self.said: list[Said] = []
+        self.views: list[View] = []  # From magics such as %show, for whoever has to mend the test.
+
+    def show(self, view: View) -> None:
+        if isinstance(view, Transcript):
+            self.said += view.lines
+        elif not isinstance(view, Notice | Failure):
+            self.views.append(view)
+
+
+class _Splitter(cells.Splitter):
+    def _addressed(self, line: str, place: int) -> Any:
+        if _REMARK.fullmatch(line):
+            return _Remark(place)
+        if wait := _WAIT.fullmatch(line):
+            return cells.MagicCall("wait", wait[1], place)
+        expectation = parse_expectation(line, place)
+        if expectation and (expectation.is_indented or self._prompted() is None):
+            return expectation
+        return super()._addressed(line, place)
+
+
+class _Trial(Shell):
+    def __init__(self, outer: Shell, session: Session, ticks: int) -> None:
+        self.recorder = _Recorder()
+        super().__init__(self.recorder)
+        self._outer, self._session, self.cell = outer, session, outer.cell
+        self.debugger = outer.debugger if session.server is outer.session.server else None
+        self.checks = 0
+        self._ticks, self._allowance = ticks, Allowance(session.server.task.meter, ticks)
+        self._seconds = _SECONDS * max(1, ticks // TICKS)
+        self._deadline, self._is_late = monotonic() + self._seconds, False
+        self._step: cells.Piece | None = None
+        self._failed: list[events.TaskFailed] = []
+        self._recalled: list[Said] = []  # The last exchange, to show beside a failure that has none of its own.
+        self._known = {name.lower() for name in session.players()}
+        session.server.watchers.append(self._watch)
+
+    @property
+    def is_running(self) -> bool:
+        return True
+
+    def run_body(self, body: Body) -> None:
+        splitter = _Splitter(body.text, lambda name: True, self._still_prompted, self.session.nesting)
+        pieces: Iterator[cells.Piece | Expectation | _Remark] = iter(splitter)
+        expected: dict[str, list[Expectation]] = {}
+        with self._allowance:
+            for piece in pieces:
+                piece = piece._replace(line=piece.line + body.line)
+                if isinstance(piece, Expectation):
+                    self._admit(piece)
+                    expected.setdefault(piece.who.lower(), []).append(piece)
+                elif not isinstance(piece, _Remark):
+                    self._judge(expected)
+                    expected, self._step = {}, piece
+                    self._take_step(piece, splitter)
+            self._judge(expected)
+
+    def explained(self, failure: Failure) -> Failure:
+        hint = "%%test NAME --ticks N allows more."
+        if self._is_late:
+            summary = f"The test ran for more than {self._seconds} seconds."
+            return Failure(failure.name, summary, [*self._heading(), Span(summary, "error"), Span(hint, "hint")])
+        lines = list(failure.lines)
+        if self._allowance.is_spent:
+            lines.append(Span(f"A test may use {self._ticks:,} ticks in all. Does a loop never end? {hint}", "hint"))
+        elif self._recalled and failure.name == "Assertion failed":
+            lines.append(Span("Before that:", "dim"))
+            for said in self._recalled[:_MOST_RECALLED]:
+                form = "{}> {:.200}" if said.kind == "typed" else "  {}: {:.200}"
+                lines.append(Span("    " + form.format(said.who, said.text), "dim"))
+        return failure._replace(lines=lines)
+
+    def _watch(self, event: events.Event) -> None:
+        if isinstance(event, events.TaskFailed):
+            self._failed.append(event)
+            return
+        if isinstance(event, events.Closed):
+            event = events.Sent(event.player, event.label, CLOSED, "server")
+        elif isinstance(event, events.Polled):
+            self._is_late = monotonic() > self._deadline and not self.debugger
+            if self._is_late or self._outer._interrupted:
+                self.interrupt()
+            elif self._outer.session.tcp:
+                self._outer.session.server.stand_aside(0)
+        self.audience.watch(event)
+
+    def _take_step(self, piece: cells.Piece, splitter: cells.Splitter) -> None:
+        if isinstance(piece, cells.Typed) and piece.who and not self._is_connected(piece.who):
+            if core_for(self.session.simulation).find_player(piece.who) is not None:
+                with self.audience.muted():
+                    self.session.connect(piece.who)
+        view = self._run_piece(piece, splitter)
+        self._outer.check_interrupt()
+        self.check_interrupt()
+        self.audience.flush()
+        self._known.update([name.lower() for name in self.session.players()])
+        if view and isinstance(piece, cells.MagicCall | cells.Question):
+            self.show(view)
+
+    def _run_piece(self, piece: cells.Piece, splitter: cells.Splitter) -> View | None:
+        if isinstance(piece, cells.MagicCall):
+            magic = find_magic(piece.name)
+            if magic.name in _LASTING or magic.group == "other worlds":
+                hint = (
+                    "A line holding only a period ends a test." if magic.name == "test" else "Put it before the test."
+                )
+                raise ShellError(f"Line {piece.line + 1}:  {magic.title} cannot be used inside a test.", hint)
+            self.checks += magic.name == "assert"
+        return super()._run_piece(piece, splitter)
+
+    def _admit(self, expectation: Expectation) -> None:
+        expectation.validate()
+        who, where = expectation.who, f"Line {expectation.line + 1}:  "
+        if self._step is None:
+            raise ShellError(
+                f"{where}Nothing has happened yet for {who} to see.", "Put this under a typed line or code."
+            )
+        if who.lower() not in self._known and all(said.who.lower() != who.lower() for said in self.recorder.said):
+            raise ShellError(f"{where}{who} is not connected, and so sees nothing.", f"Put %connect {who} above it.")
+
+    def _judge(self, expected: dict[str, list[Expectation]]) -> None:
+        """Compare what the last step led to with the lines under it."""
+        said, failed, self.recorder.said, self._failed = self.recorder.said, self._failed, [], []
+        self._recalled = said or self._recalled
+        self.checks += len(expected)
+        diff: list[Text] = []
+        surprised, spelled_out = [], list[str]()
+        for who, lines in expected.items():
+            seen = [each.text for each in said if each.who.lower() == who and each.kind != "typed"]
+            if (matched := match(lines, seen)) is None:
+                surprised.append(lines[0].who)
+                diff += difference(lines, seen)
+            spelled_out += matched or ()
+        diff = [Span("(- expected, + seen)", "dim"), *diff] if diff else []
+        for event in failed:
+            message = event.failure.message
+            mention = next((line for line in spelled_out if message.strip() in line), None)
+            if mention is None or self._allowance.is_spent:
+                self.last_failure = event.failure
+                error = task_failure(self.session, event.failure, event.player)
+                raise CellError(Failure(error.name, message, [*self._heading(), *error.lines, *diff]))
+            spelled_out.remove(mention)
+        if diff:
+            summary = f"{' and '.join(surprised)} did not see what was expected"
+            raise CellError(Failure("Difference", summary, [*self._heading(), *diff]))
+
+    def _heading(self) -> list[Text]:
+        if self._step is None:
+            return []
+        first, more, _ = cells.text_of(self._step).strip().partition("\n")
+        return [[Span(f"Line {self._step.line + 1}:  ", "error"), first + " ..." * bool(more)]]
