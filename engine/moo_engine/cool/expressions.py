@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from moo_engine.cool import nodes as c
 from moo_engine.cool.programs import tree_of
@@ -41,25 +40,23 @@ class Expressions(Assembler):
         if not self.tree.ignored:
             yield []
             return
-        self.code.append(attempt := ir.Try([], f"t{len(self.live)}", []))
+        self.code.append(attempt := ir.Try([], f"t{len(self.live) + 1}", []))  # The next may be the result.
         afterwards: ir.Code = []
         with self.inside(attempt.body):
             yield afterwards
         with self.inside(attempt.handler):
-            branch = self.branch(self.op("ignores", [self.temporary(), self._ignored], None))
+            branch = self.branch(self.op("ignores", [attempt.error, self._ignored], None, f"t{len(self.live) + 2}"))
             branch.otherwise.append(ir.Raise(attempt.error))
             with self.inside(branch.then):
                 if result != DISCARD:
                     self.op("error code", [attempt.error], None, result)
                 self.code += afterwards
 
-    def attempt(
-        self, name: str, operands: Sequence[Operand], node: n.Node, into: str | None, detail: Any = None
-    ) -> str:
+    def attempt(self, name: str, operands: Sequence[Operand], node: n.Node, into: str | None) -> str:
         """Add an operation that may fail."""
         result = into or self.temporary()
         with self.ignoring(result):
-            self.op(name, operands, node, result, detail)
+            self.op(name, operands, node, result)
         return result
 
     def value(self, node: n.Expression, into: str | None = None) -> Operand:
@@ -214,7 +211,8 @@ class Expressions(Assembler):
         return result
 
     def invoke(
-        self, builtin: str | None, operands: list[Operand], arguments: n.Items, node: n.Node, into: str | None, depth: int
+        self, builtin: str | None, operands: list[Operand], arguments: n.Items, node: n.Node, into: str | None,
+        depth: int,
     ) -> Operand:  # fmt: skip
         given, splices = self.items(arguments, node), _splices(arguments)
         if builtin == "pass":

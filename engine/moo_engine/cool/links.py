@@ -105,6 +105,7 @@ class Links:
 
     def answer(self, origin: list[Any], outcome: Returned | Failed) -> None:
         name, message_id, caller, callee = origin
+        replies: list[tuple[str, list[Any]]]
         if isinstance(outcome, Returned):
             replies = [("return", [outcome.value]), ("raise", [e.E_MESSAGE, ""])]
         else:

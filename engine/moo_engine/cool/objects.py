@@ -183,8 +183,8 @@ class Objects:
         if (key := f".{name}") not in known:  # The period keeps them apart from what MOO's rules would find.
             found = [method for each in self.search_order(record) if (method := self.own_method(each, name))]
             known[key] = next(filter(is_blocked, reversed(found)), found[0] if found else None)
-        method: Verb | None = known[key]
-        return method
+        chosen: Verb | None = known[key]
+        return chosen
 
     def search_order(self, record: Object) -> list[Object]:
         """Depth first and left to right, but an ancestor comes after all that inherit from it."""

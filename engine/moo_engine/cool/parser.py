@@ -77,8 +77,8 @@ def _parse(text: str, start: str) -> Any:
     except UnexpectedToken as error:
         token, expected = error.token, _describe(parser, error.accepts or error.expected)
         end = len(text.rstrip())
-        place = (end, end) if token.type == "$END" else (token.start_pos, token.end_pos)
-        problems = [Problem("syntax error", *place, expected, at_end=token.type == "$END")]
+        first, last = (end, end) if token.type == "$END" else (token.start_pos, token.end_pos)
+        problems = [Problem("syntax error", first, last, expected, at_end=token.type == "$END")]
     except CompileError as error:
         problems = error.problems
     raise CompileError(text, problems)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from moo_engine.cool import nodes as c
@@ -130,10 +131,8 @@ class _Checker:
                 if error in NEVER_IGNORED:
                     self._complain(declared, f"Cannot catch or ignore: {error}")
                 self.tree.ignored.add(error)
-        try:
+        with suppress(_TooDeep):
             self._block(self.tree.body, 0)
-        except _TooDeep:
-            pass
         return self._problems
 
     def lend(self, name: str) -> None:
@@ -216,7 +215,7 @@ class _Checker:
             self._complain(node, f"Variable not declared:   {node.name}")
 
     def _bind(self, node: n.Variable) -> bool:
-        if (number := self._around and self._around.symbol(node.name)) is not None:
+        if (number := self._around.symbol(node.name) if self._around else None) is not None:
             self.tree.bound[node.name.lower()] = number
         return number is not None
 

@@ -77,7 +77,7 @@ class CoolTask(Task):
             raise because(e.E_INVIND, f"Only an object takes messages, and this is a {type_name(target)}.")
         if type(name) is not str:
             raise because(e.E_TYPE, f"A method's name is a string, and this is a {type_name(name)}.")
-        if type(target) is Remote or self.host.threads.ready:
+        if isinstance(target, Remote) or self.host.threads.ready:
             return _post
         function, table = self.method(target, name), self.db.caches.table("call", name.lower())
         self.db.caches.remember(table, target, function)

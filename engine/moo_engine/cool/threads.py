@@ -102,7 +102,8 @@ class Threads:
         elif (waiting := self.server.scheduler.find(turn)) and waiting.wakes is None:
             self.server.scheduler.kill(turn)
             thread = Thread.of(waiting)
-            self.run(turn, thread, waiting.continuation, _result(thread))
+            if waiting.kind != "forked" or thread.state != "error":  # Or else it was killed before it began.
+                self.run(turn, thread, waiting.continuation, _result(thread))
 
     def run(
         self, task_id: int, thread: Thread, continuation: Continuation, result: Any, sender: Sender | None = None

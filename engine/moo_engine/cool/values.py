@@ -121,7 +121,7 @@ def is_true(value: Value) -> bool:
 def identity(value: Any) -> Hashable:
     """Something hashable that equal values share, and no others."""
     kind = type(value)
-    return value.lower() if kind is str else _digest(value) if kind is list or kind is Map else value  # type: ignore[no-any-return]
+    return value.lower() if kind is str else _digest(value) if kind is list or kind is Map else value
 
 
 def _digest(whole: list[Any] | Map) -> bytes:
@@ -132,7 +132,7 @@ def _digest(whole: list[Any] | Map) -> bytes:
             pending.pop()
             continue
         parts = current if isinstance(current, list) else [value for _, value in current.entries.values()]
-        if inner := [part for part in parts if type(part) in (list, Map) and id(part) not in digests]:
+        if inner := [part for part in parts if isinstance(part, list | Map) and id(part) not in digests]:
             pending += inner
             continue
         texts = [ascii(digests.get(id(part)) or identity(part)) for part in parts]
