@@ -7,6 +7,14 @@ import pytest
 TESTS = Path(__file__).resolve().parent
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """Keeps the shell's history and saved work out of the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture
 def moo():
     """A new world: #0 system, #1 root, #2 room, #3 Wizard, #4 Alice and #5 Bob (programmers), #6 Carol, #7 options."""

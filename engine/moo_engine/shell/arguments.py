@@ -15,7 +15,7 @@ from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument
 from moo_engine.shell.results import short_literal
 from moo_engine.shell.spelling import did_you_mean
-from moo_engine.values.types import SYSTEM, Obj
+from moo_engine.values.types import SYSTEM, Obj, Value
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
@@ -30,7 +30,11 @@ def unquoted(text: str) -> str:
 
 
 def find_object(shell: Shell, text: str) -> Object:
-    value = shell.evaluate(text)
+    return as_object(shell, text, shell.evaluate(text))
+
+
+def as_object(shell: Shell, text: str, value: Value) -> Object:
+    """The object that is the value of `text`."""
     if type(value) is not Obj:
         raise ShellError(f"{text} is {short_literal(value)}, not an object.")
     if (record := shell.session.db.objects.get(value)) is None:
@@ -59,8 +63,12 @@ def _verb_name(shell: Shell, text: str) -> VerbName:
 
 
 def find_verb(shell: Shell, text: str) -> Verb:
+    return verb_of(shell, *_verb_name(shell, text))
+
+
+def verb_of(shell: Shell, target: Object, name: str) -> Verb:
     """The verb that the object has, its own or inherited."""
-    (target, name), db = _verb_name(shell, text), shell.session.db
+    db = shell.session.db
     if found := db.verbs_named(target, (name.split() or [""])[0].replace("*", "")):
         return found[0]
     if name.isdecimal() and len(name) < 9 and 0 < int(name) <= len(target.verbs):

@@ -57,6 +57,7 @@ class Shell:
         self.irrevocable: list[str] = []  # What this cell did that cannot be taken back, as in "wrote a.db".
         self.playing = False  # Every line is the current player's command.
         self.last_failure: Failed | None = None
+        self.last_value: Value | None = None  # Of the last code in this cell.
         self.debugger: Debugger | None = None  # Made when it is first wanted.
         self.remotes: Remotes | None = None  # What %remote has opened.
         self._first_world = world, dialect, encoding
@@ -78,16 +79,18 @@ class Shell:
 
     def run(self, cell: str) -> Reply:
         """Run a cell. Nothing is raised: a fault of moolab's own is a failure too."""
-        self._interrupted, self.irrevocable = False, []
+        self._interrupted, self.irrevocable, self.last_value = False, [], None
         try:
             with ExitStack() as self._held:
                 try:
                     self.hold_world()
-                    self.session.server.task.meter.interrupted = False
+                    self.session.server.task.meter.interrupted = self._interrupted
                     return Reply(result=self._run_whole(cell))
                 finally:
                     if self._session:
                         self._session.end_cell()
+                        for warning in self._session.keeping.commit():
+                            self.show(Notice(warning, "warning"))
                     if self.debugger:
                         self.debugger.end_cell()
                     self.audience.end_cell()
@@ -115,7 +118,7 @@ class Shell:
         if self._session:
             self._session.server.task.meter.interrupt()
 
-    def completeness(self, cell: str) -> Literal["complete", "incomplete", "unclosed body"]:
+    def completeness(self, cell: str) -> Literal["complete", "invalid", "incomplete", "unclosed body"]:
         """Whether a cell can run as it is. A `%%` body with no closing period can, but more may be meant."""
         session = self.session
         connecting = cell.lower().split()  # Players that the cell itself may connect.
@@ -127,7 +130,7 @@ class Shell:
             try:
                 session.compile(last.text)
             except CompileError as error:
-                return "incomplete" if error.problems[0].at_end else "complete"
+                return "incomplete" if error.problems[0].at_end else "invalid"
         return "complete"
 
     def status(self) -> Status:
@@ -161,9 +164,15 @@ class Shell:
                 self.audience.watch(event)
 
         session.server.watchers.append(watch)
-        self.enter(session)
+        try:
+            self.enter(session)
+        except Exception:
+            session.close()  # It may hold a store.
+            raise
         with self.audience.muted():
             session.start()
+        if self.front.is_terminal:
+            session.keeping.keep_work()
         for note in session.server.notes:
             self.show(Notice(note, "warning"))
         return session
@@ -200,6 +209,7 @@ class Shell:
         for piece in splitter:
             with self.history.step(cells.text_of(piece)) if stepwise else nullcontext():
                 view = self._run_piece(piece._replace(line=piece.line + lines_above), splitter)
+            self.session.server.rest()  # The next piece may never end.
             self.check_interrupt()
             if isinstance(view, Result) and splitter.is_done:
                 return view
@@ -254,7 +264,7 @@ class Shell:
 
                 return answer(self, piece.subject, piece.with_source)
             case cells.Code():
-                value = self._execute(piece.text, piece.line)
+                value = self.last_value = self._execute(piece.text, piece.line)
                 # In the middle of a cell, a semicolon says that the value is not wanted.
                 last_line = piece.text.rpartition("\n")[2].lower()
                 wanted = splitter.is_done or not piece.text.endswith(";") or "return" in last_line.split()

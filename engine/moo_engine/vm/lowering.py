@@ -28,7 +28,7 @@ def lower(routine: Routine) -> Lowered:
 
 
 class _Enclosing(NamedTuple):
-    name: str | None
+    names: list[str]
     loop: ir.Loop
     line: int
 
@@ -100,8 +100,8 @@ class Statements(Expressions):
         del self.live[depth:]
         return test
 
-    def loop_body(self, loop: ir.Loop, name: str | None, line: int, body: n.Block) -> None:
-        self._loops.append(_Enclosing(name and name.lower(), loop, line))
+    def loop_body(self, loop: ir.Loop, names: list[str | None], line: int, body: n.Block) -> None:
+        self._loops.append(_Enclosing([name.lower() for name in names if name], loop, line))
         self.block(body)
         self._loops.pop()
 
@@ -122,7 +122,7 @@ class Statements(Expressions):
             if key:
                 self.op("item", [loop.item], None, variable, 0)
                 self.op("item", [loop.item], None, self.bind(key), 1)
-            self.loop_body(loop, node.variable, line, node.body)
+            self.loop_body(loop, [node.variable, key], line, node.body)
             self.tick(line=line)  # The next test.
 
     def while_loop(self, node: n.While) -> None:
@@ -136,12 +136,12 @@ class Statements(Expressions):
             self.branch(test).otherwise.append(ir.Jump(loop.done))
             del self.live[depth:]
             known = set(self.known)
-            self.loop_body(loop, node.variable, line, node.body)
+            self.loop_body(loop, [node.variable], line, node.body)
         self.known = known
 
     def exit(self, node: n.Exit) -> None:
         wanted = node.loop and node.loop.lower()
-        enclosing = next(each for each in reversed(self._loops) if wanted in (None, each.name))
+        enclosing = next(each for each in reversed(self._loops) if wanted is None or wanted in each.names)
         self.tick(checked=False)
         self.leave(enclosing.loop.done if node.keyword == "break" else enclosing.loop.again, Const(0))
 
