@@ -8,9 +8,10 @@ import pytest
 
 sys.path.append(str(Path(__file__).with_name("tools")))
 
+import compare
 from loopback import Connection, serve
 
-__all__ = ["Connection", "command_of", "serve"]
+__all__ = ["Connection", "command_of", "compare", "serve"]
 
 
 def command_of(variable):

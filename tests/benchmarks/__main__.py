@@ -1,0 +1,34 @@
+"""Measures moolab beside its peers, in one run: python -m tests.benchmarks [SECTION...]
+
+MOOLAB_LAMBDAMOO and MOOLAB_TOASTSTUNT give the C servers' commands, with {db} and {port}. What needs
+a server or a world that is absent is skipped.
+"""
+
+import os
+import sys
+from compileall import compile_dir
+
+from tests.benchmarks import front_ends, growth, servers
+
+SECTIONS = {
+    "workloads": servers.workloads,
+    "others": servers.others,
+    "start": servers.first_look,
+    "players": servers.many_players,
+    "dumps": servers.large_dump,
+    "kernel": front_ends.kernel,
+    "shell": front_ends.shell_start,
+    "large": front_ends.large_world,
+    "growth": growth.growth,
+}
+
+if unknown := set(sys.argv[1:]) - SECTIONS.keys():
+    sys.exit(f"no section {min(unknown)}; choose from {', '.join(SECTIONS)}")
+for folder in "engine", "kernel", "repl":  # As installing a wheel does.
+    compile_dir(os.path.join(servers.ROOT, folder), quiet=1)
+for name in sys.argv[1:] or SECTIONS:
+    print(f"\n## {name}\n", flush=True)
+    try:
+        SECTIONS[name]()
+    except servers.Absent as reason:
+        print(f"Skipped: {reason}.")
