@@ -91,11 +91,12 @@ class Checker:
                 self._visit_all(node.arguments, depth)
                 self._function(node)
             case n.ForList() | n.ForRange() | n.While():
-                self._loops.append(node.variable and node.variable.lower())
+                names = [node.variable, node.key] if isinstance(node, n.ForList) else [node.variable]
+                self._loops += [name and name.lower() for name in names]
                 self._visit_all(n.children(node), depth)
-                self._loops.pop()
-                self._bind(node.variable, node)  # The real server takes its spelling from the body first.
-                self._bind(node.key if isinstance(node, n.ForList) else None, node)
+                del self._loops[-len(names) :]
+                for name in names:
+                    self._bind(name, node)  # The real server takes its spelling from the body first.
             case n.Fork():
                 outer, self._loops = self._loops, []
                 self._visit_all(n.children(node), depth)

@@ -10,7 +10,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from moo_engine.builtins.binary import utf8
-from moo_engine.builtins.objects import recycle_emptying
 from moo_engine.db.objects import Object
 from moo_engine.dialects.toaststunt.host import IS_WAIF, RECYCLING, Answer
 from moo_engine.dialects.toaststunt.language import LEAST, MOST
@@ -191,8 +190,6 @@ class ToastServer(Server):
             self.call(self.new_task_id(), verb, this, "recycle", [], no_command(NOTHING))
             if is_waif:
                 return True  # The verb may have stored it. If not, it is lost again.
-        if is_waif:
-            db.destroy(record)
-        else:
-            recycle_emptying(self.task, 0, key)
+        if key in db.objects:
+            db.destroy(db.objects[key])
         return True

@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from moo_engine.builtins import objects
-from moo_engine.builtins.objects import QUOTA
 from moo_engine.db.objects import Object
 from moo_engine.db.permissions import require_object, require_valid, require_wizard
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.builtins.hierarchy import require_compatible
 from moo_engine.dialects.toaststunt.builtins.references import key_of, objects_in, record_of
 from moo_engine.dialects.toaststunt.host import ANONYMOUS, IS_WAIF, RECYCLING, host_of
-from moo_engine.values.errors import E_INVARG, E_INVIND, E_PERM, E_QUOTA, E_TYPE, MooError
+from moo_engine.values.errors import E_INVARG, E_INVIND, E_PERM, E_TYPE, MooError
 from moo_engine.values.instances import Anon, Waif
 from moo_engine.values.maps import Map
 from moo_engine.values.types import NOTHING, Hidden, Obj, Value
@@ -20,6 +19,8 @@ from moo_engine.vm.builtin import builtin
 from moo_engine.vm.stack import THIS, BuiltinSite
 from moo_engine.vm.steps import Invoke, step
 from moo_engine.vm.task import Task
+
+_RECYCLING = BuiltinSite("recycle", 2)
 
 
 @builtin(pure=True)
@@ -47,7 +48,7 @@ def create(
     Any of the last three arguments may be left out. You own it unless a wizard names another `owner`. If
     `anonymous` is true it has no number, and is recycled once nothing holds it. Raises E_INVARG if a parent
     is not valid or two define one property, and E_PERM unless each is yours or has its `f` bit (for an
-    anonymous child, its `a` bit). If the owner has an integer `ownership_quota`, that goes down by one.
+    anonymous child, its `a` bit). Quotas are left to the core.
 
         lamp = create({$thing, $lightable})
     """
@@ -88,7 +89,7 @@ def recreate(task: Task, number: Obj, parent: Obj, owner: Obj = NOTHING) -> Valu
 
 
 def _require_parents(task: Task, parents: list[Object], owner: Obj, is_anonymous: bool) -> None:
-    """Check that `owner` may have such a child, and charge it to them."""
+    """Check that `owner` may have such a child."""
     db, programmer = task.db, task.programmer
     if owner is not programmer:
         require_wizard(db, programmer, "create an object for another owner")
@@ -97,11 +98,7 @@ def _require_parents(task: Task, parents: list[Object], owner: Obj, is_anonymous
             require_object(db, programmer, parent, "f")
         elif not (parent.flags & ANONYMOUS or parent.owner is programmer or db.is_wizard(programmer)):
             raise MooError(E_PERM, "because", f"{parent.id} is not yours, and its a bit is not set.")
-    if type(quota := db.value(owner, QUOTA)) is int and quota <= 0:
-        raise MooError(E_QUOTA, "because", f"{owner}.{QUOTA} is {quota}, so {owner} may own no more objects.")
     require_compatible(db, parents)
-    if type(quota) is int:
-        db.set_value(db.objects[owner], QUOTA, quota - 1)
     host_of(task).note_owner(owner)
 
 
@@ -133,9 +130,14 @@ def new_waif(task: Task) -> Value:
 
 
 @builtin(frame=True)
-@extends(objects.recycle)
 def recycle(task: Task, object_: Value) -> Value | Invoke:
-    """What it owned is left to #-1, and its waifs lose their class."""
+    """Destroy `object` for good, after calling its `recycle` verb.
+
+    It and its contents move to #-1, its children go to its parents, its waifs lose their class, and what it
+    owned is left to #-1. Raises E_INVARG if it is not valid, and E_PERM unless you own it.
+
+        recycle(lamp)
+    """
     record = record_of(task, object_)
     if type(object_) is Anon and record.flags & RECYCLING:
         raise MooError(E_INVARG, "because", "That anonymous object is already being recycled.")
@@ -143,24 +145,28 @@ def recycle(task: Task, object_: Value) -> Value | Invoke:
     if type(object_) is Anon:
         task.db.set_flags(record, record.flags | RECYCLING)
     if (verb := task.db.callable_verb(record, "recycle")) and task.room > 0:
-        site = BuiltinSite("recycle", 2)
-        return Invoke(task.routine(verb), object_, "recycle", [], site, recycle_disowning, (object_,))
+        return Invoke(task.routine(verb), object_, "recycle", [], _RECYCLING, recycle_disowning, (object_,))
     return recycle_disowning(task, 0, object_)
 
 
 @step
 def recycle_disowning(task: Task, result: Value, object_: Value) -> Value | Invoke:
-    db, number = task.db, record_of(task, object_).id
-    contents, children = db.contents(number), db.children(number)
-    outcome = objects.recycle_emptying(task, 0, number)
-    for content in contents:
-        if db.objects[content].location is not number:
-            _note_move(task, db.objects[content], number)
-    if type(outcome) is Invoke:
-        return outcome._replace(then=recycle_disowning)
-    for child in children:
+    """Run again after each verb, since any of them may have put something back."""
+    db, record = task.db, record_of(task, object_)
+    number = record.id
+    while (first := db.first_content(number)) is not NOTHING or record.location is not NOTHING:
+        leaving = db.objects.get(first, record)
+        place = db.objects[leaving.location]
+        db.move(leaving, NOTHING)
+        _note_move(task, leaving, place.id)
+        if (verb := db.callable_verb(place, "exitfunc")) and task.room > 0:
+            return Invoke(
+                task.routine(verb), place.id, "exitfunc", [leaving.id], _RECYCLING, recycle_disowning, (object_,)
+            )
+    for child in db.children(number):
         if type(child) is Hidden and db.objects[child].flags & IS_WAIF:
             db.destroy(db.objects[child])
+    db.destroy(record)
     if type(number) is Obj:
         host_of(task).disown(number)
     return 0
