@@ -16,6 +16,7 @@ class Caches:
 
     def __init__(self) -> None:
         self._tables: dict[str, dict[str, dict[Obj | None, Table]]] = {}
+        self.commands: Table = {}  # For each object, the verbs that each word of a command names.
         self.reads = self.by_name("read")
         self._entries: dict[Obj, dict[int, Table]] = {}
         self._written: dict[int, Table] = {}

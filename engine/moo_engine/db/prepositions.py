@@ -46,8 +46,8 @@ def parse_preposition(text: str) -> int | None:
 
 def find_preposition(words: Sequence[str]) -> tuple[int, int, int]:
     """The first preposition in `words`, and the slice that it takes up."""
-    folded = [word.lower() for word in words]
-    for start, word in enumerate(folded):
+    folded = [*map(str.lower, words)]
+    for start, word in () if _FIRST_WORDS.isdisjoint(folded) else enumerate(folded):
         if word in _FIRST_WORDS:
             for phrase, number in _PHRASES:
                 if folded[start : start + len(phrase)] == phrase:

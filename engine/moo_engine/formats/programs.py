@@ -20,12 +20,12 @@ _ATOM = rf'(?:\$?{_NAME}|"|[0-9]++(?:\.[0-9]++)?+(?:e[-+]?[0-9]++)?+|#-?[0-9]++|
 _CLOSE = rf"(?:[)\]}}']|\.{_NAME}|:{_NAME}(?=\()|(?<=[a-z0-9_)])\(\))*+"
 _JOIN = r"(?:, | (?:[-+*/%^?|!=<>]|[=!<>]=|&&|\|\||=>|in) |\[|\.\.|[.:]\(|(?<=[a-z0-9_)])\()"
 _EXPRESSION = rf"{_OPEN}{_ATOM}{_CLOSE}(?:{_JOIN}{_OPEN}{_ATOM}{_CLOSE})*+"
-_LINES = re.compile(
+_LINES = (  # Compiled on first use, since that takes 5 ms.
     rf"(?: *+(?:\"|(?:return|(?:break|continue)(?: {_NAME})?))(?=;);\n"
     rf"| *+(?:end(?:if|for|while|fork|try)|else|try|finally|)\n"
     rf"| *+(?:if|elseif|for {_NAME} in|(?:while|fork|except)(?: {_NAME})?) [(\[]{_EXPRESSION}(?<=[)\]])\n"
     rf"| *+(?:return )?{_EXPRESSION};\n)*+"
-).fullmatch
+)
 _STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
 _CALLED = re.compile(r"\(([a-z0-9_]++)(?![:$])").findall  # In reversed text, so that a search skips to each bracket.
 _CLAUSE = re.compile(
@@ -59,7 +59,7 @@ def looks_listed(source: str, syntax: Syntax) -> bool:
     if '"' in text or "\1" in source or not text.isascii():
         return False
     text = text.replace("\1", '"').lower() + "\n"
-    if not _LINES(text):
+    if not re.fullmatch(_LINES, text):
         return False
     if any(name[::-1] not in syntax.functions and name[::-1] not in KEYWORDS for name in set(_CALLED(text[::-1]))):
         return False

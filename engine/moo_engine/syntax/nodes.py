@@ -16,6 +16,7 @@ _T = TypeVar("_T")
 
 @dataclass_transform(eq_default=False)
 def node(cls: type[_T]) -> type[_T]:
+    cls.__doc__ = cls.__doc__ or cls.__name__  # Or dataclass() works one out, at a cost to start-up.
     # Not frozen: that makes each node three times as slow to build.
     return dataclass(slots=True, eq=False, repr=False)(cls)
 

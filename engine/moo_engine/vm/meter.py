@@ -72,7 +72,7 @@ class Meter:
 
     def start(self, ticks: int, seconds: float) -> None:
         now = monotonic()
-        self.cell.cell_contents = first = min(ticks, _SLICE)
+        self.cell.cell_contents = first = _SLICE if ticks > _SLICE else ticks
         self.budget, self._reserve, self._halted = ticks, ticks - first, ""
         self._deadline, self._sample_at = now + seconds, ticks // 2
         if self.samples:

@@ -48,7 +48,7 @@ class Candidate(NamedTuple):
 def split_words(text: str) -> list[str]:
     """Words end at spaces, except within double quotes or after a backslash."""
     if '"' not in text and "\\" not in text:
-        return [word for word in text.split(" ") if word]
+        return [*filter(None, text.split(" "))]
     return [_QUOTING.sub(r"\1", word) for word in _WORD.findall(text)]
 
 
@@ -120,19 +120,19 @@ def candidates(db: Database, command: ParsedCommand) -> Iterator[Candidate]:
     ):
         if record := db.objects.get(this):
             for verb in _verbs_named(db, record, command.verb):
-                fits = {
-                    "dobj": _fits(verb.dobj, command.dobj, this),
-                    "preposition": verb.preposition in (ANY_PREPOSITION, command.preposition),
-                    "iobj": _fits(verb.iobj, command.iobj, this),
-                }
-                yield Candidate(role, this, verb, tuple([part for part, fit in fits.items() if not fit]))
+                misfits: tuple[str, ...] = () if _fits(verb.dobj, command.dobj, this) else ("dobj",)
+                if verb.preposition != command.preposition and verb.preposition != ANY_PREPOSITION:
+                    misfits += ("preposition",)
+                if not _fits(verb.iobj, command.iobj, this):
+                    misfits += ("iobj",)
+                yield Candidate(role, this, verb, misfits)
 
 
 def _verbs_named(db: Database, record: Object, word: str) -> list[Verb]:
     """Cached, since on LambdaCore comparing names would take a third of each command's time."""
     while not record.verbs and len(record.parents) == 1:
         record = db.objects[record.parents[0]]
-    table = db.caches.table("command", "")
+    table = db.caches.commands
     known: dict[str, list[Verb]] | None = table.get(record.id)
     if known is None or len(known) > _MOST_CACHED_WORDS:
         known = {}
@@ -149,7 +149,10 @@ def _fits(specifier: str, given: Obj, this: Obj) -> bool:
 
 
 def find_verb(db: Database, command: ParsedCommand) -> Candidate | None:
-    return next((candidate for candidate in candidates(db, command) if not candidate.misfits), None)
+    for candidate in candidates(db, command):
+        if not candidate.misfits:
+            return candidate
+    return None
 
 
 def find_huh(db: Database, player: Obj) -> Candidate | None:
