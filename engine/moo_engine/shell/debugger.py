@@ -52,6 +52,7 @@ class Debugger(Observer):
         self._editor: Editor | None = None
         self._wants_pause = False
         self._session: Session | None = None
+        self._left: WeakKeyDictionary[Session, list[Breakpoint]] = WeakKeyDictionary()  # %undo may return to a world.
         self._probe: Probe | None = None
         self._by_line: WeakKeyDictionary[Routine, dict[int, list[Breakpoint]]] = WeakKeyDictionary()
         self._numbered = self._passed = 0
@@ -59,6 +60,7 @@ class Debugger(Observer):
         self._in_code = self._has_warned = self._is_unattended = False
         self._step: Action | None = None
         self._from: Call | None = None  # None while a step waits for the next task to start.
+        self._entered: Call | None = None  # Until its first line.
         self._is_armed = False  # A gutter has a breakpoint on the line that a player is typing.
         self._prompt = Prompt(shell, self)
 
@@ -157,7 +159,9 @@ class Debugger(Observer):
 
     def _follow_world(self) -> None:
         if self._session is not self._shell.session:
-            self._keep([])
+            if self._session:
+                self._left[self._session] = self.breakpoints
+            self._keep(self._left.pop(self._shell.session, []))
             self._unhook()
             self._session = self._shell.session
 
@@ -175,7 +179,11 @@ class Debugger(Observer):
 
     # As an observer
 
+    def enter(self, call: Call) -> None:
+        self._entered = None if call.has_waited or call.is_fork else call
+
     def line(self, call: Call) -> None:
+        entered, self._entered = self._entered, None
         known, routine = self._by_line, call.site.routine
         if (placed := known.get(routine)) is None:
             placed = known[routine] = self._place_breakpoints(routine)
@@ -184,7 +192,7 @@ class Debugger(Observer):
             return
         if routine.program.is_cell and not (self._in_code or call.is_fork or call.has_waited):
             return  # It is a magic's argument.
-        here = [each for each in here or () if self._applies(each, call)]
+        here = [each for each in here or () if (each.line or call is entered) and self._applies(each, call)]
         if not self._may_stop(call):
             self._passed += bool(here) and not self._is_unattended
             return

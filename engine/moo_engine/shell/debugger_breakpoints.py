@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from moo_engine.db.objects import Verb
-from moo_engine.shell.arguments import find_object, find_verb
+from moo_engine.shell.arguments import as_object, unquoted, verb_of
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.shell.sources import line_of, text_of
 from moo_engine.syntax.problems import CompileError
-from moo_engine.values.types import NOTHING, Obj
+from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.linker import lowered_form
 from moo_engine.vm.observed.emitter import line_starts
 from moo_engine.vm.stack import Routine, Site
@@ -58,11 +59,11 @@ def next_statement(lines: dict[int, int], line: int) -> int | None:
     return min([each for each in lines if each >= line], default=None)
 
 
-def parse_breakpoint(shell: Shell, text: str) -> Breakpoint:
+def parse_breakpoint(shell: Shell, text: str, evaluate: Callable[[str], Value]) -> Breakpoint:
     if not (parts := _SPECIFICATION.fullmatch(text.strip())):
         raise ShellError(f"{text} does not name a place in a verb.", USAGE)
-    target = find_object(shell, parts[1])
-    verb = find_verb(shell, f"{target.id}:{parts[2]}")
+    target = as_object(shell, parts[1], evaluate(parts[1]))
+    verb = verb_of(shell, target, unquoted(parts[2]))
     found = breakpoint_at(shell, verb, int(parts[3] or 0), parts[4] or "")
     if target.id is not verb.definer:
         found.heir, found.title = target.id, f"{found.title} for {shell.session.expression_for(target.id)}"
@@ -73,9 +74,11 @@ def breakpoint_at(shell: Shell, verb: Verb, line: int, condition: str) -> Breakp
     session = shell.session
     title = f"{session.expression_for(verb.definer)}:{verb.names}"
     try:
-        lines = stopping_lines(session, session.server.task.routine(verb))
+        lines = stopping_lines(session, routine := session.server.task.routine(verb))
         if condition:
-            session.compile(condition)
+            session.server.compile_cell(
+                condition, [*session.variables, *routine.program.tree().spellings], verb.definer
+            )
     except CompileError as error:
         raise shell.syntax_error(error, 0) from None
     if (start := next_statement(lines, line)) is None:

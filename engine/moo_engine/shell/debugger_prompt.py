@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from moo_engine.shell.debugger_breakpoints import breakpoint_at, parse_breakpoint
 from moo_engine.shell.debugger_stop import Action, Stop
 from moo_engine.shell.errors import CellError, ShellError
-from moo_engine.shell.looking import value_text
+from moo_engine.shell.looking import counted, value_text
 from moo_engine.shell.results import result, short_literal
 from moo_engine.shell.sources import first_line, line_of, line_text, text_of
 from moo_engine.shell.views import Group, Lines, Listing, Notice, Span, Table, Text, View
+from moo_engine.values.types import Value
 from moo_engine.vm.observed.inspection import Frame
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ class Prompt:
             case "variables":
                 return self._variables(stop)
             case "break":
-                return self._break(frame, rest)
+                return self._break(stop, frame, rest)
             case "clear":
                 return self._debugger.clear(rest.split())
             case "help":
@@ -107,13 +108,12 @@ class Prompt:
         value = stop.evaluate(frame, rest or line)
         return None if value is None else result(self._shell.session, value)
 
-    def _break(self, frame: Frame, text: str) -> View:
+    def _break(self, stop: Stop, frame: Frame, text: str) -> View:
         if not text:
             return self._debugger.listing()
         session, routine = self._shell.session, frame.site.routine
         if not (own := _OWN_LINE.fullmatch(text)):
-            with session.server.task.set_aside():
-                return self._debugger.add(parse_breakpoint(self._shell, text))
+            return self._debugger.add(parse_breakpoint(self._shell, text, lambda code: _value(stop, frame, code)))
         record = session.db.objects.get(routine.definer)
         if not (verb := next((each for each in (record.verbs if record else ()) if each.routine is routine), None)):
             raise ShellError("This code is not a verb of the world's, so it cannot have a breakpoint.")
@@ -124,7 +124,10 @@ class Prompt:
         where = Span(f"{stop.name_of(frame)}, line {line_of(frame.site)}", "strong")
         who = [session.name_of(each) or str(each) for each in (frame.command[0], frame.programmer)]
         heading: list[Text] = [Span(title, "error" if stop.has_ended else "hint")] if title else []
-        heading.append([where, Span(f"  [for {who[0]}, as {who[1]}]", "dim")])
+        server = session.server
+        is_metered = not stop.has_ended and server.task.id not in server.awaited
+        ticks = f", {counted(server.task.meter.ticks_left, 'tick')} left" * is_metered
+        heading.append([where, Span(f"  [for {who[0]}, as {who[1]}{ticks}]", "dim")])
         now = {name: short_literal(value, 40) for name, value in stop.own_variables(frame).items()}
         before = self._seen[1] if frame.call and self._seen[0] is frame.call else {}
         self._seen = frame.call, now
@@ -150,6 +153,11 @@ class Prompt:
         return Table(
             (), [[name, value_text(self._shell.session, value, limit=100)] for name, value in variables.items()]
         )
+
+
+def _value(stop: Stop, frame: Frame, code: str) -> Value:
+    value = stop.evaluate(frame, code)
+    return 0 if value is None else value
 
 
 def _listing(frame: Frame, context: int | None) -> View:

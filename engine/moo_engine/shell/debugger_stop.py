@@ -12,7 +12,7 @@ from moo_engine.shell.views import Failure, Span
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.values.errors import Abort, MooError
-from moo_engine.values.types import Value
+from moo_engine.values.types import Obj, Value
 from moo_engine.vm.observed.inspection import Frame
 from moo_engine.vm.stack import activations
 from moo_engine.vm.task import Failed
@@ -43,30 +43,31 @@ class Stop:
         return titles.of(routine) + f" (this == {frame.this})" * is_inherited
 
     def own_variables(self, frame: Frame) -> dict[str, Value]:
-        """Those that the program assigns."""
-        assigned = frame.site.routine.lowered.assigned
-        return {name: frame.variables[name] for name in sorted(frame.variables) if name in assigned}
+        """Those that the program assigns or declares."""
+        tree = frame.site.routine.program.tree()
+        given = {*_CALL, *COMMAND_VARIABLES, *map(str.lower, frame.site.routine.program.syntax.constants)}
+        own = tree.assigned | (tree.spellings.keys() - given)
+        return {name: frame.variables[name] for name in sorted(frame.variables) if name in own}
 
     def variables(self, frame: Frame) -> dict[str, Value]:
         """Its own, then those of the call, and those of the command if it has any arguments."""
         known = frame.presets(self.shell.session.server.task)
-        if frame.site.routine.program.is_cell:
-            return self.own_variables(frame) | {name: known[name] for name in (*frame.variables, "player")}
         names = [*_CALL, *(COMMAND_VARIABLES if known["argstr"] else ())]
+        if frame.site.routine.program.is_cell:
+            names = ["player"]
         return self.own_variables(frame) | {name: known[name] for name in names if name in known}
 
     def evaluate(self, frame: Frame, text: str) -> Value | None:
         """Raises CellError. The names that cells have can be used too, unless the verb has its own."""
-        session = self.shell.session
-        try:
-            program = session.compile(text)
-        except CompileError as error:
-            raise CellError(self.shell.syntax_error(error, 0).failure) from None
-        routine = frame.site.routine
+        session, routine = self.shell.session, frame.site.routine
         hidden = () if routine.program.is_cell else routine.lowered.variables
         lent = {name: value for name, value in session.variables.items() if name not in hidden}
         try:
+            this = frame.this if type(frame.this) is Obj else frame.programmer
+            program = session.server.compile_cell(text, [*lent, *self.own_variables(frame)], this)
             return frame.evaluate(session.server.task, program, session.server.budget(True), lent)
+        except CompileError as error:
+            raise CellError(self.shell.syntax_error(error, 0).failure) from None
         except (MooError, Abort) as error:
             summary = error_text(session, error)
             stack = activations(error.link) if error.link else []

@@ -69,12 +69,12 @@ class Profiler(Observer):
 
     def enter(self, call: Call) -> None:
         meter, verb = self._meter, self.verbs[call.routine]
-        if _is_nested(call):
+        if call.is_nested:
             self._charge()
         else:
             self._time = self.probe.clock()
             if meter.ticks_left == meter.budget or not self.stretches:
-                server, is_first = self._session.server, not call.has_waited
+                server, is_first = self._session.server, not (call.has_waited or call.parent)
                 limit = server.budget(is_first).ticks if server.task.id in server.awaited else meter.budget
                 self.stretches.append(Stretch([*call.stack()][-1], is_first, limit))
             self._open.append(self.stretches[-1])
@@ -92,7 +92,7 @@ class Profiler(Observer):
         callers = [*call.stack()][1:]
         # The callers of a resumed call have no run of their own to add its ticks to.
         counted_for = {call.routine} - {each.routine for each in callers}
-        if _is_nested(call):
+        if call.is_nested:
             outer = self._runs[-1]
             outer.ticks, outer.ticks_left = outer.ticks + run.ticks, run.ticks_left
             callers = callers[:1]
@@ -150,8 +150,8 @@ class Profiler(Observer):
         for stretch in [stretch for stretch in self.stretches if id(stretch) in kept]:
             root = stretch.root
             title = f"{'A fork in ' * root.is_fork}{titles.of(root.routine)}"
-            if root.is_command:
-                title = f"{self._session.name_of(root.command[0])}> {root.verb} {root.command[1]}".rstrip()[:80]
+            if root.typed:
+                title = f"{self._session.name_of(root.command[0])}> {root.typed:.80}"
             share = _share(stretch.ticks, stretch.limit)
             if stretch.ticks >= stretch.limit:
                 share = share._replace(style="error")
@@ -161,10 +161,6 @@ class Profiler(Observer):
         if rest := ranked[_MOST_TASKS:]:
             rows.append([f"{sum([each.ticks for each in rest]):>7,}", "", "", Span(f"{len(rest):,} more", "dim")])
         return Table(("  Ticks", "  Limit", "Of the limit", "Task"), rows)
-
-
-def _is_nested(call: Call) -> bool:
-    return call.parent is not None and not call.is_resumed
 
 
 def _share(part: int, whole: int) -> Span:

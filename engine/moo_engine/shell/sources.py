@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
 from moo_engine.shell.results import short_literal
@@ -10,6 +11,8 @@ from moo_engine.syntax.program import Program
 from moo_engine.values.errors import Abort, MooError, Unwind
 from moo_engine.values.types import NOTHING
 from moo_engine.vm.stack import Routine, Site
+
+_ADDED = re.compile(r"\n(?:;|#bound.*)\Z")  # By a compiler: a cell's last semicolon, or what COOL's names stand for.
 
 
 class Titles:
@@ -42,7 +45,7 @@ def text_of(program: Program) -> str:
     """Raises CompileError for a stored program that does not parse."""
     if program.stored:
         return "\n".join(program.listing())
-    return (program.source.removesuffix("\n;") if program.is_cell else program.source).rstrip("\n")
+    return _ADDED.sub("", program.source).rstrip("\n")
 
 
 def line_of(site: Site) -> int:

@@ -65,14 +65,16 @@ class Tracer(Observer):
         if call not in self._rows:
             for each in reversed([each for each in call.stack() if each not in self._rows]):
                 self._rows[each] = self._begin(each)
-        elif (since := self._suspended_at.pop(self._session.server.task.id, None)) is not None:
+        elif call.has_waited and (since := self._suspended_at.pop(self._session.server.task.id, None)) is not None:
             self._note(call, Span(f"resumes after {duration(self._session.server.now() - since)}", "hint"))
 
     def leave(self, call: Call, ending: Ending) -> None:
         self._running.pop()
         server = self._session.server
         if isinstance(ending, Suspend):
-            if len(ending.frames) == 1 and ending.request is not RECOMPILE:
+            # COOL's threads also stop at each message, to take turns.
+            is_builtin = call.saved and call.routine.lowered.sites[call.saved.site].builtin
+            if is_builtin and len(ending.frames) == 1 and ending.request is not RECOMPILE:
                 self._suspended_at[server.task.id] = server.now()
                 self._note(call, Span("suspends", "hint"), self._at(call))
         elif row := self._rows.pop(call, None):
@@ -87,12 +89,15 @@ class Tracer(Observer):
             write = f"{self._literal(target)}.{name!s:.60} = {self._literal(value)}"
             self._note(call, Span(write, "added"), Span(f"  ({was}line {line_of(call.site)})", "dim"))
 
-    def fork(self, call: Call, task_id: int, delay: Value) -> None:
-        due = f", due in {duration(delay)}" if isinstance(delay, int | float) else ""
+    def fork(self, call: Call, task_id: int) -> None:
+        server = self._session.server
+        waiting = server.scheduler.find(task_id)
+        due = f", due in {duration(max(0, waiting.wakes - server.now()))}" if waiting and waiting.wakes else ""
         self._note(call, Span(f"forks a task{due}", "hint"), self._at(call))
 
     def run_as(self, call: Call) -> None:
-        self._note(call, Span(f"now runs as {self._who(call.programmer)}", "warning"), self._at(call))
+        if self._rows.get(call):
+            self._note(call, Span(f"now runs as {self._who(call.programmer)}", "warning"), self._at(call))
 
     def handle(self, call: Call, error: MooError) -> None:
         if row := self._note(call, Span(f"catches {error_text(self._session, error)}", "warning"), self._at(call)):
@@ -146,14 +151,14 @@ class Tracer(Observer):
         return self._add(above, [*text, Span(f"  [{', '.join(notes)}]" * bool(notes), "dim")])
 
     def _heading(self, call: Call) -> list[str | Span]:
-        player, argstr = call.command[:2]
+        player = call.command[0]
         who = self._session.name_of(player) or str(player)
         voice, later = self._shell.audience.voice(who), self._session.server.now() - self._started
         when = Span(f", {duration(later)} in" * (later >= 0.05), "dim")
         if call.is_fork:
             return [Span(f"{who}'s fork", voice), Span(f" from line {line_of(call.site)}", "dim"), when]
-        if call.is_command:
-            return [Span(f"{who}> ", voice), Span(f"{call.verb} {argstr}".rstrip()[:200], "strong"), when]
+        if call.typed:
+            return [Span(f"{who}> ", voice), Span(call.typed, "strong"), when]
         if call.args is not None:
             return [Span(f"The server calls, for {who}" if player is not NOTHING else "The server calls", "dim"), when]
         return [Span(f"{who}'s {'code' if call.routine.program.is_cell else 'task resumes'}", voice), when]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated
 
 from moo_engine.shell.arguments import Integer, Raw, VerbRef
-from moo_engine.shell.cells import cell_lines
 from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.magic import Argument, Body, magic
 from moo_engine.shell.views import View
@@ -35,8 +34,10 @@ def explain(shell: Shell, command: Raw) -> View:
     from moo_engine.shell import explain
 
     session, who = shell.session, shell.session.current
-    if not hasattr(session.server, "commands"):
-        raise ShellError("In this language the world's own code parses commands.", "%%trace shows what it does.")
+    if session.server.dialect.name == "cool":
+        raise ShellError(
+            "In COOL the world's own code parses commands, and not the server.", "%%trace shows what it does."
+        )
     if named := NAMED_LINE.fullmatch(command):
         player, command = session.connection(named[1]).player, named[2] or ""
     else:
@@ -120,7 +121,7 @@ def break_(shell: Shell, place: Place = "") -> View:
             return debugger.listing()
         case ["clear", *numbers]:
             return debugger.clear(numbers)
-    return debugger.add(parse_breakpoint(shell, place))
+    return debugger.add(parse_breakpoint(shell, place, shell.evaluate))
 
 
 @magic("understanding")
@@ -134,8 +135,7 @@ def debug(shell: Shell, code: Raw = "") -> View | None:
     from moo_engine.shell.debugger import debugger_of
 
     if code:
-        lines = [place for place, line in enumerate(cell_lines(shell.cell)) if "%debug" in line and code in line]
-        return debugger_of(shell).step_through(code, lines[0] if lines else 0)
+        return debugger_of(shell).step_through(code, shell.line)
     if shell.last_failure is None:
         raise ShellError("No task has failed yet.", "%debug CODE steps through some code, and %break stops in a verb.")
     debugger_of(shell).examine(shell.last_failure.error)

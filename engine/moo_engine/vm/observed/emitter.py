@@ -43,14 +43,14 @@ def _next_tests(loop: ir.Loop, lowered: ir.Lowered) -> dict[ir.Instruction, ir.P
     if not (loop.body and isinstance(last := loop.body[-1], ir.Tick)):
         return {}
     place = ir.Place(abs(last.line), lowered.lines.get(abs(last.line)))
-    ticks: list[ir.Instruction] = [last]
+    ticks = [last]
     for code in [loop.body, *[body for each in ir.instructions(loop.body) for body in ir.bodies(each)]]:
         ticks += [
             tick
             for tick, jump in pairwise(code)
             if isinstance(jump, ir.Jump) and jump.target == loop.again and isinstance(tick, ir.Tick)
         ]
-    return dict.fromkeys(ticks, place)
+    return {tick: place for tick in ticks if tick.line == last.line}
 
 
 class ObservedEmitter(Emitter):
@@ -81,13 +81,14 @@ class ObservedEmitter(Emitter):
                 self.write(f"probe.line({site})", Spot(instruction.place, (), None))
             case _Report():
                 self.write(instruction.text)
-            case ir.Op(name="set property"):
-                self.write(f"probe.will_write({', '.join(map(self.operand, instruction.operands))})")
+            case ir.Op(name="set property" | "assign"):  # The second is COOL's, which writes only to `this`.
+                target, name, value = map(self.operand, instruction.operands)
+                self.write(f"probe.will_write({'this' if instruction.name == 'assign' else target}, {name}, {value})")
                 super().simple(instruction)
                 self.write("probe.wrote()")
             case ir.Fork():
-                self.write(f"probe.fork({self.operand(instruction.task_id)}, {self.operand(instruction.delay)})")
                 super().simple(instruction)
+                self.write(f"probe.fork({self.operand(instruction.task_id)})")
             case ir.Call() if instruction.builtin in PERMISSION_CHANGERS:
                 super().simple(instruction)
                 self.write("probe.run_as(progr)")

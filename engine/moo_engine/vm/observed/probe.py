@@ -15,7 +15,7 @@ from moo_engine.vm.frames import START, Suspend, VerbFrame
 from moo_engine.vm.generator import ENTRY
 from moo_engine.vm.linker import lowered_form
 from moo_engine.vm.observed.emitter import ObservedEmitter
-from moo_engine.vm.stack import THIS, UP, Command, Link, Routine, Site
+from moo_engine.vm.stack import SITE, THIS, UP, BuiltinSite, Command, Link, Routine, Site
 from moo_engine.vm.task import Task
 
 Ending = Value | Unwind | Suspend | None  # None is from a cell that runs off its end.
@@ -36,7 +36,7 @@ class Call:
     up: Any = None  # The link that it was called with, once it has run.
     is_fork: bool = False
     has_waited: bool = False
-    is_resumed: bool = False  # It was last entered from a saved frame, so its callers are not on Python's stack.
+    is_nested: bool = False  # Its caller is on Python's stack, as it is unless the task has suspended.
 
     @property
     def routine(self) -> Routine:
@@ -46,6 +46,12 @@ class Call:
     def is_command(self) -> bool:
         """Whether it is the verb that a typed line chose."""
         return self.parent is None and self.args is not None and self.up[THIS] is not NOTHING
+
+    @property
+    def typed(self) -> str:
+        """That line; empty if the call's arguments did not come from the server's command parser."""
+        argstr = self.command[1]
+        return f"{self.verb} {argstr}".rstrip()[:200] if self.is_command and (argstr or not self.args) else ""
 
     def stack(self) -> Iterator[Call]:
         """Itself and then its callers."""
@@ -66,7 +72,7 @@ class Observer:
 
     def wrote(self, call: Call, target: Value, name: Value, value: Value, former: Value | None) -> None: ...
 
-    def fork(self, call: Call, task_id: int, delay: Value) -> None: ...
+    def fork(self, call: Call, task_id: int) -> None: ...
 
     def run_as(self, call: Call) -> None:
         """Its programmer has changed."""
@@ -132,22 +138,30 @@ class Probe:
         def entry(up: Link, this: Value, verb: str, args: list[Value], command: Command, room: int) -> Value:
             if room < 0:  # The call fails in its caller.
                 return function(up, this, verb, args, command, room)
-            call = Call(top, up[UP] and self.current, this, verb, routine.owner, command, args)
+            caller_up = up[UP] if type(up[SITE]) is not BuiltinSite else up[UP][UP]
+            is_nested = self.current is not None and self.current.up is caller_up
+            parent = self.current if is_nested else self._saved_caller(up)
+            call = Call(top, parent, this, verb, routine.owner, command, args, is_nested=is_nested)
             return self._run(call, function, up, this, verb, args, command, room)
 
         def resumption(up: Link, frame: VerbFrame, room: int, outcome: Any) -> Value:
-            call = None
-            for each in [*(self.task.outer_frames if up[UP] else ()), frame]:
-                if isinstance(each, VerbFrame):
-                    call = self._waiting.get(each) or self._adopt(each, call)
-            assert call is not None
+            call = self._waiting.get(frame) or self._adopt(
+                frame, None if frame.site == START else self._saved_caller(up)
+            )
             del self._waiting[frame]
-            call.saved, call.is_resumed = None, True
+            call.saved, call.is_nested = None, False
             return self._run(call, function, up, frame, room, outcome)
 
         wrapped: Callable[..., Value] = entry if site == ENTRY else resumption
         routine.functions[site] = wrapped
         return wrapped
+
+    def _saved_caller(self, up: Link) -> Call | None:
+        call = None
+        for frame in self.task.outer_frames if up[UP] else ():
+            if isinstance(frame, VerbFrame):
+                call = self._waiting.get(frame) or self._adopt(frame, call)
+        return call
 
     def _adopt(self, frame: VerbFrame, parent: Call | None) -> Call:
         """A cell, a fork, or a call that suspended while no one was watching."""
@@ -198,9 +212,9 @@ class Probe:
             if writing:
                 observer.wrote(self.current, *writing)
 
-    def fork(self, task_id: int, delay: Value) -> None:
+    def fork(self, task_id: int) -> None:
         for observer in self.observers:
-            observer.fork(self.current, task_id, delay)
+            observer.fork(self.current, task_id)
 
     def run_as(self, programmer: Obj) -> None:
         if programmer is not self.current.programmer:
