@@ -85,7 +85,13 @@ def verb(shell: Shell, name: NewVerb, arguments: Arguments | None = None, *, bod
     made = put_verb(session, target, old, kept_names, specifiers, program)
     title = f"{session.expression_for(target.id)}:{made.names} ({specifiers_text(specifiers)})"
     was = f", which was ({specifiers_text(specifiers_of(old))})" if old and specifiers_of(old) != specifiers else ""
-    return Notice(f"{'Updated' if old else 'Added'} {title}{was}.")
+    return _with_findings(session, f"{'Updated' if old else 'Added'} {title}{was}.", [made])
+
+
+def _with_findings(session: Session, saved: str, verbs: list[Verb]) -> View:
+    from moo_engine.shell.checking.reports import on_saving
+
+    return on_saving(session, Notice(saved), verbs)
 
 
 def _spells(candidate: Verb, word: str) -> bool:
@@ -146,7 +152,8 @@ def object_(shell: Shell, name: Word, parent: ObjectRef, title: Phrase | None = 
     _rename(session, record, name.lstrip("$"), title or record.name)
     apply_definition(session, record, definition, programs)
     session.server.names[key] = [record.id, properties, verbs]
-    return Notice(f"{'Made' if is_new else 'Updated'} {name}, {session.label(record.id)}.")
+    written = [each for each in record.verbs if each.program in programs]
+    return _with_findings(session, f"{'Made' if is_new else 'Updated'} {name}, {session.label(record.id)}.", written)
 
 
 def _bind(session: Session, name: str, record: Object) -> None:

@@ -2,15 +2,48 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import re
+from typing import TYPE_CHECKING, Annotated, get_args
 
-from moo_engine.shell.arguments import Integer, Phrase, Raw
+from moo_engine.shell.arguments import Integer, Phrase, Raw, VerbRef, find_object, find_verb
 from moo_engine.shell.errors import ShellError
-from moo_engine.shell.magic import Body, magic
+from moo_engine.shell.magic import Argument, Body, magic
 from moo_engine.shell.views import Notice, View
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
+
+
+_VERBS: Argument = get_args(VerbRef)[1]
+Subject = Annotated[str, Argument("OBJ", lambda shell, text: text, _VERBS.complete, greedy=True)]
+
+
+@magic("understanding")
+def check(shell: Shell, subject: Subject | None = None, *, all_: bool = False, strict: bool = False) -> View:
+    """Look for mistakes in an object's verbs, or in one verb, without running them.
+
+        %check lamp
+        %check $room:look_self
+
+    Alone, it checks the verbs written since the world was opened; if there are none, or with --all,
+    every verb. --strict adds variables that are set on some paths only. Where a finding is what
+    you meant, put a comment with its code above the statement: `"check: ignore unreachable";`
+    """
+    from moo_engine.shell.checking.checker import Checker
+    from moo_engine.shell.checking.reports import report
+    from moo_engine.shell.written import written_verbs
+
+    def progress(text: str) -> None:
+        shell.check_interrupt()
+        shell.front.progress(text)
+
+    session = shell.session
+    if subject is not None:
+        is_verb = re.fullmatch(r'.+:(?:".+"|[^\s"()]+)', subject)
+        verbs = [find_verb(shell, subject)] if is_verb else list(find_object(shell, subject).verbs)
+    elif all_ or not (verbs := written_verbs(session)):
+        verbs = [verb for record in session.db.objects.values() for verb in record.verbs]
+    return report(list(Checker(session, strict).verbs(verbs, progress)), len(verbs))
 
 
 @magic("understanding")

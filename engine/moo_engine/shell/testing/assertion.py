@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import TYPE_CHECKING
 
-from moo_engine.shell.diagnostics import task_failure
 from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.results import short_literal
 from moo_engine.shell.views import Failure, Span, Text
@@ -14,7 +14,7 @@ from moo_engine.syntax import nodes as n
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.unparse import unparse
-from moo_engine.values.equality import equal
+from moo_engine.values.equality import equal, fold
 from moo_engine.values.types import Value
 from moo_engine.vm.task import Failed, Returned
 
@@ -27,7 +27,7 @@ _LONGEST_VALUE = 400
 
 class Assertion:
     def __init__(self, shell: Shell, text: str) -> None:
-        self._shell, self._text, self._line = shell, text, getattr(shell, "line", 0)
+        self._shell, self._text, self._line = shell, text, shell.line
         self._program = self._compile()
 
     def check(self) -> None:
@@ -82,13 +82,7 @@ class Assertion:
         return self._run(program)
 
     def _run(self, program: Program) -> Value:
-        session, program.origin = self._shell.session, (self._shell.cell, self._line)
-        outcome = session.run(program).outcome
-        failure = task_failure(session, outcome) if isinstance(outcome, Failed) else None
-        session.simulation.settle()
-        if failure:
-            raise CellError(failure)
-        if (value := outcome.value if isinstance(outcome, Returned) else None) is None:
+        if (value := self._shell.execute(program, self._line)) is None:
             raise ShellError(f"This gave no value to test: {self._text}")
         return value
 
@@ -119,7 +113,8 @@ def _difference(left: Value, right: Value) -> str:
     if {type(left), type(right)} == {int, float}:
         return "An integer never equals a float."
     if type(left) is str and type(right) is str and min(len(left), len(right)) > 20:
-        return f"They first differ at character {len(commonprefix([left.lower(), right.lower()])) + 1}."
+        same = takewhile(bool, map(eq, fold(left), fold(right)))
+        return f"They first differ at character {sum(same) + 1:,}."
     if type(left) is list and type(right) is list and min(len(left), len(right)) > 3:
         for place, (one, other) in enumerate(zip(left, right, strict=False), 1):
             if not equal(one, other):

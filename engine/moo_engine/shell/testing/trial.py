@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from moo_engine.shell import cells
 from moo_engine.shell.diagnostics import task_failure
@@ -22,19 +23,30 @@ from moo_engine.world.servers import core_for
 
 TICKS = 3_000_000
 _SECONDS = 15  # For each TICKS; it stops loops whose every tick is slow. nbgrader gives a cell 30.
-_REMARK = re.compile(r'\s*(?:#(?:\s.*)?|"[#\s]*(?:BEGIN|END) [A-Z ]+";?\s*)')  # A comment, or a marker of nbgrader's.
+_COMMENT = re.compile(r'\s*(?:#(?:\s.*)?|"[#\s]*(?:BEGIN|END) [A-Z ]+";?\s*)')  # A comment, or a marker of nbgrader's.
 _WAIT = re.compile(r"\s*@wait\s+([0-9.]+)\s*")  # As transcripts write it.
 _LASTING = ("world", "save", "export", "edit", "play", "test")  # Magics whose effect reaches outside the test.
 _MOST_RECALLED = 12
 
 
-class _Remark(NamedTuple):
+class Comment(NamedTuple):
     line: int
+
+
+@runtime_checkable
+class Watchful(Protocol):
+    """A shell that wants to observe the world in which a test runs."""
+
+    def watching(self, session: Session) -> AbstractContextManager[None]: ...
+
+
+def _watched(shell: Shell, session: Session) -> AbstractContextManager[None]:
+    return shell.watching(session) if isinstance(shell, Watchful) else nullcontext()
 
 
 def run_test(shell: Shell, name: str, body: Body, ticks: int = TICKS) -> int:
     """Returns how many checks it made. Raises CellError if it fails."""
-    with sandbox(shell.session) as session:
+    with sandbox(shell.session) as session, _watched(shell, session):
         trial = _Trial(shell, session, ticks)
         try:
             trial.run_body(body)
@@ -62,10 +74,10 @@ class _Recorder(FrontEnd):
             self.views.append(view)
 
 
-class _Splitter(cells.Splitter):
+class TestSplitter(cells.Splitter):
     def _addressed(self, line: str, place: int) -> Any:
-        if _REMARK.fullmatch(line):
-            return _Remark(place)
+        if _COMMENT.fullmatch(line):
+            return Comment(place)
         if wait := _WAIT.fullmatch(line):
             return cells.MagicCall("wait", wait[1], place)
         expectation = parse_expectation(line, place)
@@ -80,7 +92,7 @@ class _Trial(Shell):
         super().__init__(self.recorder)
         self._outer, self._session, self.cell = outer, session, outer.cell
         self.debugger = outer.debugger if session.server is outer.session.server else None
-        self.checks = 0
+        self.checks, self._had_chain = 0, outer.session.simulation.chain_was_cut
         self._ticks, self._allowance = ticks, Allowance(session.server.task.meter, ticks)
         self._seconds = _SECONDS * max(1, ticks // TICKS)
         self._deadline, self._is_late = monotonic() + self._seconds, False
@@ -95,8 +107,8 @@ class _Trial(Shell):
         return True
 
     def run_body(self, body: Body) -> None:
-        splitter = _Splitter(body.text, lambda name: True, self._still_prompted, self.session.nesting)
-        pieces: Iterator[cells.Piece | Expectation | _Remark] = iter(splitter)
+        splitter = TestSplitter(body.text, lambda name: True, self._still_prompted, self.session.nesting)
+        pieces: Iterator[cells.Piece | Expectation | Comment] = iter(splitter)
         expected: dict[str, list[Expectation]] = {}
         with self._allowance:
             for piece in pieces:
@@ -104,11 +116,13 @@ class _Trial(Shell):
                 if isinstance(piece, Expectation):
                     self._admit(piece)
                     expected.setdefault(piece.who.lower(), []).append(piece)
-                elif not isinstance(piece, _Remark):
+                elif not isinstance(piece, Comment):
                     self._judge(expected)
                     expected, self._step = {}, piece
                     self._take_step(piece, splitter)
             self._judge(expected)
+            if self.session.simulation.chain_was_cut and not self._had_chain:
+                raise ShellError("Tasks keep starting others with no delay, and never stop.")
 
     def explained(self, failure: Failure) -> Failure:
         hint = "%%test NAME --ticks N allows more."
@@ -140,10 +154,10 @@ class _Trial(Shell):
         self.audience.watch(event)
 
     def _take_step(self, piece: cells.Piece, splitter: cells.Splitter) -> None:
-        if isinstance(piece, cells.Typed) and piece.who and not self._is_connected(piece.who):
-            if core_for(self.session.simulation).find_player(piece.who) is not None:
-                with self.audience.muted():
-                    self.session.connect(piece.who)
+        who = piece.who if isinstance(piece, cells.Typed) else None
+        if who and not self._is_connected(who) and core_for(self.session.simulation).find_player(who) is not None:
+            with self.audience.muted():
+                self.session.connect(who)
         view = self._run_piece(piece, splitter)
         self._outer.check_interrupt()
         self.check_interrupt()

@@ -1,0 +1,158 @@
+"""Runs every check on a program or a verb."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from moo_engine.db.objects import DEBUG, Verb
+from moo_engine.shell.checking.builtin_calls import BuiltinCalls
+from moo_engine.shell.checking.features import foreign_constant, foreign_function, foreign_syntax
+from moo_engine.shell.checking.references import Context, References
+from moo_engine.shell.session import Session
+from moo_engine.shell.spelling import did_you_mean
+from moo_engine.syntax import nodes as n
+from moo_engine.syntax.check import Tree
+from moo_engine.syntax.lint.conditions import slipped_assignments
+from moo_engine.syntax.lint.flow import Flow
+from moo_engine.syntax.lint.remarks import STRICT_CODES, Remark, unsilenced
+from moo_engine.syntax.parser import parse
+from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.program import Program
+from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
+from moo_engine.values.types import Value
+
+Progress = Callable[[str], None]
+
+
+class Finding(NamedTuple):
+    code: str
+    message: str
+    line: int  # In the text as its author wrote it; 0 if it is about no one line.
+    source: str = ""  # That line.
+    verb: str = ""
+    cell: int = 0  # Of a notebook, from 1.
+    path: str = ""
+
+    def moved(self, lines: int) -> Finding:
+        return self._replace(line=self.line + lines)
+
+
+class Checker:
+    """Made for one state of a world. `strict` adds the codes that are often wrong."""
+
+    def __init__(self, session: Session, strict: bool = False) -> None:
+        self._session, self._strict, self._dialect = session, strict, session.server.dialect
+        self._references = References(session)
+        self._constants = frozenset([name.lower() for name in self._dialect.syntax.constants])
+        self._presets = self._constants | {*CALL_VARIABLES, *COMMAND_VARIABLES}
+
+    def title(self, verb: Verb) -> str:
+        return f"{self._references.title(verb.definer)}:{(verb.names.split() or [''])[0]}"
+
+    def verbs(self, verbs: Sequence[Verb], progress: Progress) -> Iterator[Finding]:
+        for done, verb in enumerate(verbs):
+            if done % 50 == 49:
+                progress(f"Checked {done + 1:,} of {len(verbs):,} verbs")
+            yield from self.verb(verb)
+        progress("")
+
+    def verb(self, verb: Verb) -> list[Finding]:
+        found = self.program(verb.program, verb) if verb.program else []
+        return [each._replace(verb=self.title(verb)) for each in found]
+
+    def program(
+        self, program: Program, verb: Verb | None = None, variables: Mapping[str, Value] | None = None
+    ) -> list[Finding]:
+        """Check a verb's code or, given the `variables` that it finds set, a cell's."""
+        source, remarks, tree = program.source, list[Remark](), None
+        try:
+            tree = self._tree(program)
+        except CompileError as error:
+            if not program.syntax.parse and (foreign := foreign_syntax(self._dialect, source)):
+                tree, remarks = foreign
+            else:
+                remarks = [self.syntax_remark(error)]
+        if tree and not program.syntax.parse:  # Another language is only compiled.
+            remarks = unsilenced([*remarks, *self._remarks(tree, verb, variables)], tree.body)
+        wanted = [each for each in remarks if self._strict or each.code not in STRICT_CODES]
+        return findings(source, wanted)
+
+    def syntax_remark(self, error: CompileError) -> Remark:
+        from moo_engine.shell.syntax_hints import syntax_hints
+
+        problem = error.problems[0]
+        start, end, hints = syntax_hints(self._session, error.source, problem, 0)
+        message = f"{problem.message[0].upper()}{problem.message[1:].rstrip('.')}."
+        return Remark("syntax", start, end, " ".join([message, *hints[:1]]))
+
+    def _tree(self, program: Program) -> Tree:
+        try:
+            return program.tree()
+        except CompileError:
+            if program.syntax.parse:
+                raise
+            return parse(program.source, program.syntax, lenient=True)
+
+    def _remarks(self, tree: Tree, verb: Verb | None, variables: Mapping[str, Value] | None) -> Iterator[Remark]:
+        given, raises = self._presets.union(variables or ()), verb is None or verb.perms & DEBUG != 0
+        flow = Flow(tree.body, given, raises=raises)
+        yield from flow.remarks
+        yield from slipped_assignments(flow, self._constants)
+        for variable in flow.unset:
+            yield self._unset(variable, tree, given)
+        nodes = list(n.walk(*tree.body))
+        definer = self._session.db.objects.get(verb.definer) if verb else None
+        names = verb.names if verb else ""
+        context = Context(definer, names, tree.assigned, variables or {}, raises, _mentioned(nodes))
+        calls = BuiltinCalls(tree, self._dialect.builtins, is_open=variables is not None)
+        for node in nodes:
+            if isinstance(node, n.Call | n.VerbCall | n.Property):
+                yield from self._references.check(node, context)
+            if isinstance(node, n.Call):
+                builtin = self._dialect.builtins.get(node.name.lower())
+                yield from calls.check(node, builtin) if builtin else [self._unknown(node)]
+
+    def _unset(self, variable: n.Variable, tree: Tree, given: Collection[str]) -> Remark:
+        name, key = variable.name, variable.name.lower()
+        if key in tree.assigned:
+            message = f"{name} is read before it is set."
+        elif foreign := foreign_constant(self._dialect, variable):
+            return foreign
+        elif key in self._session.variables and key not in given:
+            message = f"{name} is a variable of your cells, which verbs do not see. Use `this`, a property or a $name."
+        else:
+            message = f"{name} is never set. {did_you_mean(name, [*tree.assigned, *given], '{}')}".strip()
+        return Remark("unset-variable", variable.start, variable.end, message, "E_VARNF")
+
+    def _unknown(self, call: n.Call) -> Remark:
+        message = f"There is no built-in {call.name}(). {did_you_mean(call.name, self._dialect.builtins, '{}()')}"
+        return foreign_function(self._dialect, call) or Remark("unknown-builtin", call.start, call.end, message.strip())
+
+
+def findings(source: str, remarks: Sequence[Remark]) -> list[Finding]:
+    """In order. One cause, such as a missing property, is told once."""
+    lines, found = source.split("\n") if remarks else [], dict[object, Finding]()
+    row = position = 0
+    for remark in sorted(remarks, key=lambda each: each.start):
+        row, position = row + source.count("\n", position, remark.start), remark.start
+        cause = remark.message, remark.code.startswith(("unknown", "not-")) or row + 2
+        found.setdefault(cause, Finding(remark.code, remark.message, row + 1, lines[row].strip()[:200]))
+    return list(found.values())
+
+
+def _mentioned(nodes: list[n.Node]) -> set[str]:
+    """The strings that are given to a call that tests for, or adds, a property or a verb."""
+    words: set[str] = set()
+    for node in nodes:
+        match node:
+            case n.Call(name=name) | n.VerbCall(name=n.Literal(value=str() as name)) if _is_reflection(name.lower()):
+                strings = [each.value for each in n.walk(*node.arguments) if isinstance(each, n.Literal)]
+                words.update(*[each.lower().replace("*", "").split() for each in strings if type(each) is str])
+            case n.Binary(operator="in", left=n.Literal(value=str() as word), right=n.Call() | n.VerbCall()):
+                words.add(word.lower())
+    return words
+
+
+def _is_reflection(name: str) -> bool:
+    return "prop" in name or "verb" in name or name in ("respond_to", "responds_to")

@@ -1,0 +1,81 @@
+"""Which lines of the verbs that were written for a run its tests came to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from moo_engine.db.objects import Verb
+from moo_engine.shell.session import Session
+from moo_engine.shell.sources import line_of, text_of
+from moo_engine.syntax.problems import CompileError
+from moo_engine.vm.linker import lowered_form
+from moo_engine.vm.observed.emitter import line_starts
+from moo_engine.vm.observed.probe import Call, Observer, observe
+from moo_engine.vm.stack import Routine, Site
+
+_Key = tuple[
+    str, str, str
+]  # How cells write its object, its names and its text: the same in each world that has the verb.
+
+
+class VerbLines(NamedTuple):
+    path: str
+    cell: int
+    title: str
+    lines_above: int | None  # In its cell or script; None if it was written in another way, as by `%import`.
+    lines: dict[int, str]  # Those that do something, by number in the verb.
+
+
+class Coverage(Observer):
+    def __init__(self) -> None:
+        self._verbs: dict[_Key, list[VerbLines]] = {}
+        self._reached: dict[_Key, set[int]] = {}
+        self._sites: set[Site] = set()
+
+    @contextmanager
+    def watching(self, session: Session) -> Iterator[None]:
+        probe = observe(session.server.task, self)
+        try:
+            yield
+        finally:
+            probe.remove(self)
+            keys = {routine: _key(session, routine) for routine in {site.routine for site in self._sites}}
+            for site in self._sites:
+                self._reached.setdefault(keys[site.routine], set()).add(line_of(site))
+            self._sites.clear()
+
+    def line(self, call: Call) -> None:
+        self._sites.add(call.site)
+
+    def include(self, session: Session, verb: Verb, path: str, cell: int, lines_above: int | None) -> None:
+        routine = session.server.task.routine(verb)
+        try:
+            starts = line_starts(lowered_form(routine, session.server.dialect)).values()
+        except CompileError:
+            return
+        text = text_of(routine.program).split("\n")
+        numbers = sorted({line_of(Site(routine, *place)) for place in starts})
+        title = f"{session.expression_for(verb.definer)}:{verb.names}"
+        lines = {number: text[number - 1].strip() for number in numbers if 0 < number <= len(text)}
+        known = self._verbs.setdefault(_key(session, routine), [])
+        if lines_above is not None or not known:
+            known.append(VerbLines(path, cell, title, lines_above, lines))
+
+    def total(self) -> int:
+        return sum([len(verb.lines) for verbs in self._verbs.values() for verb in verbs])
+
+    def missed(self) -> list[VerbLines]:
+        """Each verb that has lines which no test reached, with just those."""
+        found = []
+        for key, verbs in self._verbs.items():
+            reached = self._reached.get(key, set())
+            for verb in verbs:
+                if lines := {number: text for number, text in verb.lines.items() if number not in reached}:
+                    found.append(verb._replace(lines=lines))
+        return found
+
+
+def _key(session: Session, routine: Routine) -> _Key:
+    return session.expression_for(routine.definer), routine.names, routine.program.source

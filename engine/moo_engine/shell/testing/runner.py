@@ -1,0 +1,133 @@
+"""Runs a script or a notebook for its tests, going on past those that fail."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager, chdir, nullcontext
+from threading import Timer
+from time import perf_counter
+from typing import Literal, NamedTuple
+
+from moo_engine.shell import cells
+from moo_engine.shell.arguments import unquoted
+from moo_engine.shell.documents import Cell, Document
+from moo_engine.shell.errors import CellError, ShellError
+from moo_engine.shell.front_end import FrontEnd
+from moo_engine.shell.session import Session
+from moo_engine.shell.shell import Shell
+from moo_engine.shell.testing.coverage import Coverage
+from moo_engine.shell.views import Failure, Span, View
+from moo_engine.shell.written import written_verbs
+
+
+class Case(NamedTuple):
+    """A test or an assertion; or, as an "error", whatever else stopped a file."""
+
+    path: str
+    name: str
+    outcome: Literal["passed", "failed", "error"]
+    seconds: float = 0.0
+    cell: int = 0
+    line: int = 0
+    failure: Failure | None = None
+
+
+def timed_out(seconds: float) -> Failure:
+    return ShellError(f"This did not end within {seconds:g} seconds.", "--timeout SECONDS allows longer.").failure
+
+
+def stopped(failure: Failure) -> Failure:
+    return failure._replace(lines=[*failure.lines, Span("The rest of this file was not run.", "dim")])
+
+
+class Silent(FrontEnd):
+    def show(self, view: View) -> None:
+        pass
+
+
+class Runner(Shell):
+    """For one document. `timeout` is for each test, and for each other piece of a cell."""
+
+    def __init__(
+        self, world: tuple[str, str | None, str], report: Callable[[Case], None], coverage: Coverage | None,
+        timeout: float,
+    ) -> None:  # fmt: skip
+        super().__init__(Silent(), *world)
+        self._report, self._coverage, self._timeout = report, coverage, timeout
+        self._path, self._now = "", Cell("")
+        self._numbers: dict[int, int] = {}  # Of the cells, by the identity of their text.
+        self._is_late = False
+
+    def run_document(self, document: Document) -> None:
+        self._path = str(document.path)
+        self._numbers = {id(cell.text): cell.number for cell in document.cells}
+        with chdir(document.path.parent):
+            try:
+                for self._now in document.cells:
+                    started = perf_counter()
+                    failure = self.run(self._now.text).failure
+                    if self._is_late:
+                        failure = timed_out(self._timeout)
+                    elif self._interrupted:
+                        raise KeyboardInterrupt
+                    if failure and (self._is_late or not self._now.may_fail):
+                        self._record("outside any test", "error", started, self.line, stopped(failure))
+                        break
+                self._gather_verbs()
+            finally:
+                self.close()
+
+    def watching(self, session: Session) -> AbstractContextManager[None]:
+        return self._coverage.watching(session) if self._coverage else nullcontext()
+
+    def enter(self, session: Session) -> None:
+        if session is not self._session:
+            self._gather_verbs()
+        super().enter(session)
+
+    def _gather_verbs(self) -> None:
+        if self._coverage and self._session:
+            with self._session.exclusive() if not self.is_running else nullcontext():
+                for verb in written_verbs(self._session):
+                    text, line = (verb.program and verb.program.origin) or ("", 0)
+                    number = self._numbers.get(id(text))
+                    self._coverage.include(
+                        self._session, verb, self._path, number or 0, None if number is None else line
+                    )
+
+    def _run_piece(self, piece: cells.Piece, splitter: cells.Splitter) -> View | None:
+        timer = Timer(self._timeout, self._give_up)
+        timer.start()
+        try:
+            if isinstance(piece, cells.MagicCall) and piece.name in ("test", "assert") and not self._now.may_fail:
+                return self._run_case(piece, splitter)
+            return super()._run_piece(piece, splitter)
+        finally:
+            timer.cancel()
+
+    def _give_up(self) -> None:
+        self._is_late = True
+        self.interrupt()
+
+    def _run_case(self, call: cells.MagicCall, splitter: cells.Splitter) -> View | None:
+        is_test, started, failure = call.name == "test", perf_counter(), None
+        name = test_name(call.arguments) if is_test else f"%assert {call.arguments}"
+        try:
+            with nullcontext() if is_test else self.watching(self.session):
+                super()._run_piece(call, splitter)
+        except CellError as error:
+            self.check_interrupt()
+            failure = error.failure
+        self._record(name, "failed" if failure else "passed", started, call.line, failure)
+        return None
+
+    def _record(
+        self, name: str, outcome: Literal["passed", "failed", "error"], started: float, line: int,
+        failure: Failure | None,
+    ) -> None:  # fmt: skip
+        self._report(Case(self._path, name, outcome, perf_counter() - started, self._now.number, line + 1, failure))
+
+
+def test_name(arguments: str) -> str:
+    return unquoted(re.sub(r"(?:^|\s)--ticks[\s=]+\S+", "", arguments).strip()) or "a test with no name"

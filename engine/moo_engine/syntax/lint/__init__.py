@@ -1,0 +1,1 @@
+"""The checks that need only a program's tree."""

@@ -1,0 +1,91 @@
+"""What the `moolab` fixture gives a Python test: a shell whose failures are pytest's."""
+
+from __future__ import annotations
+
+import os
+from contextlib import chdir
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+import pytest
+
+from moo_engine.api import World, copied
+from moo_engine.formats import DEFAULT_WORLD, FormatError
+from moo_engine.formats.objdef import is_objdef
+from moo_engine.shell.checking.checker import Checker, Finding
+from moo_engine.shell.checking.files import anchored
+from moo_engine.shell.documents import read_document
+from moo_engine.shell.front_end import FrontEnd
+from moo_engine.shell.layout import plain_text
+from moo_engine.shell.session import Session
+from moo_engine.shell.shell import Shell
+from moo_engine.shell.views import View
+from moo_engine.shell.written import written_verbs
+from moo_engine.values.literals import quote
+
+
+class _Printer(FrontEnd):
+    """pytest keeps what is printed, and shows it beside a failure."""
+
+    def show(self, view: View) -> None:
+        if text := plain_text(view):
+            print(text)
+
+
+class Bench:
+    """Paths are relative to `folder`, which is the test file's."""
+
+    def __init__(
+        self, folder: Path, world: str | os.PathLike[str] | None = None, dialect: str | None = None,
+        encoding: str = "utf-8", *, world_folder: Path | None = None,
+    ) -> None:  # fmt: skip
+        self._folder, self._encoding = folder, encoding
+        with chdir(world_folder or folder):
+            self.shell = Shell(_Printer(), anchored(os.fspath(world or DEFAULT_WORLD)), dialect, encoding)
+        self._world: tuple[Session, World] | None = None
+
+    @property
+    def world(self) -> World:
+        """The same world, variables and players, through the Python API."""
+        session = self.shell.session
+        if self._world is None or self._world[0] is not session:
+            self._world = session, World.around(session.simulation, session.variables, session.encoding)
+        return self._world[1]
+
+    def run(self, cell: str) -> Any:
+        """Run a cell, which may be indented, and return its value, if it has one. An error fails the test."""
+        __tracebackhide__ = True
+        return self._run(dedent(cell).strip("\n"), self._folder)
+
+    def test(self, body: str, name: str = "") -> None:
+        """Run the body of a `%%test`, which is then taken back."""
+        __tracebackhide__ = True
+        self._run(f"%%test {quote(name) if name else ''}\n" + dedent(body).strip("\n"), self._folder)
+
+    def load(self, path: str | os.PathLike[str]) -> None:
+        """Run a script or a notebook, or import a file of objects."""
+        __tracebackhide__ = True
+        place = self._folder / path
+        try:
+            cells = read_document(place, self._encoding).cells
+        except FormatError as error:
+            raise pytest.fail.Exception(str(error)) from None
+        for cell in cells:
+            if not cell.number and is_objdef(cell.text):
+                self._run(f"%import {quote(place.name)} --encoding {self._encoding}", place.parent)
+            else:
+                self._run(cell.text, place.parent, cell.may_fail)
+
+    def check(self, *, strict: bool = False) -> list[Finding]:
+        """The findings in the verbs written so far, as in `assert moolab.check() == []`."""
+        session = self.shell.session
+        return list(Checker(session, strict).verbs(written_verbs(session), lambda text: None))
+
+    def _run(self, cell: str, folder: Path, may_fail: bool = False) -> Any:
+        __tracebackhide__ = True
+        with chdir(folder):
+            reply = self.shell.run(cell)
+        if reply.failure and not may_fail:
+            pytest.fail(plain_text(reply.failure))
+        return copied(self.shell.last_value) if reply.result else None

@@ -1,0 +1,147 @@
+"""Run notebooks and scripts for their %%test and %assert lines. Exits with 1 if one fails."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from moo_engine.formats import DEFAULT_WORLD, FormatError
+from moo_engine.formats.files import replacing
+from moo_engine.formats.objdef import is_objdef
+from moo_engine.shell.checking.checker import Finding
+from moo_engine.shell.checking.files import anchored
+from moo_engine.shell.checking.reports import counted, place_of
+from moo_engine.shell.documents import NOTEBOOK, SCRIPT, files_under, read_document
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.testing.coverage import Coverage
+from moo_engine.shell.testing.junit import junit_xml
+from moo_engine.shell.testing.runner import Case, Runner
+from moo_engine.shell.views import Failure, Group, Lines, Listing, Notice, Section, Span, View
+from moo_repl.commands import CommandError, add_reading_options
+from moo_repl.reporting import Report
+from moo_repl.script import interruptible
+
+_MOST_SHOWN = 10  # Unreached lines of one verb.
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a notebook, a script, or a folder of them")
+    parser.add_argument("--world", default=DEFAULT_WORLD, help="the world that each file starts in (default: starter)")
+    add_reading_options(parser)
+    parser.add_argument("--junit-xml", "--junitxml", "--junit", type=Path, metavar="FILE", help="write JUnit XML there")
+    parser.add_argument("--no-coverage", action="store_true", help="do not report the lines that no test reached")
+    parser.add_argument(
+        "--timeout", type=_seconds, default=120, metavar="SECONDS", help="for a test or any other step (default: 120)"
+    )
+    parser.add_argument("-v", "--verbose", action="store_true", help="name the tests that pass, too")
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 1_000_000:
+        raise argparse.ArgumentTypeError(f"{text} is not a number of seconds from 0 to 1000000")
+    return seconds
+
+
+def run(options: argparse.Namespace) -> int:
+    if (junit := options.junit_xml) and junit.suffix.lower() in (NOTEBOOK, SCRIPT):
+        raise CommandError(f"--junit-xml would replace {junit}; give it a name such as report.xml")
+    tests = _Run(options)
+    for path, is_named in _files(options.paths):
+        tests.run_file(path, is_named)
+    if not tests.files:
+        raise CommandError("there is nothing to run: no notebook or .moo script is there")
+    if tests.coverage and tests.coverage.total():
+        tests.report.show(_unreached(tests.coverage))
+    counts = Counter([case.outcome for case in tests.cases])
+    parts = [f"{counts['passed']:,} passed", f"{counts['failed']:,} failed" * bool(counts["failed"])]
+    parts.append(counted(counts["error"], "error") * bool(counts["error"]))
+    is_good = counts["passed"] == len(tests.cases)
+    summary = f"{', '.join(filter(None, parts))}, in {counted(tests.files, 'file')}."
+    tests.report.show(Notice(summary, "added" if is_good else "error"))
+    if junit:
+        junit.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(junit, "utf-8") as file:
+            file.write(junit_xml(tests.cases))
+    return int(not is_good)
+
+
+def _files(paths: list[Path]) -> Iterator[tuple[Path, bool]]:
+    for path in paths:
+        if path.is_dir():
+            found = files_under(path, lambda folder: False)
+            yield from [(each, False) for each in found if each.suffix.lower() in (NOTEBOOK, SCRIPT)]
+        else:
+            yield path, True
+
+
+class _Run:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self.report, self.cases, self.files = Report(), list[Case](), 0
+        self.coverage = None if options.no_coverage else Coverage()
+
+    def run_file(self, path: Path, is_named: bool) -> None:
+        """Of what is only found in a folder, object files and notebooks with no MOO in them are passed over."""
+        options, before = self._options, len(self.cases)
+        self.report.progress(f"Running {path}")
+        try:
+            document = read_document(path, options.encoding)
+            if path.suffix.lower() != NOTEBOOK and is_objdef(document.cells[0].text):
+                if not is_named:
+                    return
+                raise FormatError(path, "this defines objects and is not a script; load it in one with %import")
+            if document.kernel == "moo":
+                world = anchored(options.world), options.dialect, options.encoding
+                runner = Runner(world, self._record, self.coverage, options.timeout)
+                with interruptible(runner):
+                    runner.run_document(document)
+            elif is_named or any("moo_" in cell.text or "%moo" in cell.text for cell in document.cells):
+                from moo_repl.other_kernels import run_in_jupyter
+
+                for case in run_in_jupyter(document, options.timeout):
+                    self._record(case)
+            else:
+                return
+        except FormatError as error:
+            self._record(Case(str(path), "reading it", "error", line=error.line or 0, failure=_failure(error)))
+        self.files += 1
+        if len(self.cases) == before:
+            self._record(Case(str(path), "runs to its end", "passed"))
+
+    def _record(self, case: Case) -> None:
+        self.cases.append(case)
+        place = place_of(Finding("", "", 0 if case.cell else case.line, cell=case.cell, path=case.path))
+        title = [Span(case.outcome.upper(), "error" if case.failure else "added"), Span(f" {place}: {case.name}")]
+        if case.failure:
+            lines = case.failure.lines[case.failure.name == "Test failed" :]  # Its first line only names the test.
+            self.report.show(Section([*title], [Lines(lines)]))
+        elif self._options.verbose:
+            self.report.show(Lines([[*title]]))
+        self.report.progress(f"Running {case.path}: {counted(len(self.cases), 'test')} so far")
+
+
+def _failure(error: FormatError) -> Failure:
+    return ShellError(str(error)).failure
+
+
+def _unreached(coverage: Coverage) -> View:
+    missed, total, parts = coverage.missed(), coverage.total(), list[View]()
+    for verb in missed:
+        numbers, above = list(verb.lines)[:_MOST_SHOWN], verb.lines_above
+        place = place_of(Finding("", "", 0, cell=verb.cell, path=verb.path))
+        rows: list[View] = [Listing(verb.lines[number], number + (above or 0)) for number in numbers]
+        if more := len(verb.lines) - len(numbers):
+            rows.append(Notice(f"... and {counted(more, 'more line')}"))
+        counting = " (lines of the verb)" if above is None else ""
+        parts.append(Section([Span("NOT REACHED", "warning"), f" {place}: {verb.title}{counting}"], rows))
+    reached = total - sum([len(verb.lines) for verb in missed])
+    return Group(
+        [*parts, Notice(f"Tests reached {reached:,} of {counted(total, 'verb line')} ({100 * reached // total}%).")]
+    )
