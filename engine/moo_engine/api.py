@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from moo_engine import formats
@@ -16,6 +17,8 @@ from moo_engine.world.events import Event, Logged, Sent, TaskFailed
 from moo_engine.world.server import Server
 from moo_engine.world.servers import core_for, server_for, simulation_for
 from moo_engine.world.simulation import Simulation, SimulationError
+
+_MAP = 10  # The type code.
 
 
 class MooException(Exception):
@@ -75,7 +78,8 @@ class World:
         program = self.server.compile_cell(
             code, {*self._variables, *map(str.lower, variables)}, self.simulation.wizard()
         )
-        self._variables.update({name.lower(): copied(value, self._to_moo) for name, value in variables.items()})
+        given = {name.lower(): copied(value, self._to_moo, self._to_map) for name, value in variables.items()}
+        self._variables.update(given)
         outcome = self.simulation.run(program, self._variables).outcome
         self.simulation.settle()
         if isinstance(outcome, Returned):
@@ -118,7 +122,14 @@ class World:
     def _exception(self, failure: Failed) -> MooException:
         return MooException(failure, self.server.dialect.traceback_lines(failure.stack, failure.message))
 
+    def _to_map(self, parts: list[Any]) -> Value:
+        if (make := self.server.dialect.syntax.extensions.get(_MAP)) is None:
+            raise TypeError('only the dialect "toaststunt" has a value like a Python dict')
+        return make(parts)
+
     def _to_moo(self, value: Any) -> Value:
+        if isinstance(value, bool):
+            return self.server.dialect.syntax.constants.get(str(value).lower(), int(value))
         if isinstance(value, Player):
             return value.id
         if isinstance(value, int):
@@ -173,24 +184,35 @@ class Player:
         return f"<Player {self.name} ({self.id})>"
 
 
-def copied(value: Any, convert: Callable[[Any], Any] = lambda item: item) -> Any:
-    """`value` in lists of its own. A list that occurs twice is copied once, so the cost is linear."""
-    copies: dict[int, list[Any]] = {}
-    top: list[Any] = []
-    unfinished = {0: (iter([value]), top)}  # By identity, outermost first.
-    while unfinished:
-        items, copy = unfinished[next(reversed(unfinished))]
+def _as_dict(parts: list[Any]) -> Any:
+    table = dict(zip(parts[::2], parts[1::2], strict=True))
+    if 2 * len(table) < len(parts):
+        raise ValueError("the map has keys that Python calls equal, such as 1 and 1.0: return its toliteral()")
+    return table
+
+
+def copied(
+    value: Any, convert: Callable[[Any], Any] = lambda item: item, make_map: Callable[[list[Any]], Any] = _as_dict
+) -> Any:
+    """`value` in lists and maps of its own. One that occurs twice is copied once, so the cost is linear."""
+    copies: dict[int, Any] = {}
+    unfinished: dict[int, tuple[Any, Iterator[Any], list[Any]]] = {0: (None, iter([value]), [])}  # Outermost first.
+    while True:
+        _, items, copy = unfinished[next(reversed(unfinished))]
         for item in items:
-            if not isinstance(item, list | tuple):
+            if not isinstance(item, list | tuple | dict):
                 copy.append(convert(item))
             elif id(item) in unfinished:
                 raise ValueError("a MOO list cannot hold itself")
             elif id(item) in copies:
                 copy.append(copies[id(item)])
             else:
-                copy.append(copies.setdefault(id(item), []))
-                unfinished[id(item)] = iter(item), copy[-1]
+                parts: Any = item.parts() if isinstance(item, Extension) else item
+                unfinished[id(item)] = item, chain(*parts.items()) if isinstance(parts, dict) else iter(parts), []
                 break
         else:
-            unfinished.popitem()
-    return top[0]
+            identity, (whole, _, _) = unfinished.popitem()
+            if not unfinished:
+                return copy[0]
+            copies[identity] = make_map(copy) if isinstance(whole, dict) else copy
+            unfinished[next(reversed(unfinished))][2].append(copies[identity])

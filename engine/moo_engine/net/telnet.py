@@ -19,11 +19,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 
 class LineDecoder:
-    def __init__(self, encoding: str, *, typed: bool = True) -> None:
+    def __init__(self, encoding: str, *, typed: bool = True, keeps_commands: bool = False) -> None:
         """Lines that are not `typed` keep their control characters."""
         self._encoding, self._edit = encoding, _edited if typed else str
         self._command = b""
         self._line = bytearray()
+        self._commands = bytearray() if keeps_commands else None
         self._after_return = self._too_long = False
 
     def feed(self, data: bytes) -> list[str | None]:
@@ -44,6 +45,10 @@ class LineDecoder:
         self._extend(rest)
         return lines
 
+    def take_commands(self) -> bytes:
+        commands, self._commands = bytes(self._commands or b""), None if self._commands is None else bytearray()
+        return commands
+
     def _extend(self, piece: bytes) -> None:
         self._line += piece
         if len(self._line) > MAX_LINE_BYTES:
@@ -56,6 +61,9 @@ class LineDecoder:
             if len(self._command) > _MAX_SUBNEGOTIATION:  # Forget its content, but not a final lone IAC.
                 trailing = len(self._command) - len(self._command.rstrip(IAC))
                 self._command = self._command[:2] + IAC * (trailing % 2)
+        elif self._commands is not None:
+            self._commands += b"" if command["literal"] else command[0]
+            return b""
         return command["literal"] or b""
 
 

@@ -12,6 +12,7 @@ from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
+from moo_engine.values.errors import MooError
 from moo_engine.values.types import NOTHING, SYSTEM, Obj
 
 Specifiers = tuple[str, int, str]
@@ -53,11 +54,13 @@ def put_verb(
     return verb
 
 
-def set_parent(session: Session, record: Object, parent: Obj) -> None:
-    db, parents = session.db, () if parent is NOTHING else (parent,)
-    if record.parent is parent:
+def set_parent(session: Session, record: Object, parent: Obj, more: tuple[Obj, ...] = ()) -> None:
+    db, parents = session.db, () if parent is NOTHING else (parent, *more)
+    if record.parents == parents or (record.parent is parent and not more):
         return
-    if parents and record in db.lineage(_valid(session, parent)):
+    if more:
+        _require_several(session, [_valid(session, each) for each in parents])
+    if any(record in db.lineage(_valid(session, each)) for each in parents):
         raise ShellError(f"{session.label(record.id)} cannot descend from itself.", takes_back=True)
     if db.clashes(record, parents):
         message = (
@@ -67,11 +70,23 @@ def set_parent(session: Session, record: Object, parent: Obj) -> None:
     db.change_parents(record, parents)
 
 
+def _require_several(session: Session, parents: list[Object]) -> None:
+    if "chparents" not in session.server.dialect.builtins:
+        hint = "Open the world with --dialect toaststunt for several."
+        raise ShellError("In this dialect an object has one parent.", hint, takes_back=True)
+    from moo_engine.dialects.toaststunt.builtins.hierarchy import require_compatible
+
+    try:
+        require_compatible(session.db, parents)
+    except MooError as error:
+        raise ShellError(error.cause[1], takes_back=True) from None
+
+
 def apply_definition(session: Session, record: Object, definition: ObjectDefinition, programs: list[Program]) -> None:
     """Give `record` all that `definition` mentions. `programs` are those of its verbs. No verb is called."""
     db = session.db
     if definition.parent is not None:
-        set_parent(session, record, definition.parent)
+        set_parent(session, record, definition.parent, definition.more_parents)
     if definition.name is not None:
         db.set_name(record, definition.name)
     if definition.owner is not None:

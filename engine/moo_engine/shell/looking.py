@@ -42,7 +42,7 @@ def object_view(session: Session, record: Object, with_source: bool = False) -> 
         "flags": " ".join([word for word, bit in FLAG_ATTRIBUTES.items() if record.flags & bit]),
         "location": "nowhere" if record.location is NOTHING else session.label(record.location),
         "contents": _labels(session, db.contents(record.id)),
-        "children": _labels(session, db.children(record.id)),
+        "children": _labels(session, [child for child in db.children(record.id) if type(child) is Obj]),
     }
     parts: list[View] = [Table((), [(Span(label, "dim"), text) for label, text in facts.items() if text])]
     rows = [(definer, name) for definer in (record, *ancestors) for name in definer.defined]

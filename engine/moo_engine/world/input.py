@@ -18,6 +18,8 @@ OUT_OF_BAND, QUOTED = "#$#", '#$"'
 
 
 class Input:
+    hears_telnet = False  # Whether a client's negotiation reaches the world.
+
     def __init__(self, server: Server) -> None:
         self.server = server
 
@@ -29,6 +31,9 @@ class Input:
             self.flush(queue.player, True)
         else:
             self._put(queue, Line(text) if connection.binary else _classified(text))
+
+    def receive_out_of_band(self, connection: Connection, text: str) -> None:
+        self._put(self.server.scheduler.queues[connection.player], Line(text, "out-of-band"))
 
     def force(self, player: Obj, line: str, at_front: bool = False) -> None:
         self._put(self.server.scheduler.queue(player), _classified(line), at_front)

@@ -10,7 +10,7 @@ from typing import Any
 from moo_engine.builtins.sizes import value_size
 from moo_engine.builtins.strings import index as find_text
 from moo_engine.dialects.toaststunt.host import host_of
-from moo_engine.dialects.toaststunt.language import BITS
+from moo_engine.dialects.toaststunt.language import BITS, MOST
 from moo_engine.dialects.toaststunt.members import ToastMembers
 from moo_engine.dialects.toaststunt.messages import KEY_TYPES, mismatch_text
 from moo_engine.values import maps
@@ -44,6 +44,12 @@ class ToastOperators(ToastMembers):
         if type(left) is list:
             return self.build_list((True, type(right) is list), [left, right])
         return super().add(left, right)
+
+    def divide(self, left: Any, right: Any) -> Value:
+        # The real server guards against the one quotient that overflows, but has the least integer one too high.
+        return (
+            -MOST if type(left) is type(right) is int and (left, right) == (-MOST, -1) else super().divide(left, right)
+        )
 
     def remainder(self, left: Any, right: Any) -> Value:
         self._numbers("%", left, right)

@@ -61,6 +61,7 @@ def tree(shell: Shell, root: ObjectRef | None = None) -> View:
     pending: list[tuple[int, Obj | int]] = []
 
     def add(depth: int, numbers: list[Obj]) -> None:
+        numbers = [each for each in numbers if type(each) is Obj]  # Not waifs and anonymous objects.
         hidden = len(numbers) - _MOST_SIBLINGS
         pending.extend([(depth, hidden)] * (hidden > 0) + [(depth, each) for each in numbers[:_MOST_SIBLINGS][::-1]])
 

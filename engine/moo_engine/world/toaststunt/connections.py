@@ -58,6 +58,8 @@ class ToastLogins(Logins):
 class ToastInput(Input):
     """The keep-alive option is remembered and reported, but sockets are left as they are."""
 
+    hears_telnet = True
+
     def __init__(self, server: Server) -> None:
         super().__init__(server)
         self._keep_alive: dict[int, Map] = {}  # By a connection's serial.

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from weakref import ref
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Object
+from moo_engine.db.objects import Object, Verb
+from moo_engine.dialects.toaststunt.host import IS_WAIF
 from moo_engine.values.errors import MooError
 from moo_engine.values.instances import Instance, instances_in
 from moo_engine.values.types import Hidden, Obj
@@ -52,6 +53,10 @@ def reachable(db: Database, roots: Iterable[Any]) -> Iterator[Instance]:
                 pending.append(values_of(record))
 
 
+def finalizer(db: Database, record: Object) -> Verb | None:
+    return db.callable_verb(record, ":recycle" if record.flags & IS_WAIF else "recycle")
+
+
 def hidden_keys(db: Database) -> list[Obj]:
     return sorted([key for key in db.objects if type(key) is Hidden], key=lambda key: -key.number)
 
@@ -68,6 +73,7 @@ class Instances:
         self._db, self._roots = db, roots
         self.lost: deque[Obj] = deque()  # The records to recycle.
         self.sweep_requested = False
+        self.any_has_finalizer = False  # Otherwise no one can tell when a record is recycled.
         self.serial = 0  # Of the latest. Undo leaves it, so that an old handle never finds a new record.
         self._watches: dict[Obj, dict[int, _Watch]] = {}
         self._sweep_at = _LEAST_SWEPT
@@ -86,6 +92,8 @@ class Instances:
         return self._db.create(parents, owner, Hidden.at(self.serial))
 
     def watch(self, handle: _I) -> _I:
+        if not self.any_has_finalizer and (record := self._db.objects.get(handle.key)):
+            self.any_has_finalizer = finalizer(self._db, record) is not None
         watches = self._watches.setdefault(handle.key, {})
         if not any(watch() is handle for watch in watches.values()):
             watch = _Watch(handle, self._gone)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,10 +10,9 @@ from math import inf
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from moo_engine.builtins.binary import utf8
 from moo_engine.db.objects import Object
 from moo_engine.dialects.toaststunt.host import IS_WAIF, RECYCLING, Answer
-from moo_engine.dialects.toaststunt.language import LEAST, MOST
+from moo_engine.dialects.toaststunt.language import MOST
 from moo_engine.dialects.toaststunt.messages import mismatch_text
 from moo_engine.values.booleans import FALSE, boolean
 from moo_engine.values.errors import E_TYPE, MooError
@@ -27,7 +27,7 @@ from moo_engine.world.queues import MAX_QUEUED_INPUT
 from moo_engine.world.runner import Snapshot
 from moo_engine.world.server import Server
 from moo_engine.world.toaststunt.connections import ToastCommands, ToastInput, ToastLogins
-from moo_engine.world.toaststunt.instances import Instances, values_held
+from moo_engine.world.toaststunt.instances import Instances, finalizer, values_held
 from moo_engine.world.toaststunt.settings import MAP_ENTRY_BYTES, ToastSettings
 
 _NO_LINK = root_link(NOTHING, no_command(NOTHING))
@@ -47,7 +47,7 @@ class ToastServer(Server):
         self.instances = Instances(self.db, self._roots)
 
     def start(self) -> None:
-        for name, limit in ("maxint", MOST), ("minint", LEAST):
+        for name, limit in ("maxint", MOST), ("minint", -MOST):
             if self.db.value(SYSTEM, name) not in (None, limit):
                 self.db.set_value(self.db.objects[SYSTEM], name, limit)
         super().start()
@@ -110,7 +110,8 @@ class ToastServer(Server):
         connection = self.connections.get(player)
         if connection is None or connection.booted or connection.binary or connection.wire.simulated:
             return self.notify(player, text, may_drop)
-        return connection.wire.send_bytes(utf8(text), may_drop)
+        connection.wire.send_text(text)
+        return True
 
     def connection_info(self, player: Obj) -> Map:
         connection = self.connections[player]
@@ -157,6 +158,8 @@ class ToastServer(Server):
         ran, instances = self.logins.announce_switches(), self.instances
         if (instances.serial or instances.sweep_requested) and not self._cell_is_running():
             self.task.link, self.task.local = _NO_LINK, None  # Which may be all that holds an instance.
+            if instances.any_has_finalizer:
+                gc.collect(1)  # A caught error and the frames that it passed through hold one another.
             if instances.sweep_requested or self.checkpoint_requested or now >= self._next_checkpoint:
                 instances.sweep()
             for _ in range(len(instances.lost)):
@@ -183,7 +186,7 @@ class ToastServer(Server):
         if (record := db.objects.get(key)) is None:
             return False
         is_waif = record.flags & IS_WAIF
-        verb = db.callable_verb(record, ":recycle" if is_waif else "recycle")
+        verb = finalizer(db, record)
         if verb and not record.flags & RECYCLING:
             db.set_flags(record, record.flags | RECYCLING)
             this = self.instances.watch(Waif(key, record.parent, record.owner)) if is_waif else Anon(key)

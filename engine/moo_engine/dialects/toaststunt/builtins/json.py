@@ -69,7 +69,11 @@ def parse_json(task: Task, text: str, mode: str = "common-subset") -> Value:
         raise MooError(E_INVARG, "because", f"The JSON is nested more than {deepest} deep (json_max_parse_depth).")
     decoder = json.JSONDecoder(object_pairs_hook=table, parse_int=_integer, parse_float=_float, parse_constant=_float)
     try:
-        value: Value = scalar(decoder.raw_decode(re.sub(_ESCAPE, respelled, text).lstrip())[0])
+        # As on the real server, what follows the first value is ignored, unless it is part of a number.
+        data, end = decoder.raw_decode(text := re.sub(_ESCAPE, respelled, text).lstrip())
+        if type(data) in (int, float) and text[end : end + 1] in (".", "e", "E"):
+            raise ValueError("a number is malformed")
+        value: Value = scalar(data)
     except ValueError as error:
         raise MooError(E_INVARG, "because", f"That is not JSON: {error}.") from None
     return value
@@ -84,7 +88,7 @@ def _depth(text: str) -> int:
 
 
 def _integer(digits: str) -> int | float:
-    return int(digits) if len(digits) <= 20 and LEAST <= int(digits) <= MOST else _float(digits)
+    return int(digits) if len(digits) <= 20 and -MOST <= int(digits) <= MOST else _float(digits)
 
 
 def _float(digits: str) -> float:

@@ -27,7 +27,7 @@ _MOST_COST, _MOST_MEMORY, _MOST_WORK = 16, 1 << 20, 1 << 23
 def _strength(prefix: str, message: str) -> int:
     """The rounds or cost that a salt names, or 0."""
     if prefix[:4] in _BCRYPT:
-        found, allowed = re.fullmatch(r"(?:([0-9]{1,9})\$)?[^$]*", prefix[4:]), range(4, 32)
+        found, allowed = re.fullmatch(r"(?:([0-9]{2,9})\$)?[^$]*", prefix[4:]), range(4, 32)
     elif prefix[:3] in ("$5$", "$6$"):
         found, allowed = re.fullmatch(r"(?:rounds=([0-9]{1,9})\$)?[^$]*", prefix[3:]), range(1000, 10**9)
     elif prefix[:3] == "$1$" or not re.match(r".[156].", prefix):
@@ -87,9 +87,19 @@ def crypt(task: Task, text: str, salt: str = "") -> str:
     # Only two bits of the salt's last character count, and the library insists that the rest are clear.
     last = ".Oeu"[_BCRYPT_DIGITS.find(ord(salt[28])) >> 4]
     setting = f"$2b${salt[4:28]}{last}".encode()
-    hashed: str = library("bcrypt", "crypt() with bcrypt").hashpw(utf8(text)[:_BCRYPT_BYTES], setting).decode()
+    key = _sign_extended(utf8(text)) if salt[2] == "x" else utf8(text)[:_BCRYPT_BYTES]
+    hashed: str = library("bcrypt", "crypt() with bcrypt").hashpw(key, setting).decode()
     task.meter.check_clock()
     return salt[:4] + hashed[4:]
+
+
+def _sign_extended(password: bytes) -> bytes:
+    """The key as $2x$ reads it, with the old fault by which a high byte wipes out those before it in its word."""
+    key = bytearray(((password[:_BCRYPT_BYTES] + b"\0") * _BCRYPT_BYTES)[:_BCRYPT_BYTES])
+    for place, byte in enumerate(bytes(key)):
+        if byte >= 0x80:
+            key[place - place % 4 : place] = b"\xff" * (place % 4)
+    return bytes(key)
 
 
 def _require_bounded(passes: int, memory: int, lanes: int) -> None:
