@@ -13,7 +13,10 @@ from moo_repl.commands import CommandError
 COMMANDS = {
     "lab": "open the lessons in JupyterLab (the default)",
     "serve": "open a world to MUD clients",
+    "password": "set a player's password in a world that is to be served",
     "convert": "write a world in another format",
+    "check": "look for mistakes in MOO code",
+    "test": "run the tests in notebooks and scripts",
     "install-kernel": "register the kernel with a Jupyter in another environment",
 }
 DEFAULT_COMMAND: str | None = "lab"  # What a bare `moolab` runs.

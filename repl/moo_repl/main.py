@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import os
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -44,6 +45,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "-f", dest="cells", action="append", type=Path, metavar="FILE", help="run a file as a cell; - is standard input"
     )
+    parser.add_argument(
+        "--resume", action="store_true", help="reopen the work of the latest shell (on WORLD, if given)"
+    )
     parser.add_argument("--dialect", help="the world's dialect, instead of the one that its file implies")
     parser.add_argument("--encoding", default="utf-8", help="of the world and of scripts (default: utf-8)")
     return parser
@@ -54,8 +58,9 @@ def _run(options: argparse.Namespace) -> int:
     from moo_engine.world.simulation import SimulationError
     from moo_repl import script
 
-    world = options.world or DEFAULT_WORLD, options.dialect, options.encoding
     try:
+        name = _latest_work(options.world) if options.resume else options.world or DEFAULT_WORLD
+        world = name, options.dialect, options.encoding
         if sources := options.cells or ([] if sys.stdin and sys.stdin.isatty() else [script.STANDARD_INPUT]):
             cells = [script.read(each, options.encoding) if isinstance(each, Path) else each for each in sources]
             with _opened(front := script.Plain(), *world) as shell:
@@ -65,10 +70,26 @@ def _run(options: argparse.Namespace) -> int:
 
         with _opened(terminal := Terminal(), *world) as shell:
             Interactive(shell, terminal).run()
+        if (kept := shell.session.keeping).path:
+            again = (
+                "moo-repl --resume"
+                if kept.is_own_choice or options.resume
+                else f"moo-repl {shlex.quote(str(kept.path))}"
+            )
+            print(f"Your work is kept in {kept.path}\nTo go on with it: {again}")
         return 0
     except (FormatError, SimulationError) as error:
         print(f"moo-repl: {error}", file=sys.stderr)
         return 1
+
+
+def _latest_work(world: str | None) -> str:
+    from moo_engine.formats import FormatError
+    from moo_engine.formats.store.places import data_folder, latest_shell_store
+
+    if (store := latest_shell_store(world)) is None:
+        raise FormatError(data_folder(), f"no shell has kept any work{f' on {world}' if world else ''} here")
+    return str(store)
 
 
 @contextmanager

@@ -100,7 +100,7 @@ def change_at_random(image, draw):
             image.connections.append((record.id, other.id))
 
 
-@pytest.mark.parametrize("name", ["world.db", "tree/"])
+@pytest.mark.parametrize("name", ["world.db", "tree/", "world.moodb"])
 @seed(1)
 @settings(max_examples=60, deadline=None, database=None)
 @given(st.data())

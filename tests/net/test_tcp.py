@@ -3,54 +3,13 @@
 import re
 import shutil
 import signal
-import socket
-import subprocess
-import sys
-from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 from moo_engine import World
 from moo_engine.net.tcp import TcpServer
 from moo_repl.cli import main
-
-CASES = Path(__file__).parents[1] / "worlds" / "cases.db"
-
-
-class Client:
-    def __init__(self, port, name=None):
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=20)
-        self.file = self.socket.makefile("rb")
-        if name:
-            assert self.ask(f"connect {name}") == "*** Connected ***"
-
-    def send(self, line):
-        self.socket.sendall(line.encode() + b"\r\n")
-
-    def line(self):
-        line = self.file.readline()
-        assert line, "the server hung up"
-        return line.decode().removesuffix("\r\n")
-
-    def ask(self, line):
-        self.send(line)
-        return self.line()
-
-    def close(self):
-        self.file.close()
-        self.socket.close()
-
-
-@pytest.fixture
-def client():
-    with ExitStack() as stack:
-
-        def connect(*arguments):
-            stack.callback((made := Client(*arguments)).close)
-            return made
-
-        yield connect
+from tests.served import CASES, serving
 
 
 @pytest.fixture
@@ -138,26 +97,24 @@ def test_the_world_goes_on_after_serving(moo, tcp, client):
 @pytest.mark.parametrize("ending", ["signal", "shutdown"])
 def test_serve_stops_cleanly_and_saves_beside_its_input(tmp_path, client, ending):
     world = shutil.copy(CASES, tmp_path / "my world.db")
-    command = [sys.executable, "-m", "moo_repl.cli", "serve", world, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            wizard = client(int(re.search(r"port (\d+)", server.stderr.readline())[1]), "wizard")
-            assert wizard.ask(';$scratch = "Grüße";') == "=> 0"
-            server.send_signal(signal.SIGTERM) if ending == "signal" else wizard.ask(";shutdown();")
-            assert wizard.line().startswith("*** Shutting down")
-            assert server.wait(20) == 0
-        finally:
-            server.kill()
+    with serving(tmp_path, world) as server:
+        wizard = client(server.port, "wizard")
+        assert wizard.ask(';$scratch = "Grüße";') == "=> 0"
+        server.process.send_signal(signal.SIGTERM) if ending == "signal" else wizard.ask(";shutdown();")
+        assert wizard.line().startswith("*** Shutting down")
+        assert server.process.wait(20) == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"log", "my world.db", "my world.db.new", "my world.moodb"}
+    assert World(tmp_path / "my world.moodb").eval("$scratch") == "Grüße"
     assert World(tmp_path / "my world.db.new").eval("$scratch") == "Grüße"
     assert world.read_bytes() == CASES.read_bytes()
 
 
 def test_errors_are_one_line(tmp_path, capsys, tcp):
     assert main(["convert", str(tmp_path / "absent.db"), str(tmp_path / "out.db")]) == 1
-    assert main(["serve", str(CASES), "--port", str(tcp.port)]) == 1
+    assert main(["serve", str(CASES), "--store", str(tmp_path / "w.moodb"), "--port", str(tcp.port)]) == 1
     first, second = capsys.readouterr().err.splitlines()
     assert "absent.db" in first
-    assert f"cannot listen on port {tcp.port}" in second
+    assert f"Cannot listen on port {tcp.port}" in second
 
 
 def test_a_full_server_says_so(tcp, client):

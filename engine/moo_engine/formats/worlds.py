@@ -50,13 +50,18 @@ TEXT_DUMP = Format("text dump", (".db", ".new"), "dump.codec", guards_input=True
 SOURCE_TREE = Format("source tree", ("/",), "objdef.codec")
 STORE = Format("store", (".moodb",), "store.codec")
 FLAT_FILE = Format("COOL flat file", (".cool",), "flat", guards_input=True)
-FORMATS = (STORE, TEXT_DUMP, SOURCE_TREE, FLAT_FILE)
+FORMATS = (TEXT_DUMP, STORE, SOURCE_TREE, FLAT_FILE)
 
 _inputs: WeakKeyDictionary[Database, Path] = WeakKeyDictionary()
 
 
 def built_in_worlds() -> list[str]:
     return sorted(core.name for core in CORES.iterdir() if core.is_dir() and core.name.isalnum())
+
+
+def is_store(world: str) -> bool:
+    with reporting(world, "read"):
+        return world not in built_in_worlds() and STORE.codec.holds_world(Path(os.path.expanduser(world)), "")
 
 
 def chosen_dialect(world: Place, name: str | None) -> Dialect | None:

@@ -90,7 +90,8 @@ class TcpServer(NoNetwork):
         """Serve until MOO code calls `shutdown()`, or until `stop`. Connections stay open until `close`."""
         self._loop_thread = threading.get_ident()
         self._wake()
-        self._loop.run_forever()
+        with self.server.memory.watching():
+            self._loop.run_forever()
 
     def start(self) -> None:
         def serve() -> None:
@@ -237,7 +238,8 @@ class TcpServer(NoNetwork):
     ) -> Obj:
         wire = SocketWire(sock, host, port, self.encoding, self._changed.add)
         connection = self.server.logins.accept(wire, listener, outbound=outbound)
-        client = self._clients[wire] = _Client(wire, connection, LineDecoder(self.encoding))
+        decoder = LineDecoder(self.encoding, keeps_commands=self.server.input.hears_telnet)
+        client = self._clients[wire] = _Client(wire, connection, decoder)
         self._paused.add(client)  # Until the login verb has had its first call, which may choose binary mode.
         return connection.player
 
@@ -261,6 +263,8 @@ class TcpServer(NoNetwork):
                     server.send(connection, f">> That line was ignored: it is over {MAX_LINE_BYTES:,} bytes long. <<")
                 else:
                     server.input.receive(connection, line)
+            if commands := client.decoder.take_commands():
+                server.input.receive_out_of_band(connection, to_binary(commands))
             if server.scheduler.queues[connection.player].size > MAX_QUEUED_INPUT:
                 self._watch(client, reading=False, writing=client.writing)
                 self._paused.add(client)

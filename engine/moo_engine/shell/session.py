@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from moo_engine import formats
 from moo_engine.api import open_server
+from moo_engine.formats import FormatError
 from moo_engine.shell.cells import Nesting
 from moo_engine.shell.errors import ShellError
+from moo_engine.shell.keeping import Keeping
 from moo_engine.syntax import scan
 from moo_engine.syntax.cell import compile_cell
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import SYSTEM, Obj, Value
 from moo_engine.world.connections import Connection
 from moo_engine.world.cores import core_of
+from moo_engine.world.image import Image
 from moo_engine.world.runner import Snapshot
 from moo_engine.world.server import Server
 from moo_engine.world.simulation import CellRun, Simulation
@@ -46,6 +52,7 @@ class Session:
         self.current: str | None = None  # The connection that `> look` goes to.
         self.programmer: Obj | None = None  # Whose permissions cell code has; None for the wizard's.
         self.tcp: TcpServer | None = None  # While it is served.
+        self.keeping = Keeping(self)
         self._shared_changes = 0  # How often it has been seen to change while no cell had it.
         self._released: Moment | None = None  # When a cell last let go of it.
         self.opening = self.moment()
@@ -61,6 +68,7 @@ class Session:
     def close(self) -> None:
         """The shell has moved to another world, or is ending. `%undo` may yet bring it back."""
         self.stop_serving()
+        self.keeping.release()
 
     # Sharing
 
@@ -72,19 +80,32 @@ class Session:
             stand_aside(seconds)
             self._notice_others()
 
-        self.server.stand_aside = watchfully
+        self.server.stand_aside, self.server.dump = watchfully, self._checkpoint
         tcp.start()
 
     def stop_serving(self) -> None:
         if self.tcp:
             self.tcp.stop("the world is no longer served")
             self.tcp.join()
-            self.tcp = None
+            self.tcp = self.server.dump = None
+
+    def _checkpoint(self, image: Image) -> bool:
+        """What `dump_database()` does while the world is served from a shell."""
+        try:
+            if self.keeping.keeper:
+                self.keeping.keeper.flush()
+        except FormatError:
+            return False
+        return True
+
+    def seal(self) -> None:
+        """Let nothing go back to before now."""
+        self._shared_changes += 1
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         """Have the world to oneself. Hold this to read it outside a cell, too."""
-        with self.tcp.borrow() if self.tcp else nullcontext():
+        with self.tcp.borrow() if self.tcp else nullcontext(), self.server.memory.watching():
             self._notice_others()
             try:
                 yield
@@ -201,4 +222,16 @@ class Session:
 
 def open_session(name: str, dialect: str | None = None, encoding: str = "utf-8") -> Session:
     """A session that is not yet started. Raises FormatError."""
-    return Session(open_server(name, dialect, encoding), name, encoding)
+    if not formats.is_store(name):
+        return Session(open_server(name, dialect, encoding), name, encoding)
+    from moo_engine.formats.store.places import open_store
+
+    path = Path(name).expanduser().absolute()
+    if not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)):
+        session = Session(open_server(name, dialect, encoding), name, encoding)
+        session.server.notes.append(f"{name} is read-only, so changes are not written to it.")
+        return session
+    server, keeper, _ = open_store(path, dialect)
+    session = Session(server, name, encoding)
+    session.keeping.keeper = keeper
+    return session

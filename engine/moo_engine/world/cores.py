@@ -31,6 +31,24 @@ class Core:
         what.name = name;
         `what.aliases = setadd(what.aliases, name) ! E_PROPNF, E_TYPE';
     """
+    SET_PASSWORD = """
+        who.password = `$login:encrypt_password(text) ! E_PROPNF, E_VERBNF, E_INVIND => crypt(text)';
+        `who.last_password_time = time() ! E_PROPNF';
+    """
+    GIVE_HOME = """
+        who.home = room;
+        move(who, room);
+        door.source = room;
+        door.dest = $player_start;
+        room:add_exit(door);
+        $player_start:add_entrance(door);
+    """
+    SET_QUOTA = """
+        if (!`$quota_utils.byte_based ! E_PROPNF, E_INVIND => 0')
+          who.ownership_quota = objects;
+        endif
+    """
+    CLOSE_REGISTRATION = "`$login.create_enabled = 0 ! E_PROPNF, E_INVIND';"
 
     def __init__(self, simulation: Simulation) -> None:
         self.simulation, self.server, self.db = simulation, simulation.server, simulation.server.db
@@ -51,6 +69,23 @@ class Core:
         what = self._make(f"a child of {parent}", self.MAKE_OBJECT, parent=parent, owner=owner)
         self._run(f"name {what}", self.NAME_OBJECT, what=what, name=name)
         return what
+
+    def set_password(self, who: Obj, text: str) -> None:
+        self._run(f"give {who} a password", self.SET_PASSWORD, who=who, text=text)
+
+    def give_home(self, who: Obj, quota: int) -> None:
+        """Make a player a room, with an exit to where players start, and let them make `quota` more objects."""
+        room, exit_ = self.db.value(SYSTEM, "room"), self.db.value(SYSTEM, "exit")
+        if type(room) is not Obj or type(exit_) is not Obj:
+            raise SimulationError("This world has no $room and $exit to make a home from.")
+        self._run(f"give {who} a quota", self.SET_QUOTA, who=who, objects=2)
+        home = self.make_object(room, f"{self.db.objects[who].name}'s room", who)
+        self._run(f"give {who} a home", self.GIVE_HOME, who=who, room=home, door=self.make_object(exit_, "out", who))
+        self._run(f"give {who} a quota", self.SET_QUOTA, who=who, objects=quota)
+
+    def close_registration(self) -> None:
+        """Stop visitors from making their own players."""
+        self._run("close registration", self.CLOSE_REGISTRATION)
 
     def connect(self, name: str) -> Connection:
         """The connection labelled `name`. If need be, makes the player of that name and logs them in."""

@@ -24,6 +24,7 @@ from moo_engine.world.clock import Clock
 from moo_engine.world.connections import Connection, Connections, NoNetwork, Wire
 from moo_engine.world.events import Closed, Event, Logged, Polled, Sent, Source, Watcher
 from moo_engine.world.image import Image, WaitingTask
+from moo_engine.world.memory import MemoryGuard
 from moo_engine.world.queues import Line, Queue
 from moo_engine.world.scheduler import Scheduler
 
@@ -56,6 +57,7 @@ class Runner(ABC):
         self.random, self._task_ids = Random(), Random()
         self.scheduler = Scheduler()
         self.connections = Connections()
+        self.memory = MemoryGuard(self)
         self.watchers: list[Watcher] = []
         # Tasks that a caller is waiting for, as for a cell. They have no limits, and it hears how each stretch ends.
         self.awaited: dict[int, Callable[[Outcome], None]] = {}
@@ -159,6 +161,7 @@ class Runner(ABC):
         share one call: any whose work is not yet stored is still stored as waiting, and runs again.
         """
         self._rest_by = inf
+        self.memory.rest()
         started = time.monotonic()
         if self.on_rest:
             self.on_rest()
@@ -199,6 +202,7 @@ class Runner(ABC):
         if isinstance(fault, MemoryError):
             fault.__traceback__ = fault.__context__ = None  # Its frames hold the task's values.
             self.log(f"Task {task_id} ran out of memory", True)
+            self.memory.trim()
             return Failed(Abort("memory"), "Task ran out of memory", 0, [])
         if os.environ.get("MOOLAB_DEBUG"):
             raise fault

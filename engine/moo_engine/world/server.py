@@ -22,6 +22,8 @@ from moo_engine.world.queues import Line, Queue
 from moo_engine.world.runner import Runner, Snapshot
 from moo_engine.world.settings import Settings
 
+DEFAULT_TASK_LIMIT = 10_000  # Where the world sets none. The real server then has none, and a fork bomb ends it.
+
 
 class Server(Runner):
     """A running world. Call `start` once, then `step` while it returns true, and again at `next_due` or on input.
@@ -134,7 +136,8 @@ class Server(Runner):
 
     def require_room(self, programmer: Obj) -> None:
         limit = self.settings.task_limit(programmer)
-        if 0 <= limit <= self.scheduler.count(programmer):
+        limit = DEFAULT_TASK_LIMIT if limit < 0 else limit
+        if limit <= self.scheduler.count(programmer):
             raise MooError(E_QUOTA, "because", f"{programmer} may have only {limit} waiting tasks (queued_task_limit).")
 
     def load_options(self) -> bool:

@@ -10,9 +10,9 @@ from moo_repl.commands import add_reading_options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="IN", help="a world's path, or a built-in world's name")
-    parser.add_argument("target", metavar="OUT", help="NAME.db for a text dump, or DIR/ for a source tree")
+    parser.add_argument("target", metavar="OUT", help="NAME.db (text dump), NAME.moodb (store) or DIR/ (source tree)")
     add_reading_options(parser)
-    parser.add_argument("--force", action="store_true", help="replace OUT even if it holds something else")
+    parser.add_argument("--force", action="store_true", help="replace OUT even if it holds something else, or work")
 
 
 def run(options: argparse.Namespace) -> None:

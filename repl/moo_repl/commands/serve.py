@@ -1,4 +1,4 @@
-"""Open a world to MUD clients. Checkpoints, dump_database() and shutting down write WORLD.new, and never WORLD."""
+"""Open a world to MUD clients. Its changes are kept in a store, x.moodb for x.db, which the next run resumes."""
 
 from __future__ import annotations
 
@@ -6,16 +6,21 @@ import argparse
 import gc
 import os
 import re
+import shlex
 import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moo_repl.commands import CommandError, add_reading_options
 
 if TYPE_CHECKING:
+    from moo_engine.formats.store.keeper import Keeper
+    from moo_engine.formats.store.places import Kept
+    from moo_engine.net.hosting import Wording
     from moo_engine.net.tcp import TcpServer
     from moo_engine.world.image import Image
     from moo_engine.world.server import Server
@@ -27,10 +32,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("world", metavar="WORLD", nargs="?", help="a world's path, or a built-in world's name")
     parser.add_argument("--port", type=_port, help="the port, or 0 for any free one (default: 7777, or a .cfg's)")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
+    add_store_option(parser)
+    parser.add_argument("--fresh", action="store_true", help="start again from WORLD; the old store is renamed")
+    parser.add_argument("--class", dest="roster", type=Path, help="a CSV file of students to make players for")
+    parser.add_argument("--quota", type=_quota, metavar="N", help="the objects that a new student may make (100)")
+    parser.add_argument("--roster-encoding", default="utf-8", metavar="E", help="the roster's (default: utf-8)")
     add_reading_options(parser)
     parser.add_argument("--allow-outbound", action="store_true", help="let wizards call open_network_connection()")
     parser.add_argument("--files", metavar="DIR", help="COOL: the one folder that echo_file() may read")
     parser.add_argument("--init", action="store_true", help="COOL: send init() to every object first")
+
+
+def add_store_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--store", type=Path, metavar="FILE", help="where to keep the world (default: NAME.moodb)")
 
 
 def _port(text: str) -> int:
@@ -39,57 +53,111 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def run(options: argparse.Namespace) -> int:
-    from moo_engine import formats
-    from moo_engine.api import open_server
-    from moo_engine.net.tcp import TcpServer
+def _quota(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10):
+        raise argparse.ArgumentTypeError(f"{text} is not a number of objects")
+    return int(text)
+
+
+def run(options: argparse.Namespace) -> None:
+    from moo_engine.formats import DEFAULT_WORLD
+    from moo_engine.net import hosting
     from moo_engine.world.events import Logged
 
-    world = options.world or formats.DEFAULT_WORLD
-    server = open_server(world, options.dialect, options.encoding, simulated=False)
-    gc.freeze()  # The collector need not walk the whole world again and again.
-    server.watchers.append(lambda event: _log(event.message, event.error) if type(event) is Logged else None)
-    for note in server.notes:
-        server.log(note)
-    target = os.path.abspath(world) + ".new"
+    options.world, roster = options.world or DEFAULT_WORLD, None
+    if options.roster:
+        from moo_engine.net.roster import read_roster
 
-    def dump(image: Image) -> bool:
+        roster = read_roster(options.roster.expanduser(), options.roster_encoding)
+    server, keeper, is_resumed = open_world(options)
+    with closing(keeper):
+        gc.freeze()  # The collector need not walk the whole world again and again.
+        server.watchers.append(lambda event: _log(event.message, event.error) if type(event) is Logged else None)
+        keeper.report = lambda failure: _log(
+            f"{failure}. It holds its last good state, and saving is tried each second." if failure
+            else f"{keeper.path} is up to date again.", failure is not None,
+        )  # fmt: skip
+        for note in server.notes:
+            server.log(note)
+        server.dump = lambda image: _dump(server, keeper, image, options)
+        port, started = 7777, _started
+        if server.dialect.name == "cool":
+            from moo_repl.commands import serve_cool
+
+            port, started = serve_cool.configure(server, options), serve_cool.started
+        options.port = port if options.port is None else options.port
+        wording = _wording(options)
         try:
-            formats.save(image, target, encoding=options.encoding, force=True)
-            size = os.path.getsize(target)
-        except (formats.FormatError, OSError) as error:
-            server.log(f"The world was not saved: {error}", True)
-            return False
-        server.disk_size = lambda: size
-        server.log(f"Saved the world to {target}")
-        return True
-
-    server.dump = dump
-    if os.path.exists(target):
-        server.log(f"{target} is from an earlier run and will be replaced. To go on from it, serve that file.", True)
-    port, started = 7777, _started
-    if server.dialect.name == "cool":
-        from moo_repl.commands import serve_cool
-
-        port, started = serve_cool.configure(server, options), serve_cool.started
-    port = port if options.port is None else options.port
-    try:
-        tcp = TcpServer(server, port, options.host, encoding=options.encoding, allow_outbound=options.allow_outbound)
-    except OSError as error:
-        reason = str(error.strerror).partition(" (while")[0]
-        raise CommandError(f"cannot listen on port {port} of {options.host}: {reason}") from None
-    _handle_signals(tcp)
-    with started(server, tcp):
-        tcp.run()
-    saved = dump(server.image())
+            quota = hosting.DEFAULT_QUOTA if options.quota is None else options.quota
+            news = hosting.enrol_class(server, keeper, roster, quota) if roster else []
+            tcp = hosting.open_port(
+                server, options.port, options.host, wording,
+                encoding=options.encoding, allow_outbound=options.allow_outbound,
+            )  # fmt: skip
+        except hosting.HostingError as error:
+            raise CommandError(error) from None
+        server.log(f"{'Resuming from' if is_resumed else 'Keeping this world in'} {keeper.path}")
+        for line in [*news, hosting.directions(tcp, wording)] if roster else []:
+            server.log(line)
+        _handle_signals(tcp)
+        with started(server, tcp):
+            tcp.run()
+        _dump(server, keeper, server.image(), options)
     tcp.close()
-    return 0 if saved else 1
 
 
 @contextmanager
 def _started(server: Server, tcp: TcpServer) -> Iterator[None]:
     server.start()
     yield
+
+
+def open_world(options: argparse.Namespace) -> Kept:
+    from moo_engine.formats.store.places import Diverged, open_to_serve
+
+    store = options.store and options.store.expanduser()
+    try:
+        return open_to_serve(options.world, options.dialect, options.encoding, store, fresh=options.fresh)
+    except Diverged as error:
+        raise CommandError(
+            f"{options.world} has changed since {error.path} was made, or is not where that came from."
+            f" Which do you mean?\n  The store, with all that was done in it:  moolab serve {shlex.quote(error.path)}"
+            f"\n  The file; the store is kept, renamed:     moolab serve {_world_words(options)} --fresh"
+        ) from None
+
+
+def _world_words(options: argparse.Namespace) -> str:
+    given = {"--store": options.store, "--dialect": options.dialect}
+    given["--encoding"] = options.encoding != "utf-8" and options.encoding
+    return shlex.join([options.world, *[word for name, value in given.items() if value for word in (name, str(value))]])
+
+
+def _wording(options: argparse.Namespace) -> Wording:
+    from moo_engine.net.hosting import EVERY_ADDRESS, Wording
+
+    world, roster = _world_words(options), shlex.quote(str(options.roster))
+    if options.roster_encoding != "utf-8":
+        roster += f" --roster-encoding {shlex.quote(options.roster_encoding)}"
+    return Wording(
+        lambda name: f"moolab password {world} {shlex.quote(name)}",
+        f"moolab serve {world} --class {roster} --port {options.port} --host {EVERY_ADDRESS}",
+    )
+
+
+def _dump(server: Server, keeper: Keeper, image: Image, options: argparse.Namespace) -> bool:
+    """Bring the store up to date, and write a text dump beside it as a real server would."""
+    from moo_engine import formats
+
+    with suppress(formats.FormatError):  # `report` has said so.
+        keeper.flush()
+    target = keeper.path.with_name(os.path.basename(os.path.abspath(options.world)) + ".new")
+    try:
+        formats.save(image, target, encoding=options.encoding, force=True)
+    except formats.FormatError as error:
+        server.log(f"No text dump was written: {error}", True)
+        return False
+    server.log(f"Saved the world to {target}")
+    return True
 
 
 def _log(message: str, error: bool) -> None:

@@ -95,7 +95,7 @@ def _differences(number: int, old: Still, new: Still) -> Iterator[tuple[Key, lis
         yield ("object", number, ""), None if new is _ABSENT else pairs(zip(OBJECT_FIELDS, new.fields, strict=True))
     for place, (was, verb) in enumerate(zip_longest(old.verbs, new.verbs)):
         if verb is not was:
-            yield ("verb", number, str(place)), verb and _verb_entry(verb)
+            yield ("verb", number, str(place)), _verb_entry(verb) if verb else None
     before = dict(zip(old.keys, zip(old.values, old.owners, old.perms, strict=True), strict=True))
     for name, value, owner, perms in zip(new.keys, new.values, new.owners, new.perms, strict=True):
         then = before.pop(name, None)

@@ -29,6 +29,10 @@ _SCHEMA = (
 _BATCH_ROWS, _BATCH_CHARACTERS = 4000, 4_000_000
 
 
+class Busy(FormatError):
+    """A store has its one writer already."""
+
+
 def _connect(path: Path, timeout: float = 10) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?mode=rw"  # Never creates it; reads it even if it is read-only.
     # A cached statement would hold on to the text last bound to it.
@@ -113,7 +117,7 @@ class StoreFile:
                 raise
             holder = lock.execute("PRAGMA user_version").fetchone()[0]
             who = "this process" if holder == os.getpid() else f"another moolab (process {holder})"
-            raise FormatError(self.path, f"{who} is already writing this store; stop that, or work on a copy") from None
+            raise Busy(self.path, f"{who} is already writing this store; stop that, or work on a copy") from None
 
     def replace(self, entries: Mapping[Key, Any]) -> None:
         """Put a new store in the place of whatever is there."""

@@ -52,7 +52,7 @@ class Keeper:
         changes = Changes(self._changed_facts(), {}, self._changed_tasks())
         if db.journal.unsaved:
             for number in db.take_unsaved():
-                changes.objects[number] = (record := db.objects.get(number)) and still_of(record)
+                changes.objects[number] = still_of(db.objects[number]) if number in db.objects else None
         if changes:
             if not self._is_worked_in:
                 changes.world["worked_in"], self._is_worked_in = 1, True

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from moo_engine.formats.files import FormatError
 from moo_engine.formats.store.codec import holds_world
-from moo_engine.formats.store.file import StoreFile, fact
+from moo_engine.formats.store.file import Busy, StoreFile, fact
 from moo_engine.formats.store.keeper import Keeper
 from moo_engine.formats.store.reading import read_store
-from moo_engine.formats.worlds import built_in_worlds, chosen_dialect, load, reporting
+from moo_engine.formats.worlds import built_in_worlds, chosen_dialect, is_store, load, reporting
 from moo_engine.world.server import Server
 from moo_engine.world.servers import server_for
 
@@ -32,10 +32,6 @@ class Kept(NamedTuple):
 
 class Diverged(FormatError):
     """The store beside a world was not made from that world as it is now."""
-
-
-def is_store(world: str) -> bool:
-    return world not in built_in_worlds() and holds_world(Path(os.path.expanduser(world)))
 
 
 def data_folder() -> Path:
@@ -59,7 +55,15 @@ def store_beside(world: str) -> Path:
 def unused(path: Path) -> Path:
     """`path`, or the first of `x-2.moodb`, `x-3.moodb`... that no one has."""
     choices = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
-    return next(each for each in choices if not (each.exists() or each.with_name(f"{each.name}-lock").exists()))
+    return next(each for each in choices if not (each.exists() or is_being_written(each)))
+
+
+def is_being_written(store: Path) -> bool:
+    try:
+        StoreFile(store).close()
+    except Busy:
+        return True
+    return False
 
 
 def shell_store(world: str) -> Path:
@@ -106,7 +110,7 @@ def set_aside(file: StoreFile) -> Path | None:
 
 def open_store(path: Path, dialect: str | None = None, *, simulated: bool = True) -> Kept:
     """The world in a store, which its changes are written through to. Raises FormatError."""
-    with _holding(path) as file:
+    with holding(path) as file:
         return _resume(file, dialect, simulated)
 
 
@@ -121,7 +125,7 @@ def open_to_serve(
     store = store or store_beside(world)
     if world not in built_in_worlds() and not os.path.exists(os.path.expanduser(world)):
         load(world)  # Which says what is wrong.
-    with _holding(store) as file:
+    with holding(store) as file:
         origin = origin_of(world)
         if not fresh and comes_from(store, origin):
             return _resume(file, dialect, False)
@@ -146,7 +150,8 @@ def _resume(file: StoreFile, dialect: str | None, simulated: bool) -> Kept:
 
 
 @contextmanager
-def _holding(path: Path) -> Iterator[StoreFile]:
+def holding(path: Path) -> Iterator[StoreFile]:
+    """The right to write a store, which is given up if the block fails."""
     file = StoreFile(path)
     try:
         yield file

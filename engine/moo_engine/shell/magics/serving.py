@@ -1,10 +1,11 @@
-"""The magic that opens a world to real MUD clients."""
+"""The magics that open a world to real MUD clients."""
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from moo_engine.shell.arguments import Word
+from moo_engine.shell.arguments import Integer, PathName, PlayerName, Word
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import magic
 from moo_engine.shell.views import Notice, View
@@ -14,35 +15,104 @@ if TYPE_CHECKING:
 
 
 @magic("other worlds")
-def serve(shell: Shell, port: Word = "7777") -> View:
+def serve(
+    shell: Shell, port: Word | None = None, *, port_: Word = "7777", host: Word | None = None,
+    class_: PathName | None = None, quota: Integer | None = None, roster_encoding: Word = "utf-8",
+    store: PathName | None = None, fresh: bool = False, allow_outbound: bool = False,
+) -> View:  # fmt: skip
     """Open this world to MUD clients on 127.0.0.1, while cells keep working. `%serve stop` closes it.
 
         %serve 7777
+        %serve 7777 --class roster.csv
 
-    The clock becomes the real one. Port 0 picks any free port.
+    The clock becomes the real one. Port 0 picks any free port. The world is kept in a store from
+    then on, and the options are those of `moolab serve`.
     """
-    from moo_engine.net.tcp import TcpServer
+    from moo_engine.net import hosting
+    from moo_engine.net.roster import read_roster
 
-    session = shell.session
+    port, tcp = port or port_, shell.session.tcp
     if port == "stop":
-        was_served = session.tcp is not None
-        session.stop_serving()
-        return Notice("The world is no longer served." if was_served else "The world was not being served.")
+        shell.session.stop_serving()
+        return Notice("The world is no longer served." if tcp else "The world was not being served.")
     if not (port.isdecimal() and len(port) < 6 and int(port) <= 65535):
         raise ShellError(f"{port} is not a port.", "Give a number from 0 to 65535, or `stop`.", takes_back=True)
-    if session.tcp and int(port) not in (0, session.tcp.port):
-        raise ShellError(f"This world is already served, on port {session.tcp.port}.", "%serve stop closes it.")
-    if session.tcp is None:
-        before = session.server.now()
-        try:
-            tcp = TcpServer(session.server, int(port), encoding=session.encoding)
-        except OSError as error:
-            raise ShellError(f"Cannot listen on port {port}: {error.strerror}.", "Try another port.") from None
-        session.server.shift_times(session.server.now() - before)
-        session.serve(tcp)
-        shell.hold_world()
-        shell.irrevocable.append(f"opened port {tcp.port}")
-    assert session.tcp is not None
-    return Notice(
-        f"Serving on {session.tcp.host}, port {session.tcp.port}. Try: telnet {session.tcp.host} {session.tcp.port}"
-    )
+    if quota is not None and not 0 <= quota < 10**9:
+        raise ShellError(f"{quota} is not a number of objects.", takes_back=True)
+    if tcp and (int(port) not in (0, tcp.port) or host not in (None, tcp.host)):
+        raise ShellError(f"This world is already served, on port {tcp.port} of {tcp.host}.", "%serve stop closes it.")
+    roster = read_roster(Path(class_), roster_encoding) if class_ else None
+    news = [] if tcp else _choose_store(shell, Path(store) if store else None, fresh, roster is not None)
+    session = shell.session
+    server, keeper, host = session.server, session.keeping.keeper, host or hosting.LOOPBACK
+    assert keeper is not None
+    again = f'%serve stop, then %serve {port} --class "{class_}" --host {hosting.EVERY_ADDRESS}'
+    wording = hosting.Wording(lambda name: f"%password {name}", again)
+    try:
+        if roster:
+            session.seal()
+            quota = hosting.DEFAULT_QUOTA if quota is None else quota
+            news += hosting.enrol_class(server, keeper, roster, quota, is_served=tcp is not None)
+        if tcp is None:
+            before = server.now()
+            tcp = hosting.open_port(
+                server, int(port), host, wording, encoding=session.encoding, allow_outbound=allow_outbound
+            )
+            server.shift_times(server.now() - before)
+            session.serve(tcp)
+            shell.hold_world()
+            shell.irrevocable.append(f"opened port {tcp.port}")
+    except hosting.HostingError as error:
+        raise ShellError(str(error)) from None
+    if not hosting.is_loopback(tcp.host):
+        session.seal()  # Going back could take a wizard's password away.
+    for line in [*news, hosting.directions(tcp, wording)] if roster else news:
+        shell.show(Notice(line))
+    where = f"Serving on {tcp.host}, port {tcp.port}, and keeping the world in {_shown(keeper.path)}."
+    return Notice(f"{where} Try: telnet {tcp.host} {tcp.port}")
+
+
+def _choose_store(shell: Shell, named: Path | None, fresh: bool, is_class: bool) -> list[str]:
+    """See that the shell's world is kept where a served one belongs. Returns what to say of that."""
+    from moo_engine.formats.store import places
+
+    session, keeping = shell.session, shell.session.keeping
+    if keeping.keeper and (keeping.is_in(named) if named else not keeping.is_own_choice):
+        if fresh:
+            raise ShellError(f"This world is the one in {_shown(keeping.keeper.path)}, so --fresh does not apply.")
+        return []
+    store, origin = named or places.store_beside(session.name), places.origin_of(session.name)
+    if fresh or not (store.exists() or places.is_being_written(store)):
+        old = keeping.move_to(store, origin, fresh=fresh)
+        return [f"The earlier {store.name} is now {_shown(old)}."] if old else []
+    is_unchanged = not session.opening.snapshot.mark.originals() and not session.variables.keys() - session.server.names
+    if is_unchanged and not places.is_being_written(store) and places.comes_from(store, origin):
+        shell.open(str(store), None, session.encoding)
+        return [f"Resuming from {_shown(store)}."]
+    problem = f"{_shown(store)} holds another run of this world."
+    if is_class or named:
+        choices = (
+            f"`%world {_shown(store)}` goes on with that. --fresh serves this one, and keeps that under a new name."
+        )
+        raise ShellError(f"{problem} Which do you mean?", choices)
+    keeping.move_to(places.unused(store), origin)
+    return [f"{problem} `%world {_shown(store)}` goes on with that."]
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+@magic("other worlds")
+def password(shell: Shell, name: PlayerName) -> View:
+    """Set a player's password. It is asked for, so that it is in no cell, output or history.
+
+    %password Wizard
+    """
+    from moo_engine.net.hosting import HostingError, set_password
+
+    try:
+        name = set_password(shell.session.server, name, lambda prompt: shell.front.ask(prompt, secret=True))
+    except HostingError as error:
+        raise ShellError(str(error)) from None
+    return Notice(f"{name} has a new password.")

@@ -37,8 +37,11 @@ def world(
 
         %world LambdaCore.db
 
-    Variables and players start again with it. With no name, say which world is open.
+    Variables and players start again with it. Changes are written through to a `.moodb`.
+    With no name, say which world is open.
     """
+    if path is not None and shell.session.keeping.is_in(path) and not shell.session.tcp:
+        shell.session.keeping.release()  # A store has one writer.
     session = shell.session if path is None else shell.open(path, dialect, encoding)
     objects = session.db.objects
     verbs = sum([len(record.verbs) for record in objects.values()])
@@ -51,10 +54,13 @@ def save(shell: Shell, path: PathName, *, force: bool = False) -> View:
 
         %save mine.db
 
-    `--force` replaces a file that is not a world.
+    `--force` replaces a file that is not a world, or a store that has been worked in.
     """
     session = shell.session
-    formats.save(session.server.image(), path, encoding=session.encoding, force=force)
+    if session.keeping.keeper and session.keeping.is_in(path):
+        session.keeping.keeper.flush()
+    else:
+        formats.save(session.server.image(), path, encoding=session.encoding, force=force)
     shell.irrevocable.append(f"written {path}")
     return Notice(f"Saved {path}.")
 

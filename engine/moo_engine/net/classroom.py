@@ -1,0 +1,163 @@
+"""Giving each student of a roster a player, and the teacher a sheet of their logins."""
+
+from __future__ import annotations
+
+import csv
+import os
+import re
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any, TextIO
+
+from moo_engine.formats.files import printable
+from moo_engine.formats.store.places import unused
+from moo_engine.net.passwords import lacks_password, new_password, wizards
+from moo_engine.net.roster import Student, unaccented
+from moo_engine.values.types import Obj
+from moo_engine.world.cores import Core, core_of
+from moo_engine.world.server import Server
+from moo_engine.world.simulation import Simulation, SimulationError
+
+# Keys of `Server.names`, which no MOO code can read: {player, name, login, email, id} for each; and the wizards.
+_STUDENTS, _WIZARDS = "class students", "class wizards"
+_HEADINGS = ("Name", "Player", "Password", "Email", "ID")
+_LONGEST_NAME = 30
+_MOST_REFUSALS = 5
+
+
+def sheet_beside(store: Path) -> Path:
+    return store.with_name(f"{store.stem}-logins.csv")
+
+
+def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> int:
+    """Make the players that are missing, give the wizards passwords, and add them all to `sheet`.
+
+    Returns how many students are new. Raises SimulationError or OSError.
+    """
+    if _WIZARDS not in server.names and sheet.exists():  # It is another world's.
+        sheet.rename(unused(sheet.with_stem(f"{sheet.stem}-old")))
+    on_rest, server.on_rest = server.on_rest, None  # No player is stored before it has a password.
+    try:
+        with open(sheet, "a+", encoding="utf-8", errors="replace", newline="", opener=_private) as file:
+            enrolment = _Enrolment(server, core_of(Simulation(server)), file)
+            enrolment.secure_wizards()
+            new = enrolment.newcomers(students)
+            for student in new:
+                enrolment.add(student, quota)
+            os.fsync(file.fileno())
+    finally:
+        server.on_rest = on_rest
+    return len(new)
+
+
+def _private(path: str, flags: int) -> int:
+    descriptor = os.open(path, flags | getattr(os, "O_NOFOLLOW", 0), 0o600)
+    os.chmod(path, 0o600)
+    return descriptor
+
+
+class _Enrolment:
+    """Rows are only ever added to the sheet, since the world keeps no password that could be read back."""
+
+    def __init__(self, server: Server, core: Core, file: TextIO) -> None:
+        self._server, self._core, self._file = server, core, file
+        self._enrolled = {
+            entry[0]: Student(*entry[1:]) for entry in self._recorded(_STUDENTS) if entry[0] in server.db.players
+        }
+        self._secured = self._recorded(_WIZARDS)
+        file.seek(0)
+        if not (text := file.read()):
+            self._secured = []  # The teacher must have a way in.
+            file.write("\ufeff")  # Excel reads a file as UTF-8 only if it starts so.
+            self._write(*_HEADINGS)
+            for player, student in self._enrolled.items():
+                self._write_login(student, player, "(unchanged)")
+        elif not text.endswith("\n"):
+            file.write("\r\n")
+
+    def _recorded(self, name: str) -> list[Any]:
+        value = self._server.names.get(name)
+        return value if type(value) is list else []
+
+    def secure_wizards(self) -> None:
+        server = self._server
+        for wizard in wizards(server):
+            if lacks_password(server, wizard) or not (wizard in self._secured or wizard in self._enrolled):
+                self._give_password(Student("(wizard)"), wizard)
+        if _WIZARDS not in server.names:
+            self._core.close_registration()
+        server.names[_WIZARDS] = wizards(server)
+
+    def newcomers(self, students: list[Student]) -> list[Student]:
+        """A student is known by a user name, an email address or a number; failing those, by name."""
+        unclaimed = dict(self._enrolled)
+        by_mark = {mark: player for player, known in unclaimed.items() for mark in known.marks().items()}
+        strangers, new = [], []
+        for student in students:
+            players = [by_mark[mark] for mark in student.marks().items() if mark in by_mark]
+            if (player := next((each for each in players if each in unclaimed), None)) is None:
+                strangers.append(student)
+            else:
+                del unclaimed[player]
+        for student in strangers:
+            namesakes = (player for player, known in unclaimed.items() if _could_be(known, student))
+            if (player := next(namesakes, None)) is None:
+                new.append(student)
+            else:
+                del unclaimed[player]
+                self._record(
+                    player, Student(*[now or then for now, then in zip(student, self._enrolled[player], strict=True)])
+                )
+        return new
+
+    def add(self, student: Student, quota: int) -> None:
+        player = self._make_player(student)
+        self._give_password(student, player)
+        self._record(player, student)
+        self._core.give_home(player, quota)
+
+    def _record(self, player: Obj, student: Student) -> None:
+        self._enrolled[player] = student
+        self._server.names[_STUDENTS] = [[each, *known] for each, known in self._enrolled.items()]
+
+    def _make_player(self, student: Student) -> Obj:
+        refusals, taken = 0, {self._server.db.objects[player].name.lower() for player in self._server.db.players}
+        names = (name for name in _player_names(student) if name.lower() not in taken)
+        while True:
+            try:
+                return self._core.make_player(next(names))
+            except SimulationError:  # A core may reserve a name.
+                if (refusals := refusals + 1) == _MOST_REFUSALS:
+                    raise
+
+    def _give_password(self, student: Student, player: Obj) -> None:
+        self._core.set_password(player, password := new_password())
+        self._write_login(student, player, password)
+
+    def _write_login(self, student: Student, player: Obj, password: str) -> None:
+        self._write(student.name, self._server.db.objects[player].name, password, student.email, student.id)
+
+    def _write(self, *cells: str) -> None:
+        # A spreadsheet runs a cell that starts with one of these, and may split a row at a bare semicolon.
+        texts = [re.sub(r"^(?=[=+\-@])", "'", printable(cell)) for cell in cells]
+        csv.writer(self._file, quoting=csv.QUOTE_ALL if ";" in "".join(texts) else csv.QUOTE_MINIMAL).writerow(texts)
+        self._file.flush()
+
+
+def _could_be(known: Student, student: Student) -> bool:
+    return known.name.casefold() == student.name.casefold() and not known.marks().keys() & student.marks().keys()
+
+
+def _player_names(student: Student) -> Iterator[str]:
+    """Names that any core takes, best first and without end."""
+    login, name, address = student.login.partition("@")[0], student.name.partition("@")[0], student.email
+    wishes = [login] if _plain(login) else [*name.split()[:1], name] if _plain(name) else [address.partition("@")[0]]
+    names = [*filter(None, map(_plain, wishes))] or ["student"]
+    yield from dict.fromkeys(names)
+    for number in count(2):
+        yield f"{names[-1]}{number}"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"^[^A-Za-z]+|[^\w.-]", "", "_".join(unaccented(text).split()))[:_LONGEST_NAME].rstrip("_.-")

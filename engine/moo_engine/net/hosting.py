@@ -1,0 +1,122 @@
+"""What `moolab serve` and `%serve` both do: enrol a class, refuse an unsafe address, and open the port."""
+
+from __future__ import annotations
+
+import ipaddress
+import socket
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from moo_engine.formats.store.keeper import Keeper
+from moo_engine.net.passwords import lacks_password, name_of, open_wizards, wizards
+from moo_engine.net.tcp import TcpServer
+from moo_engine.world.server import Server
+from moo_engine.world.servers import core_for, simulation_for
+from moo_engine.world.simulation import SimulationError
+
+if TYPE_CHECKING:
+    from moo_engine.net.roster import Roster
+
+LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
+DEFAULT_QUOTA = 100
+
+
+class HostingError(Exception):
+    """Its text says what stands in the way, and what to do."""
+
+
+class Wording(NamedTuple):
+    """How the user would ask for things, where they are."""
+
+    set_password: Callable[[str], str]  # Given a player's name.
+    open_to_room: str
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can reach `host`. No name is looked up, since its answer could change."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def enrol_class(server: Server, keeper: Keeper, roster: Roster, quota: int, is_served: bool = False) -> list[str]:
+    """Returns what to tell the teacher, which holds no password. Raises HostingError or FormatError."""
+    from moo_engine.net.classroom import enrol, sheet_beside
+
+    unfit = "This world's login does not check passwords, so it cannot hold a class. Use starter or a LambdaCore."
+    if server.dialect.name == "cool":
+        raise HostingError("A class needs a MOO world, such as starter.")
+    if any(server.db.value(wizard, "password") is None for wizard in wizards(server)):
+        raise HostingError(unfit)
+    sheet = sheet_beside(keeper.path)
+    try:
+        new = enrol(server, roster.students, sheet, quota)
+    except SimulationError as error:
+        raise HostingError(str(error)) from None
+    except OSError as error:
+        raise HostingError(f"{sheet} cannot be written: {error.strerror}.") from None
+    keeper.flush()
+    if not is_served and open_wizards(server):
+        raise HostingError(unfit)
+    total = len(roster.students)
+    return [
+        *roster.notes,
+        f"The class has {total} student{'s' * (total > 1)}, {new} new. Their logins and the wizards' are in {sheet},"
+        " which only you can read.",
+    ]
+
+
+def open_port(
+    server: Server, port: int, host: str, wording: Wording, *, encoding: str, allow_outbound: bool
+) -> TcpServer:
+    """Raises HostingError."""
+    if not is_loopback(host):
+        _require_passwords(server, host or "every address", wording)
+    try:
+        return TcpServer(server, port, host, encoding=encoding, allow_outbound=allow_outbound)
+    except (OSError, TypeError, ValueError) as error:  # The last two are for a malformed name.
+        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise HostingError(f"Cannot listen on port {port} of {host}: {reason}.") from None
+
+
+def _require_passwords(server: Server, host: str, wording: Wording) -> None:
+    if not (exposed := open_wizards(server)):
+        return
+    names = [name_of(server, wizard) for wizard in exposed]
+    problem = f"Not serving on {host}, since anyone could log in as {' or '.join(names)} without a password."
+    if all(lacks_password(server, wizard) for wizard in exposed):
+        raise HostingError(f"{problem} Set one with: {'; '.join(map(wording.set_password, names))}")
+    advice = f"Have #0:do_login_command check one, as starter's does, and set it with: {wording.set_password(names[0])}"
+    raise HostingError(f"{problem} This world's login asks for none. {advice}")
+
+
+def directions(tcp: TcpServer, wording: Wording) -> str:
+    """How a class gets in."""
+    if is_loopback(tcp.host):
+        return f"Only this machine can connect. To open it to the room: {wording.open_to_room}"
+    host = socket.gethostname() if tcp.host in (EVERY_ADDRESS, "::", "") else tcp.host
+    return (
+        f"Students join with `telnet {host} {tcp.port}` and `connect PLAYER PASSWORD`, or `%remote {host}:{tcp.port}`."
+    )
+
+
+def set_password(server: Server, name: str, ask: Callable[[str], str | None]) -> str:
+    """Ask twice for a player's new password, and set it. Returns the player's name. Raises HostingError."""
+    core = core_for(simulation_for(server))
+    if (player := core.find_player(name)) is None:
+        raise HostingError(f"There is no player called {name}.")
+    if server.db.value(player, "password") is None:
+        raise HostingError(f"{name} has no password property for a login to check.")
+    name = name_of(server, player)
+    if (password := ask(f"New password for {name}: ")) is None:
+        raise HostingError("There is no one here to ask for the password. Use `moolab password` in a terminal.")
+    if not password or not password.isprintable() or {*password} & {*' "\\'}:
+        raise HostingError("A password is one word, with no quotation mark or backslash.")
+    if ask("Again: ") != password:
+        raise HostingError("The two differ, so the password was not changed.")
+    try:
+        core.set_password(player, password)
+    except SimulationError as error:
+        raise HostingError(str(error)) from None
+    return name
