@@ -122,6 +122,7 @@ class Generator:
                 f"`<X> ! {pick(CODES)}'",
                 "y.name",
                 "this.(<S>)",
+                f"`this.{pick(['n', 'missing', '(t)'])} ! {pick(['ANY', 'E_PROPNF', 'E_PERM, E_PROPNF', 'E_DIV'])}{pick(['', ' => <X>'])}'",
                 "«caller_perms()»",
             ],
         }
@@ -155,7 +156,14 @@ class Generator:
                     "<X>;",
                 ],
                 *["this.p = <L>;", "this.p[1] = <X>;", "this.p[2][$] = <I>;", "this.n = <I>;", "dobj = <X>;"],
-                *["{x, y} = <L>;", "{?x = <X>, i, ?u} = <L>;", "{x, @l, ?y = <X>} = <L>;", "{?x, x, @m} = <L>;"],
+                *[
+                    "{x, y} = <L>;",
+                    "{i, j, l} = {j, <I>, <L>};",
+                    "{l, m} = {m, l};",
+                    "{?x = <X>, i, ?u} = <L>;",
+                    "{x, @l, ?y = <X>} = <L>;",
+                    "{?x, x, @m} = <L>;",
+                ],
                 *["if (<X> == <X>) return <X>; endif", "if (<X> == 1) «raise(<X>)»; endif"],
             ]
             statement = self.fill(pick(simple), pick([1, 2, 2, 3]))
@@ -173,6 +181,7 @@ class Generator:
                     f"if ({self.expression('I', 2)}) {block()} elseif ({self.expression('X', 1)}) else {block()} endif"
                 ),
                 lambda: f"if (i {pick(['<', '>='])} {pick(EDGES)}) {block()} else {block()} endif",
+                lambda: f"j = 1; for k in [1..{pick([29, 200, 9000])}] j = (j * {pick(EDGES)} + k) % 65521; endfor",
                 lambda: self.loop("for x in (<L>)", "x", "endfor", depth),
                 lambda: self.loop("for i in [<I> % 3..<I> % 5]", "i", "endfor", depth),
                 lambda: self.loop(

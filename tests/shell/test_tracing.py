@@ -142,6 +142,15 @@ def test_a_task_that_runs_out_of_ticks_says_where_they_went(run):
     assert shares["toy:spin, line 2"] > 80 and shares["toy:heavy, line 2"] > 70, text
 
 
+def test_short_loops_do_not_skew_the_samples(run):
+    errors = []
+    for padding in range(8):
+        run(f"%%verb toy:heavy\nfor i in [1..3]\nx = i + i + 1;\nendfor\nreturn x{' + 1' * (10 + padding)};")
+        found = re.search(r"(\d+)%  toy:heavy, line 1", run("alice> spin toy"))
+        errors.append(abs(int(found[1] if found else 0) - 100 * 4 / (26 + padding)))
+    assert max(errors) < 16, errors
+
+
 def test_nothing_is_observed_afterwards(run):
     run.fails("%%trace\n%%profile\ntoy:down(1) / 0")
     run("toy:down(1)")

@@ -17,6 +17,7 @@ class Caches:
     def __init__(self) -> None:
         self._tables: dict[str, dict[str, dict[Obj | None, Table]]] = {}
         self.commands: Table = {}  # For each object, the verbs that each word of a command names.
+        self.missing: dict[str, Table] = {}  # By name, the objects that code has found to lack a property.
         self.reads = self.by_name("read")
         self._entries: dict[Obj, dict[int, Table]] = {}
         self._written: dict[int, Table] = {}
@@ -58,6 +59,11 @@ class Caches:
     def forget_absence(self, name: str) -> None:
         """A property of this name is being defined."""
         self.reads.get(name, {}).get(None, {}).clear()
+        self.missing.get(name, {}).clear()
+
+    def remember_missing(self, name: str, number: Obj) -> None:
+        if len(self.missing) < _MOST_NAMES and len(name) <= _LONGEST_NAME:
+            self.remember(self.missing.setdefault(name, {}), number, True)
 
     def forget(self, number: Obj) -> None:
         self.verbs.pop(number, None)

@@ -126,7 +126,7 @@ class Shell:
         last = pieces[-1] if pieces and not self.playing else None
         if isinstance(last, cells.MagicCall) and not last.is_closed:
             return "unclosed body"
-        if isinstance(last, cells.Code) and not last.is_closed:
+        if isinstance(last, cells.Code):
             try:
                 session.compile(last.text)
             except CompileError as error:

@@ -24,6 +24,7 @@ from moo_engine.vm.facts import (
     TRUTH,
     Case,
     Facts,
+    InBounds,
     Inline,
     Operator,
     Term,
@@ -126,7 +127,7 @@ def equality(left: Term, right: Term) -> str:
 
 
 def _within(sequence: Term, index: Term) -> list[str]:
-    return [sequence.code] if index.value == 1 else [*at_least(index, 1), f"{index} <= len({sequence})"]
+    return [sequence.code] if index.value == 1 else [*at_least(index, 1), InBounds(f"{index} <= len({sequence})")]
 
 
 def _index(sequence: Term, index: Term) -> Inline:
@@ -268,6 +269,9 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         "below": total("{0} < {1}", TRUTH, 2),
         "next": total("next({0}, None)", ANY),
         "is none": total("{0} is None", TRUTH),
+        "lacks": Operator(
+            "False", (Case((OBJ, STR), TRUTH, plain("{0} in missing({1}, ())")), Case((ANY, ANY), TRUTH))
+        ),
         "has type": _has_type,
         **builtin_cases(),
     }

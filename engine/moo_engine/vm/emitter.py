@@ -5,21 +5,20 @@ User text reaches Python only as constants and as names that start with `v_`.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from moo_engine.db.caches import Caches
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.vm import lowered as ir
-from moo_engine.vm.facts import STR, UNKNOWN, Case, Facts, Operator, Term, facts_of, kind_test
+from moo_engine.vm.facts import INT, STR, UNKNOWN, Case, Facts, InBounds, Operator, Term, facts_of, kind_test
 from moo_engine.vm.flow import Flow, Spot
 from moo_engine.vm.lowered import Code, Const
 from moo_engine.vm.lowering import PERMISSION_CHANGERS
 from moo_engine.vm.stack import Routine, Site
 
 _LONGEST_INLINE_STRING = 60
-_CHECK = re.compile(r"\(\w+\) if ([^'\"]+?) else (\w+\([^()]*\))")  # An operation that only tests its operand.
+_ARITHMETIC = frozenset(["move", "+", "-", "*", "/", "%"])
 _RESULT = "\0"  # No constant holds it, since repr() escapes it.
 
 
@@ -100,6 +99,12 @@ class Emitter(Flow):
         self._escape(instruction, operator)
         return self._expression(instruction, operator)
 
+    def cannot_fail(self, instruction: ir.Instruction) -> bool:
+        if not (self.optimizes and isinstance(instruction, ir.Op) and instruction.name in _ARITHMETIC):
+            return False
+        terms = self._terms(instruction)
+        return all(term.kinds == INT for term in terms) and (instruction.name not in "/%" or terms[1].low > 0)
+
     def _disown(self, operands: list[ir.Operand]) -> None:
         for operand in operands:
             if isinstance(operand, str) and operand in self.owners:
@@ -134,12 +139,12 @@ class Emitter(Flow):
             self._property(instruction)
         elif self._updates(instruction):
             self._update(instruction, operator)
-        elif not self._appends(instruction, operator):
-            expression = self._expression(instruction, operator)
-            if check := instruction.result is None and _CHECK.fullmatch(expression):
-                self._guarded(instruction, [f"if not ({check[1]}): {check[2]}"])
-            elif instruction.result or not expression.isidentifier():
-                self._guarded(instruction, [_RESULT + expression])
+        elif self.loop_depth and isinstance(instruction, ir.Op) and instruction.name == "index":
+            definition = self._definition(instruction, operator.call.format(*self._terms(instruction)))
+            attempt = self._expression(instruction, operator, bold=True)
+            self._guarded(instruction, [f"try: {_RESULT}{attempt}", f"except IndexError: {_RESULT}{definition}"])
+        elif not (self._appends(instruction, operator) or self._only_checks(instruction, operator)):
+            self._guarded(instruction, [_RESULT + self._expression(instruction, operator)])
         self._follow_permissions(instruction)
 
     def _follow_permissions(self, instruction: ir.Op | ir.Call) -> None:
@@ -165,26 +170,30 @@ class Emitter(Flow):
             return call
         return "quietly(" + call.replace("(", ", ", 1)
 
-    def _short_cuts(self, cases: tuple[Case, ...], terms: list[Term]) -> list[tuple[str, str]]:
-        """The conditions and code of the cases worth writing out. An empty condition always holds."""
+    def _short_cuts(self, cases: tuple[Case, ...], terms: list[Term], bold: bool = False) -> list[tuple[str, str]]:
+        """The conditions and code of the cases worth writing out. An empty condition always holds.
+
+        If `bold`, the caller catches IndexError.
+        """
         found: list[tuple[str, str]] = []
         for case in cases:
             if case.inline and all(term.kinds & kinds for term, kinds in zip(terms, case.takes, strict=True)):
                 tests = [test for term, kinds in zip(terms, case.takes, strict=True) for test in kind_test(term, kinds)]
                 conditions, code = case.inline(*terms)
+                conditions = [each for each in conditions if type(each) is not InBounds] if bold else conditions
                 found.append((" and ".join([*dict.fromkeys(tests), *conditions]), code))
                 if not tests or len(found) > (2 if self.loop_depth else 1):
                     break
         return found
 
-    def _expression(self, instruction: ir.Op | ir.Call, operator: Operator) -> str:
+    def _expression(self, instruction: ir.Op | ir.Call, operator: Operator, bold: bool = False) -> str:
         if isinstance(instruction, ir.Op) and instruction.name == "list" and not any(instruction.detail):
             values = [operand.value for operand in instruction.operands if isinstance(operand, Const)]
             if len(values) == len(instruction.operands):
                 return self.constant(values)
         terms = self._terms(instruction)
         text = ""
-        for condition, code in self._short_cuts(operator.cases, terms):
+        for condition, code in self._short_cuts(operator.cases, terms, bold):
             if not condition:
                 return text + code
             text += f"({code}) if {condition} else "
@@ -201,6 +210,18 @@ class Emitter(Flow):
         lines = [*lines, f"{'else: ' if lines else ''}{_RESULT}{owner} = "]
         lines[-1] += self._expression(instruction, operator)
         self._guarded(instruction, lines)
+
+    def _only_checks(self, instruction: ir.Op | ir.Call, operator: Operator) -> bool:
+        """Write an operation that just tests its operand, as before a splice, as that test."""
+        if instruction.result or not isinstance(instruction, ir.Op):
+            return False
+        terms = self._terms(instruction)
+        match self._short_cuts(operator.cases, terms):
+            case [(condition, code)] if terms and code == terms[0].code:
+                definition = self._definition(instruction, operator.call.format(*terms))
+                self._guarded(instruction, [f"if not ({condition}): {definition}"] if condition else [])
+                return True
+        return False
 
     def _appends(self, instruction: ir.Op | ir.Call, operator: Operator) -> bool:
         """Write `s = s + x` as just that statement, which is the one form that CPython does in place."""

@@ -234,6 +234,8 @@ class Expressions(Assembler):
             self.tick()
             return self.bind(target.name)
         if isinstance(target, n.ListOf):
+            if into == DISCARD and self.assign_each(target, node.value):
+                return DISCARD
             return self.scatter(target, node.value)
         if isinstance(target, n.Property):
             operands = self.values([target.target, target.name, node.value])
@@ -273,6 +275,18 @@ class Expressions(Assembler):
         else:
             self.op("set property", [*owner, part], root, DISCARD)
         return value
+
+    def assign_each(self, target: n.ListOf, source: n.Expression) -> bool:
+        """The statement `{a, b} = {x, y};` needs no list. False if it is not of that form."""
+        names = [item.name for item in target.items if isinstance(item, n.Variable)]
+        items = source.items if isinstance(source, n.ListOf) else ()
+        if not len(names) == len(target.items) == len(items) or any(type(item) is n.Splice for item in items):
+            return False
+        values = [self.move(each) if isinstance(each, str) and each[0] == "v" else each for each in self.items(items)]
+        self.tick(checked=False)
+        for name, value in zip(names, values, strict=True):
+            self.move(value, self.bind(name))
+        return True
 
     def scatter(self, target: n.ListOf, source: n.Expression) -> Operand:
         names = [_target_name(item).lower() for item in target.items]

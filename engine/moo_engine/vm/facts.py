@@ -57,6 +57,10 @@ class Term(NamedTuple):
 Inline = tuple[list[str], str]
 
 
+class InBounds(str):
+    """A condition that may be left out, since the code raises IndexError just when it fails."""
+
+
 class Case(NamedTuple):
     takes: tuple[int, ...]
     gives: int | Facts | Callable[..., Facts]

@@ -55,6 +55,10 @@ class Flow(ABC):
     def as_test(self, instruction: ir.Op | ir.Call) -> str | None:
         """The instruction as one Python expression, if it can be one."""
 
+    @abstractmethod
+    def cannot_fail(self, instruction: ir.Instruction) -> bool:
+        """Whether the instruction is quick, raises nothing, and changes nothing but a variable."""
+
     def write(self, text: str, spot: Spot | None = None) -> None:
         if spot:
             self.spots[len(self.lines)] = spot
@@ -165,6 +169,7 @@ class Flow(ABC):
             case ir.Loop():
                 self.settle()
                 self.loop_depth += 1
+                self._rounds_paid_ahead(instruction)
                 header = f"for {instruction.item} in {instruction.walk}:" if instruction.walk else "while True:"
                 self._breakable(_Breakable(instruction.again, instruction.done), header, instruction.body)
                 self.loop_depth -= 1
@@ -176,6 +181,16 @@ class Flow(ABC):
             case _:
                 self.simple(instruction)
         return True
+
+    def _rounds_paid_ahead(self, loop: ir.Loop) -> None:
+        """Where nothing in a `for` could show the count, first run the rounds that can be paid for in bulk."""
+        work = [each for each in loop.body if not isinstance(each, ir.Tick | ir.Line)]
+        ticks = [each for each in loop.body if isinstance(each, ir.Tick)]
+        if loop.walk and work and ticks and len(work) <= _MOST_OWED and all(map(self.cannot_fail, work)):
+            self.write(f"while rounds := pay_ahead({loop.walk}, {len(ticks)}, {abs(ticks[-1].line)}):")
+            self.margin += " "
+            self._nested(f"for {loop.item} in rounds:", work)
+            self.margin = self.margin[:-1]
 
     def _try(self, attempt: ir.Try) -> None:
         # The handler stands outside Python's `except`, where it may suspend and nest freely.

@@ -37,7 +37,9 @@ class Members:
                 require_wizard(db, programmer, f"read the {key} property, which is protected")
             holder: Slot | None = Slot(built_in.read(db, record), NOTHING, 0)
         else:
-            if (type(target) is Obj and db.value(target, key) is None) or (slot := db.slot(record, key)) is None:
+            if (slot := db.slot(record, key)) is None:
+                if type(target) is Obj:
+                    db.caches.remember_missing(key, target)
                 raise MooError(E_PROPNF, "property", target, name)
             if not slot.perms & READ:
                 require_property(db, programmer, target, name, slot, "r")

@@ -11,16 +11,19 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from time import monotonic
 from types import CellType
+from typing import Any
 
 from moo_engine.values.errors import Abort
 from moo_engine.vm.stack import Link, Routine
 
 UNLIMITED = 1 << 60
 _SLICE = 250  # CPython allocates no integer this small.
+_FEWEST_ROUNDS, _MOST_AHEAD = 30, 200_000
 _POLL_SECONDS = 0.05
-_SAMPLE_SHARE = 100  # A sample stands for this share of a task's ticks.
+_SAMPLE_SHARE = 300  # Samples are at least this share of a task's ticks apart.
 
 
 class Meter:
@@ -32,7 +35,7 @@ class Meter:
         self.budget = 0
         # Where the task was now and then, once it had used half its ticks: its caller, routine and line.
         self.samples: list[tuple[Link, Routine, int]] = []
-        self._sample_at = 0
+        self._sample_at = self._uneven_at = 0
         self._deadline = self._next_look = math.inf
         ticks = 0
 
@@ -46,10 +49,12 @@ class Meter:
             if (reserve := self._reserve + ticks - _SLICE) > self._sample_at:
                 self._reserve, ticks = reserve, _SLICE
             elif reserve > 0:
-                self._sample(abs(lines[min(max(0, len(lines) - 1 + ticks - unpaid), len(lines) - 1)]), reserve)
-                # Slices of uneven length, or a loop whose length divides theirs would always be found at one line.
-                spare = len(self.samples) ** 2 * 7919 % 1009 % ((_SLICE - unpaid + 1) // 2)
-                self._reserve, ticks = reserve + spare, _SLICE - spare
+                # A sample ends a slice of uneven length. After a full one, a loop is mostly found at the same lines.
+                if self._reserve == self._uneven_at:
+                    self._sample(abs(lines[min(max(0, len(lines) - 1 + ticks - unpaid), len(lines) - 1)]), reserve)
+                spare = reserve**2 % 7919 % ((_SLICE - unpaid + 1) // 2)
+                self._reserve = self._uneven_at = reserve + spare
+                ticks = _SLICE - spare
             elif (left := self.ticks_left - unpaid) <= 0:
                 for line in lines[max(0, len(lines) - 1 + left) :]:
                     if line > 0:
@@ -115,6 +120,18 @@ class Meter:
             yield
         finally:
             self.cell.cell_contents, self._reserve, self.budget, self._deadline, self._sample_at, self.samples = state
+
+    def pay_ahead(self, walk: Any, cost: int, line: int) -> Iterator[Any] | None:
+        """Pay from the reserve for the next rounds of a loop, and give their items; None if too few are worth it."""
+        left = walk.__length_hint__()
+        if (
+            left < _FEWEST_ROUNDS
+            or (rounds := min(left, min(_MOST_AHEAD, self._reserve - self._sample_at) // cost)) <= 0
+        ):
+            return None
+        self.check_clock(line)
+        self._reserve -= rounds * cost
+        return walk if rounds == left else islice(walk, rounds)
 
     def _sample(self, line: int, reserve: int) -> None:
         frame = sys._getframe(2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from moo_engine.values.errors import E_PROPNF
 from moo_engine.values.types import TYPE_CODES
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.lowered import Code, Const
@@ -10,27 +11,29 @@ _TYPES = {code: kind for kind, code in TYPE_CODES.items()}
 _MOST_COPIED = 8
 
 
-def simplify(code: Code, fuses_types: bool) -> Code:
+def simplify(code: Code, moo_rules: bool, debug: bool) -> Code:
+    """`moo_rules` says that `typeof()` and missing properties behave as in LambdaMOO."""
     result: Code = []  # Built backwards, so that a chain of tests folds into one nest.
     for instruction in reversed(code):
         kind = type(instruction)
         if kind is ir.Tick or kind is ir.Op or kind is ir.Line:
             result.append(instruction)
         elif isinstance(instruction, ir.Call):
-            if not (fuses_types and instruction.builtin == "typeof" and _fuse_type_test(instruction, result)):
+            if not (moo_rules and instruction.builtin == "typeof" and _fuse_type_test(instruction, result)):
                 result.append(instruction)
         elif isinstance(instruction, ir.If):
             arms = _absorb_test(instruction, result) or _absorb_exit(instruction, result)
-            then, otherwise = (simplify(arm, fuses_types) for arm in (instruction.then, instruction.otherwise))
+            then, otherwise = (simplify(arm, moo_rules, debug) for arm in (instruction.then, instruction.otherwise))
             result.append(ir.If(instruction.test, *_extended(then, otherwise, arms), instruction.last_use))
         elif isinstance(instruction, ir.Loop):
-            body = simplify(instruction.body, fuses_types)
+            body = simplify(instruction.body, moo_rules, debug)
             result.append(ir.Loop(instruction.again, instruction.done, body, instruction.walk, instruction.item))
         elif isinstance(instruction, ir.Block):
-            result.append(ir.Block(instruction.done, simplify(instruction.body, fuses_types)))
+            result.append(ir.Block(instruction.done, simplify(instruction.body, moo_rules, debug)))
         elif isinstance(instruction, ir.Try):
-            body, handler = (simplify(part, fuses_types) for part in (instruction.body, instruction.handler))
-            result.append(ir.Try(body, instruction.error, handler))
+            body, handler = (simplify(part, moo_rules, debug) for part in (instruction.body, instruction.handler))
+            attempt = ir.Try(body, instruction.error, handler)
+            result += reversed(_test_for_absence(attempt) if moo_rules and debug else [attempt])
         else:
             result.append(instruction)
     return result[::-1]
@@ -85,6 +88,31 @@ def _absorb_exit(branch: ir.If, following: Code) -> Tails | None:
         return None
     rest = _take(following, place)
     return rest, rest, None
+
+
+def _test_for_absence(attempt: ir.Try) -> Code:
+    """When a property that is known to be missing would be caught at once, go straight to the handler."""
+    place = next((n for n, each in enumerate(attempt.body) if not isinstance(each, ir.Tick | ir.Line)), None)
+    read = attempt.body[place] if place is not None else None
+    handler = _handler_of_missing(attempt.handler)
+    if not (isinstance(read, ir.Op) and read.name == "property") or handler is None or len(handler) > _MOST_COPIED:
+        return [attempt]
+    copied = attempt.body[:place]
+    for each in handler:
+        if isinstance(each, ir.Op) and each.name == "code":
+            each = ir.Op(each.result, "move", (Const(E_PROPNF),), each.place)
+        if isinstance(each, ir.Raise) or ir.bodies(each) or (isinstance(each, ir.Op) and each.name == "caught"):
+            return [attempt]
+        copied.append(each)
+    return [ir.Op("absent", "lacks", read.operands, read.place), ir.If("absent", copied, [attempt], True)]
+
+
+def _handler_of_missing(handler: Code) -> Code | None:
+    """The part of a handler that E_PROPNF reaches, if that is known now."""
+    match handler:
+        case [ir.Op(name="catches", operands=(_, Const(value=list(codes)))), ir.If(then=then)]:
+            return then if E_PROPNF in codes else None
+    return handler
 
 
 def _fuse_type_test(call: ir.Call, following: Code) -> bool:

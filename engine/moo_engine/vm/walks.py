@@ -12,6 +12,9 @@ class ObjectWalk(Iterator[Obj]):
     def __init__(self, first: int, last: int) -> None:
         self.next, self.last = first, last
 
+    def __length_hint__(self) -> int:
+        return max(0, self.last - self.next + 1)
+
     def __next__(self) -> Obj:
         if self.next > self.last:
             raise StopIteration
