@@ -19,6 +19,7 @@ from moo_engine.vm.stack import Routine, Site
 
 _LONGEST_INLINE_STRING = 60
 _ARITHMETIC = frozenset(["move", "+", "-", "*", "/", "%"])
+_CHECKS = frozenset(["read", "scatter"])  # They give their operand, if anything reads their result.
 _RESULT = "\0"  # No constant holds it, since repr() escapes it.
 
 
@@ -112,9 +113,8 @@ class Emitter(Flow):
 
     def _escape(self, instruction: ir.Op | ir.Call, operator: Operator | None) -> None:
         """Note that the lists given to an operation may now have another holder."""
-        if self.owners and (
-            instruction.result or isinstance(instruction, ir.Call) or not operator or operator.has_effect
-        ):
+        only_checks = instruction.result is None and isinstance(instruction, ir.Op) and instruction.name in _CHECKS
+        if self.owners and not only_checks:
             borrowed = operator.borrows if operator else ()
             self._disown([operand for place, operand in enumerate(instruction.operands) if place not in borrowed])
 
