@@ -237,12 +237,13 @@ class Database(Hierarchy):
         """The verb that `record:name()` runs."""
         while not record.verbs and len(record.parents) == 1:
             record = self.objects[record.parents[0]]
-        known = self.caches.verbs.get(record.id)
-        if known is None or len(known) > _MOST_CACHED_NAMES:
-            known = self.caches.verbs[record.id] = {}
-        if name not in known:
-            known[name] = next((verb for verb in self.verbs_named(record, name) if verb.perms & EXECUTE), None)
-        verb: Verb | None = known[name]
+        try:
+            verb: Verb | None = self.caches.verbs[record.id][name]
+        except KeyError:
+            known = self.caches.verbs.setdefault(record.id, {})
+            if len(known) > _MOST_CACHED_NAMES:
+                known.clear()
+            verb = known[name] = next((each for each in self.verbs_named(record, name) if each.perms & EXECUTE), None)
         return verb
 
     def verbs_named(self, record: Object, name: str) -> list[Verb]:

@@ -40,12 +40,15 @@ def links_of(continuation: Continuation, dialect: Dialect) -> list[Link]:
         if isinstance(frame, BuiltinFrame):
             link = (link, frame.site, link[2], link[3], link[4], link[5])
         else:
-            routine = frame.routine
-            stop = lowered_form(routine, dialect).sites[frame.site] if frame.site else None
-            site = Site(routine, *stop.place) if stop else Site(routine, routine.program.first_line, None)
+            site = frame.routine.sites.get(frame.site) or _site(frame.routine, frame.site, dialect)
             link = (link, site, frame.this, frame.verb, frame.programmer, frame.command)
         links.append(link)
     return links
+
+
+def _site(routine: Routine, number: int, dialect: Dialect) -> Site:
+    place = lowered_form(routine, dialect).sites[number].place if number else (routine.program.first_line, None)
+    return routine.sites.setdefault(number, Site(routine, *place))
 
 
 class Linker:

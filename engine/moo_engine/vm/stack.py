@@ -51,6 +51,7 @@ class Routine:
     scope: dict[str, Value] | None = None
     # The linker's caches.
     lowered: Any = field(default=None, init=False, repr=False)
+    sites: dict[int, Site] = field(default_factory=dict, init=False, repr=False)
     functions: dict[int, Callable[..., Value]] = field(default_factory=dict, init=False, repr=False)
 
 

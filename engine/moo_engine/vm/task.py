@@ -124,7 +124,7 @@ class Task:
         link, command, room = self.link, self.command, self.room
         while type(result) is Invoke:
             routine, this, name, args, site, then, state, own_command = result
-            up = link if site is None else (link, site, *link[THIS:])
+            up = link if site is None else (link, site, link[2], link[3], link[4], link[5])
             try:
                 result = self.linker.entry(routine)(up, this, name, args, own_command or command, room - 1)
             except Suspend as stop:
@@ -136,8 +136,7 @@ class Task:
                     self._stand_in(link, command, room)
                     self._abandon(then, state)
                 raise
-            finally:
-                self._stand_in(link, command, room)
+            self.link, self.command, self.room, self.programmer = link, command, room, link[PERMS]
             if then:
                 result = then(self, result, *state)
         return 0 if result is None else result
