@@ -102,9 +102,11 @@ class Adapter:
             case "attach":
                 self._is_attached = True
                 self._post(self._attach)
+                self._announce("initialized")
             case "disconnect":
                 self._is_attached, self._stops_at_errors, self._breakpoints = False, False, {}
                 self._resume("continue")
+                self._announce("terminated")
             case "pause":
                 if self._debugger and not self._is_stopped:
                     self._debugger.pause()
@@ -174,6 +176,9 @@ class Adapter:
         self._jobs.put(job)
         self._soon(self._run_jobs)
 
+    def _announce(self, event: str, **body: object) -> None:
+        self._publish({"type": "event", "seq": self._next(), "event": event, "body": {"threadId": _THREAD, **body}})
+
     def _next(self) -> int:
         self._sent += 1
         return self._sent
@@ -195,9 +200,6 @@ class Adapter:
 
         self._debugger = debugger_of(self._shell())
         self._configure()
-
-    def _announce(self, event: str, **body: object) -> None:
-        self._publish({"type": "event", "seq": self._next(), "event": event, "body": {"threadId": _THREAD, **body}})
 
     def _attend(self, stop: Stop) -> Action:
         panes, simulation = self._own_panes(), stop.shell.session.simulation

@@ -23,7 +23,7 @@ def test_a_gutter_breakpoint_stops_a_players_command(page):
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.insert_text(TOY)
     page.locator(".jp-DebuggerBugButton").click()
-    page.get_by_role("tab", name="Debugger").click()
+    expect(page.locator(".jp-DebuggerSidebar")).to_be_visible()
 
     gutter = cell.locator(".cm-breakpoint-gutter").first
     expect(gutter).to_be_visible()
@@ -49,3 +49,4 @@ def test_a_gutter_breakpoint_stops_a_players_command(page):
 
     page.keyboard.press("F9")
     expect(cell.locator(".jp-OutputArea")).to_contain_text("tick and tock 5")
+    expect(page.locator(".jp-DebuggerPausedOverlay")).to_have_count(0)
