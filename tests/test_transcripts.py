@@ -20,11 +20,11 @@ def replay(folder, *options):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("name", ["lambdamoo"])
+@pytest.mark.parametrize("name", ["lambdamoo", "cool"])
 def test_cases(name):
     replay(TESTS / "transcripts" / name)
 
 
-@pytest.mark.parametrize("name", ["lambdacore"])
+@pytest.mark.parametrize("name", ["lambdacore", "coolcore"])
 def test_real_cores(name, shared):
     replay(shared / "transcripts" / name, "--worlds", shared / "worlds")

@@ -8,7 +8,7 @@ from lark import Token, Transformer
 
 from moo_engine.cool import nodes as c
 from moo_engine.cool.errors import error_named
-from moo_engine.cool.values import BITS, OBJECT, TYPE_NAMES, read_object, unescape
+from moo_engine.cool.values import BITS, IDENTIFIER, OBJECT, TYPE_NAMES, read_object, unescape
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.builder import Builder as MooBuilder
 from moo_engine.syntax.problems import CompileError, Problem
@@ -26,7 +26,14 @@ def _literal(token: Any, value: Value) -> n.Literal:
 
 
 def _variable(token: Any) -> n.Variable:
-    return n.Variable(token.start_pos, token.end_pos, token.value)
+    return n.Variable(token.start_pos, token.end_pos, _name(token))
+
+
+def _name(token: Any) -> str:
+    name: str = token.value.strip('"')
+    if not IDENTIFIER.fullmatch(name):
+        raise CompileError("", [Problem("syntax error", token.start_pos, token.end_pos, frozenset(["a name"]))])
+    return name
 
 
 class Builder(Transformer[Token, Any]):
@@ -71,7 +78,8 @@ class Builder(Transformer[Token, Any]):
 
     def template(self, p: Parts) -> Parts:
         names, prepositions = (unescape(token[1:-1]) if token else "" for token in p[:2])
-        return [c.Template(p[0].start_pos, p[3].end_pos, names, prepositions, p[3].value)]
+        method = unescape(p[3][1:-1]) if p[3].type == "STRING" else p[3].value
+        return [c.Template(p[0].start_pos, p[3].end_pos, names, prepositions, method)]
 
     def ignore(self, p: Parts) -> Parts:
         return [self.error([token]) for token in p]
@@ -85,7 +93,7 @@ class Builder(Transformer[Token, Any]):
         return c.Method(0, 0, tuple(p[0]), (*initial, *p[1]))
 
     def method_definition(self, p: Parts) -> n.Node:
-        return c.Method(p[1].end_pos, p[3].start_pos, p[2].declarations, p[2].body, p[1].value, bool(p[0]))
+        return c.Method(p[1].end_pos, p[3].start_pos, p[2].declarations, p[2].body, _name(p[1]), bool(p[0]))
 
     # Statements
 

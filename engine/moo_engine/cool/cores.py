@@ -48,6 +48,9 @@ class CoolCore(Core):
             objects.put(system, "players", [*self.players(), record.id])
         return record.id
 
+    def set_password(self, who: Obj, text: str) -> None:
+        self.server.objects.put(self.db.objects[who], "password", self._run("hash it", "crypt(text)", text=text))
+
     def connect(self, name: str) -> Connection:
         if connection := self.simulation.own_connection(name):
             return connection

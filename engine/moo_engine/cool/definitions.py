@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from textwrap import dedent
 from typing import NamedTuple
 
 from moo_engine.cool import nodes as c
@@ -43,6 +42,7 @@ class Compiled(NamedTuple):
     initialised: set[str]  # The variables that it gives values, rather than only types.
     templates: list[list[str]]
     methods: list[Verb]
+    starts: list[int]  # Where the text of each method starts.
 
 
 @dataclass
@@ -127,13 +127,15 @@ class Compiler:
                 made = new_method(number, method.name, program, blocked=method.blocked)
             except CompileError as error:
                 self._problems += error.problems
-            if methods.setdefault(method.name.lower(), made) is not made:
+            if method.name.lower() in methods:
                 place = n.Node(method.end, method.end + len("endmethod"))
                 self._complain(place, f"Method multiply defined:   {method.name}")
+            methods[method.name.lower()] = made
         if self._problems:
             raise CompileError(chunk.text, self._problems)
         initialised = {declared.variable.name for declared in definition.variables if declared.value}
-        return Compiled(number, parents, variables, initialised, templates, [*filter(None, methods.values())])
+        starts = [each.end - len(chunk.text[each.start : each.end].lstrip()) for each in definition.methods]
+        return Compiled(number, parents, variables, initialised, templates, [*filter(None, methods.values())], starts)
 
     def install(self, compiled: Compiled, *, keep_values: bool = True) -> Object:
         """Parents, verbs and methods are replaced. Variables stay, and with `keep_values` so do their values."""
@@ -239,15 +241,32 @@ def written_lines(objects: Objects, method: Verb) -> list[str]:
     """A method as its author wrote it, if that still means the same; otherwise its listing."""
     assert method.program is not None
     tree, parents = tree_of(method.program), objects.parents(objects.db.objects[method.definer])
-    if tree.server or (PASS in tree.bound and [tree.bound[PASS]] != parents[:1]):
+    if PASS in tree.bound and [tree.bound[PASS]] != parents[:1]:
         return [*method_lines(objects, method)]
-    text = author_text(method.program).replace("\r\n", "\n")
-    return (text if "\\\n" in text else dedent(text)).strip().split("\n")
+    return author_text(method.program).split("\n")
 
 
-def _has_comment(method: Verb) -> bool:
-    source = method.program.source if method.program else ""
-    return "/*" in source and any(found[0] == "/" for found in re.findall(f"{STRING}|{COMMENT}", source))
+def _keeps_text(method: Verb) -> bool:
+    """Whether a method has comments, and nothing that might mean something else in a file."""
+    assert method.program is not None
+    text = author_text(method.program)
+    if (
+        "/*" not in text
+        or "\\\n" in text
+        or not any(each[0] == "/" for each in re.findall(f"{STRING}|{COMMENT}", text))
+    ):
+        return False
+    tree = tree_of(method.program)
+    return not tree.server
+
+
+def _label(name: str) -> str:
+    return name if c.is_name(name) else source_text(name)
+
+
+def template_text(template: list[str]) -> str:
+    names, prepositions, method = template
+    return f"verb {source_text(names)}{f' : {source_text(prepositions)}' * bool(prepositions)} = {_label(method)};"
 
 
 def decompile(objects: Objects, record: Object, *, comments: bool = False) -> Iterator[str]:
@@ -259,17 +278,15 @@ def decompile(objects: Objects, record: Object, *, comments: bool = False) -> It
     if parents := objects.parents(record):
         yield from (f"  parents {', '.join(map(repr, parents))};", "")
     if variables := objects.variables(record):
-        yield from (f"  {type_name(value):4} {name} = {source_text(value)};" for name, value in variables.items())
+        yield from (
+            f"  {type_name(value):4} {_label(name)} = {source_text(value)};" for name, value in variables.items()
+        )
         yield ""
-    for names, prepositions, name in objects.templates(record):
-        yield f"  verb {source_text(names)}{f' : {source_text(prepositions)}' * bool(prepositions)} = {name};"
+    yield from (f"  {template_text(template)}" for template in objects.templates(record))
     yield ""
     for method in record.verbs:
-        yield f"  {'blocked ' * is_blocked(method)}method {method.names}"
-        as_written = (
-            comments and _has_comment(method) and "\\\n" not in (method.program.source if method.program else "")
-        )
-        lines = written_lines(objects, method) if as_written else method_lines(objects, method)
+        yield f"  {'blocked ' * is_blocked(method)}method {_label(method.names)}"
+        lines = written_lines(objects, method) if comments and _keeps_text(method) else method_lines(objects, method)
         yield from (f"    {line}".rstrip() for line in lines)
         yield from ("  endmethod", "")
     yield "endobject"

@@ -7,11 +7,11 @@ from moo_engine.cool.cases import cool_cases
 from moo_engine.cool.errors import BY_NAME
 from moo_engine.cool.listing import program_listing
 from moo_engine.cool.lowering import lower
-from moo_engine.cool.nodes import KEYWORDS
+from moo_engine.cool.nodes import KEYWORDS, is_name
 from moo_engine.cool.operators import CoolOperators
-from moo_engine.cool.programs import read_program
+from moo_engine.cool.programs import read_program, without_bindings
 from moo_engine.cool.task import traceback_lines
-from moo_engine.cool.values import IDENTIFIER, TYPE_NAMES, Map, Remote
+from moo_engine.cool.values import Map, Remote
 from moo_engine.syntax.rules import Syntax
 from moo_engine.vm.builtin import builtins_in
 from moo_engine.vm.dialect import Dialect
@@ -21,9 +21,11 @@ BUILTINS = builtins_in(values, strings, lists, objects, players, threads, server
 
 
 class CoolSyntax(Syntax):
+    def written(self, source: str) -> str:
+        return without_bindings(source)
+
     def is_name(self, text: str) -> bool:
-        is_reserved = text.lower() in KEYWORDS or text.lower() in TYPE_NAMES or text.startswith("E_")
-        return IDENTIFIER.fullmatch(text) is not None and not is_reserved
+        return is_name(text)
 
 
 DIALECT = Dialect(

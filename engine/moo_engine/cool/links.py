@@ -60,6 +60,9 @@ class Links:
 
     # Linking
 
+    def unplug(self) -> None:
+        self.carrier = Carrier()
+
     def call_out(self, name: str) -> None:
         self.carrier.send(self.name, name, f"*connect {self.name}\n")
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from moo_engine.cool import nodes as c
 from moo_engine.cool.expressions import CALL_ID, Expressions
+from moo_engine.cool.programs import MOST_NESTED_ARMS
 from moo_engine.syntax import nodes as n
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.assembler import DISCARD, RETURN
@@ -129,7 +130,7 @@ class Statements(Expressions):
     def choice(self, node: c.If) -> None:
         """A long chain of arms is laid out flat, each jumping to the end."""
         line = self.line
-        whole = ir.Block(self.target(), []) if len(node.arms) > 20 else None
+        whole = ir.Block(self.target(), []) if len(node.arms) > MOST_NESTED_ARMS else None
         outer = self.code
         if whole:
             self.code.append(whole)

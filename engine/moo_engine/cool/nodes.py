@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from moo_engine.cool.values import IDENTIFIER, TYPE_NAMES
 from moo_engine.syntax.nodes import Arm, Block, Expression, Items, Node, Statement, Variable, node
 
 KEYWORDS = frozenset(
@@ -9,6 +10,12 @@ KEYWORDS = frozenset(
     "while endwhile do at endat return raise break continue pass to".split()
 )
 BUILT_IN_VARIABLES = ("this", "player", "caller", "args")
+
+
+def is_name(text: str) -> bool:
+    is_reserved = text.lower() in KEYWORDS or text.lower() in TYPE_NAMES or text.startswith("E_")
+    return IDENTIFIER.fullmatch(text) is not None and not is_reserved
+
 
 CONDITIONAL, UNARY, POSTFIX = 1, 9, 10
 PRECEDENCE = {

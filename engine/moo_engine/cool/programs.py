@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from textwrap import dedent
 
 from moo_engine.cool import nodes as c
 from moo_engine.cool.errors import NEVER_IGNORED
@@ -24,6 +25,7 @@ from moo_engine.values.types import NOTHING, Err, Obj, Value
 
 _BOUND = "\n#bound"
 PASS = "pass"
+MOST_NESTED_ARMS = 20
 
 
 @dataclass
@@ -64,8 +66,12 @@ class Surroundings:
 
 
 def author_text(program: Program) -> str:
-    text, found, _ = program.source.rpartition(_BOUND)
-    return text if found else program.source
+    return program.syntax.written(program.source)
+
+
+def without_bindings(source: str) -> str:
+    text, found, _ = source.rpartition(_BOUND)
+    return text if found else source
 
 
 def tree_of(program: Program) -> MethodTree:
@@ -101,7 +107,10 @@ def compile_method(text: str, method: c.Method, syntax: Syntax, surroundings: Su
     tree = checker.tree
     meanings = [f" {name}={number}" for name, number in tree.bound.items()]
     meanings += [f" {name}=var" for name in sorted(tree.lent)] + [f" {tree.server}=server"] * bool(tree.server)
-    return Program(text[method.start : method.end] + _BOUND + "".join(meanings), syntax, is_cell=is_cell)
+    own = text[method.start : method.end]
+    if not is_cell and "\\\n" not in own:  # A string may go on over a line's end.
+        own = dedent(own.replace("\r\n", "\n")).strip()
+    return Program(own + _BOUND + "".join(meanings), syntax, is_cell=is_cell)
 
 
 class _TooDeep(Exception):
@@ -136,7 +145,7 @@ class _Checker:
         return self._problems
 
     def lend(self, name: str) -> None:
-        self._declare(name)
+        self.tree.spellings.setdefault(name.lower(), name)
         self.tree.lent.add(name.lower())
 
     def _declare(self, name: str) -> None:
@@ -185,6 +194,8 @@ class _Checker:
             case c.At():
                 self._block([node.time], depth)
                 self._loop(node.body, 0, depth)
+            case c.If():  # Each `elseif` is inside the `else` before it, until there are enough to lay out flat.
+                self._block(n.children(node), depth + min(len(node.arms), MOST_NESTED_ARMS) - 1)
             case c.Exit() if not 1 <= node.loops <= self._loops:
                 self._complain(node, f"Invalid {node.keyword} statement.")
             case c.Pass():
@@ -229,6 +240,8 @@ class _Checker:
             self.lend(key)
         else:
             self._use(variable, may_be_symbol=False)
+        if key in self.tree.spellings:
+            self._declare(key)
 
     def _pass(self, node: c.Pass) -> None:
         if (around := self._around) is None:

@@ -119,13 +119,14 @@ class CoolTask(Task):
             [root_link(sender.caller, no_command(sender.player))] if sender else links_of(continuation, self.dialect)
         )
         while frames or isinstance(result, Message):
+            self.outer_frames = frames
             try:
                 if isinstance(result, Message):
                     (target, name, args, start), link = result, links[-1]
                     self.objects.require(target)
                     result = self.method(start, name)(link, target, name, args, link[-1], depth - len(frames) - 1)
                 elif isinstance(frame := frames.pop(), VerbFrame) and frame.this in self.db.objects:
-                    self.programmer, self.outer_frames = frame.programmer, frames
+                    self.programmer = frame.programmer
                     result = self.linker.resumption(frame)(links[len(frames)], frame, depth - len(frames) - 1, result)
                 elif not isinstance(result, Abort):
                     result = 0  # A method does not go on once its object is destroyed.

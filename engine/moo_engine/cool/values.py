@@ -160,7 +160,7 @@ def unescape(text: str) -> str:
     return re.sub(r"(?s)\\(.)", lambda found: {"n": NEWLINE, "t": "\t"}.get(found[1], found[1]), text)
 
 
-def _on_one_line(text: str) -> str:
+def on_one_line(text: str) -> str:
     return text if text.isprintable() else re.sub(r"\r\n?|\n", r"\\n", text).replace("\t", "\\t")
 
 
@@ -170,7 +170,7 @@ def pieces(value: Value, *, error_messages: bool = False) -> Iterator[str]:
             before, _, name = piece.rpartition(" ")
             yield before + " " * bool(before) + error_named(name).message
         else:
-            yield _on_one_line(piece)
+            yield on_one_line(piece)
 
 
 def source_text(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import socket
 import threading
 from contextlib import suppress
@@ -11,15 +10,10 @@ from moo_engine.cool.config import Address
 from moo_engine.cool.datagrams import LONGEST_DATAGRAM
 from moo_engine.cool.links import Carrier
 from moo_engine.cool.server import CoolServer
+from moo_engine.net.hosting import is_loopback
 from moo_engine.net.tcp import TcpServer
 
 _LONGEST_WAIT = 0.2  # Between looks at whether it has been closed.
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 class UdpLinks(Carrier):
@@ -32,7 +26,7 @@ class UdpLinks(Carrier):
         self._names = {address: name for name, address in self._addresses.items()}
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
-            self._socket.bind(("127.0.0.1" if ":" in tcp.host and _is_loopback(tcp.host) else tcp.host, own.port))
+            self._socket.bind(("127.0.0.1" if ":" in tcp.host and is_loopback(tcp.host) else tcp.host, own.port))
         except OSError:
             self._socket.close()
             raise
@@ -45,7 +39,7 @@ class UdpLinks(Carrier):
             server.log("LINK: `promiscuous` has no effect. Only the servers that are listed can link.", True)
 
     def _resolve(self, name: str, listed: Address) -> tuple[str, int] | None:
-        if _is_loopback(self._tcp.host) and not _is_loopback(listed.host):
+        if is_loopback(self._tcp.host) and not is_loopback(listed.host):
             self._server.log(f"LINK: {name} is not on loopback, so linking to it needs --host.", True)
             return None
         try:
@@ -64,7 +58,7 @@ class UdpLinks(Carrier):
         if self._thread.is_alive():
             self._thread.join()
         self._socket.close()
-        self._server.links.carrier = Carrier()
+        self._server.links.unplug()
 
     def send(self, sender: str, receiver: str, text: str) -> None:
         if address := self._addresses.get(receiver):

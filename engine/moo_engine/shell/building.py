@@ -34,7 +34,7 @@ def source_of(verb: Verb) -> str:
     if program is None:
         return ""
     try:
-        return "\n".join(program.listing()) if program.stored else program.source.rstrip("\n")
+        return "\n".join(program.listing()) if program.stored else program.syntax.written(program.source).rstrip("\n")
     except CompileError:
         return program.source.rstrip("\n")
 

@@ -17,6 +17,7 @@ from moo_engine.shell.inspection import parameters_of
 from moo_engine.shell.magic import all_magics
 from moo_engine.shell.places import peeking, place_of
 from moo_engine.shell.results import short_literal
+from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.views import visible
 from moo_engine.shell.wanted import Kind, Wanted, wanted_at
 from moo_engine.syntax.rules import KEYWORDS
@@ -57,9 +58,14 @@ def complete(shell: Shell, text: str, cursor: int) -> Completions:
         if wanted.kind == "thing":  # A name may be several words, and may follow others.
             starts += [space.end() for space in re.finditer(" +", wanted.typed)][-8:]
         for typed in [wanted.typed[start:] for start in starts]:
-            if items := _best(_FINDERS[wanted.kind](shell, wanted._replace(typed=typed)), typed):
+            if items := _best(items_for(shell.session, shell, wanted._replace(typed=typed)), typed):
                 return Completions(cursor - len(typed), cursor, items)
     return Completions(cursor, cursor, [])
+
+
+@replaceable
+def items_for(session: Session, shell: Shell, wanted: Wanted) -> Iterable[Item]:
+    return _FINDERS[wanted.kind](shell, wanted)
 
 
 def _best(found: Iterable[Item], typed: str) -> list[Item]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from moo_engine.shell.runtime_hints import runtime_hints
-from moo_engine.shell.session import Session
+from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.syntax_hints import syntax_hints
 from moo_engine.shell.views import Failure, Span, Text, visible
 from moo_engine.syntax import nodes as n
@@ -34,6 +34,7 @@ def excerpt(source: str, start: int, end: int) -> list[Text]:
     return [["    ", Span(line, "code")], Span(" " * (4 + len(before)) + "^" * max(1, len(marked)), "error")]
 
 
+@replaceable
 def syntax_failure(session: Session, error: CompileError, lines_above: int = 0) -> Failure:
     problem = error.problems[0]
     start, end, hints = syntax_hints(session, error.source, problem, lines_above)
@@ -76,6 +77,7 @@ def _telling(stack: list[Activation]) -> list[Activation]:
     return [entry for entry in stack if entry.site is not None]
 
 
+@replaceable
 def task_failure(session: Session, failure: Failed, player: Obj | None = None) -> Failure:
     """`player` is given for a task other than the cell's own."""
     error, message = failure.error, failure.message[:2000]

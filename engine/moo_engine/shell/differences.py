@@ -10,7 +10,7 @@ from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Slot, Verb, 
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.shell.building import source_of, specifiers_of, specifiers_text
 from moo_engine.shell.results import short_literal
-from moo_engine.shell.session import Session
+from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.views import Group, Lines, Notice, Section, Span, Text, View
 from moo_engine.values.equality import equal
 from moo_engine.values.literals import quote
@@ -28,7 +28,7 @@ def differences(session: Session, mark: Mark) -> View:
         new = session.db.objects.get(number)
         if new is None and old is not None:
             parts.append(Lines([Span(f"- {number} ({old.name}) was recycled", "removed")]))
-        elif new is not None and (lines := [*_changes(session, old or Object(number), new, old is None)]):
+        elif new is not None and (lines := [*object_changes(session, old or Object(number), new, old is None)]):
             title = Span(session.label(number), "strong") if old else Span(f"+ {session.label(number)} is new", "added")
             parts.append(Section(title, [Lines(lines)]))
     return Group(parts) if parts else Notice("Nothing has changed.")
@@ -41,7 +41,8 @@ def _change(what: str, old: str | None, new: str | None) -> Iterator[Text]:
         yield [f"{what} ", Span(old, "removed"), " → ", Span(new, "added")]
 
 
-def _changes(session: Session, old: Object, new: Object, is_new: bool) -> Iterator[Text]:
+@replaceable
+def object_changes(session: Session, old: Object, new: Object, is_new: bool) -> Iterator[Text]:
     for (what, before), after in zip(
         _attributes(session, old).items(), _attributes(session, new).values(), strict=True
     ):
@@ -94,7 +95,9 @@ def _verb(names: str, old: Verb | None, new: Verb | None) -> Iterator[Text]:
     if old is new:
         return
     before, after = (
-        f"({specifiers_text(specifiers_of(verb))}) {verb.owner} {quote(letters(verb.perms, VERB_BITS))}" if verb else None
+        f"({specifiers_text(specifiers_of(verb))}) {verb.owner} {quote(letters(verb.perms, VERB_BITS))}"
+        if verb
+        else None
         for verb in (old, new)
     )
     sources = [source_of(verb).splitlines() if verb else [] for verb in (old, new)]

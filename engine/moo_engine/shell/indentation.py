@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
 
 STEP = "  "
-_DEDENTING = frozenset([*CLAUSES, *OPENERS.values(), "endverb", ")", "]", "}", "."])
+_DEDENTING = frozenset([*CLAUSES, *OPENERS.values(), "endverb", "endobject", "endmethod", "endat", ")", "]", "}", "."])
 _FIRST_WORD = re.compile(r"\s*(\w+|\.(?=\s*$)|[)\]}])")
 
 
@@ -37,7 +37,7 @@ def own_indent(shell: Shell, text: str) -> str:
         header = place.header_indent if isinstance(place, InCode) else None
         if word == "endverb" and header is not None:
             return header
-        return _indent(place.text, "" if header is None else header + STEP, word in _DEDENTING)
+        return _indent(shell.session.nesting(), place.text, "" if header is None else header + STEP, word in _DEDENTING)
     return ""
 
 
@@ -45,8 +45,7 @@ def _first_word(line: str) -> str:
     return found[1].lower() if (found := _FIRST_WORD.match(line)) else ""
 
 
-def _indent(code: str, level: str, closes: bool) -> str:
-    nesting = Nesting()
+def _indent(nesting: Nesting, code: str, level: str, closes: bool) -> str:
     opened: list[
         tuple[str, str]
     ] = []  # For each block and bracket, the indent of its first line and of what follows it.

@@ -6,7 +6,7 @@ from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Verb, letter
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.shell.building import source_of, specifiers_of, specifiers_text
 from moo_engine.shell.results import describe_type, short_literal
-from moo_engine.shell.session import Session
+from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.views import Group, Lines, Listing, Notice, Section, Span, Table, Text, View
 from moo_engine.values.types import NOTHING, Obj, Value
 
@@ -32,6 +32,7 @@ def _labels(session: Session, numbers: list[Obj]) -> str:
     return ", ".join([*map(session.label, numbers[:_MOST_NAMED]), *more])
 
 
+@replaceable
 def object_view(session: Session, record: Object, with_source: bool = False) -> View:
     db = session.db
     ancestors = db.lineage(record)[1:]
@@ -87,6 +88,7 @@ def _verbs(record: Object) -> Table:
     return Table(("Names", "Arguments", "Owner", "Flags"), rows)
 
 
+@replaceable
 def verb_view(session: Session, verb: Verb, with_source: bool = False) -> View:
     """Without its source, it shows the comments that open the verb, and how it takes its arguments."""
     details = f"  ({specifiers_text(specifiers_of(verb))})  {letters(verb.perms, VERB_BITS)}, owned by "
@@ -113,6 +115,7 @@ def _opening(source: str) -> str:
     return "\n".join(lines)
 
 
+@replaceable
 def property_view(session: Session, record: Object, name: str) -> View:
     db, key = session.db, name.lower()
     title = Span(f"{session.expression_for(record.id)}.{name}", "strong")

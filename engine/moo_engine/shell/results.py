@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from moo_engine.shell.session import Session
+from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.views import Result
 from moo_engine.values.literals import literal_pieces
 from moo_engine.values.types import Err, Obj, Value
@@ -20,6 +20,7 @@ def short_literal(value: Value, limit: int = 60) -> str:
     return text
 
 
+@replaceable
 def result(session: Session, value: Value) -> Result:
     literal = short_literal(value, LONGEST_RESULT)
     if not literal.endswith("…"):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from moo_engine import formats
 from moo_engine.api import open_server
 from moo_engine.formats import FormatError
-from moo_engine.shell.cells import Nesting
+from moo_engine.shell.cells import Code
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.keeping import Keeping
 from moo_engine.syntax import scan
@@ -19,14 +20,19 @@ from moo_engine.syntax.cell import compile_cell
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import SYSTEM, Obj, Value
 from moo_engine.world.connections import Connection
-from moo_engine.world.cores import core_of
 from moo_engine.world.image import Image
 from moo_engine.world.runner import Snapshot
 from moo_engine.world.server import Server
-from moo_engine.world.simulation import CellRun, Simulation
+from moo_engine.world.servers import core_for, simulation_for
+from moo_engine.world.simulation import CellRun
 
 if TYPE_CHECKING:
     from moo_engine.net.tcp import TcpServer
+    from moo_engine.shell.magic import Magic
+    from moo_engine.shell.shell import Shell
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 
 class Moment(NamedTuple):
@@ -43,9 +49,11 @@ class Moment(NamedTuple):
 class Session:
     """Another language overrides what is particular to MOO."""
 
+    dot_calls = False  # Whether `thing.name` calls a verb, rather than reading a property.
+
     def __init__(self, server: Server, name: str, encoding: str) -> None:
         self.server, self.db, self.name, self.encoding = server, server.db, name, encoding
-        self.simulation = Simulation(server)
+        self.simulation = simulation_for(server)
         self.variables: dict[str, Value] = {
             name: value for name, value in server.names.items() if " " not in name
         }  # By name in lower case.
@@ -61,6 +69,13 @@ class Session:
         self.server.start()
         self.simulation.settle()
         self.opening = self.moment()
+
+    def follow(self, former: Session) -> None:
+        """Called before the start, with the world that the shell is leaving for this one."""
+
+    def hears(self, other: Session) -> bool:
+        """Whether cells in this world show what happens in `other`."""
+        return other is self
 
     def end_cell(self) -> None:
         self.server.task.meter.interrupted = False
@@ -122,8 +137,16 @@ class Session:
 
     # Code
 
-    def nesting(self) -> Nesting:
+    def nesting(self) -> scan.Nesting:
         return scan.Nesting()
+
+    def take_definitions(self, shell: Shell, piece: Code) -> Code | None:
+        """Run as much of some code as is not plain statements, and return the rest."""
+        return piece
+
+    def adapt(self, magic: Magic) -> Magic:
+        """The magic that does that one's job in this language."""
+        return magic
 
     def compile(self, text: str) -> Program:
         """Raises CompileError."""
@@ -183,7 +206,7 @@ class Session:
         return [each.label for each in self.server.connections.values() if each.wire.simulated and each.label]
 
     def connect(self, name: str) -> Connection:
-        connection = core_of(self.simulation).connect(name)
+        connection = core_for(self.simulation).connect(name)
         if self.current is None or self.simulation.connection(self.current) is None:
             self.current = connection.label
         return connection
@@ -220,18 +243,37 @@ class Session:
         self.current, self.programmer = moment.current, moment.programmer
 
 
+def replaceable(function: Callable[Concatenate[Session, _P], _R]) -> Callable[Concatenate[Session, _P], _R]:
+    """Another language's session may have a method of the function's name, which is then called in its place."""
+
+    @wraps(function)
+    def call(session: Session, /, *args: _P.args, **named: _P.kwargs) -> _R:
+        own = getattr(session, function.__name__, None)
+        return own(*args, **named) if own else function(session, *args, **named)
+
+    return call
+
+
+def session_for(server: Server, name: str, encoding: str) -> Session:
+    if server.dialect.name != "cool":
+        return Session(server, name, encoding)
+    from moo_engine.shell.cool.session import CoolSession
+
+    return CoolSession(server, name, encoding)
+
+
 def open_session(name: str, dialect: str | None = None, encoding: str = "utf-8") -> Session:
     """A session that is not yet started. Raises FormatError."""
     if not formats.is_store(name):
-        return Session(open_server(name, dialect, encoding), name, encoding)
+        return session_for(open_server(name, dialect, encoding), name, encoding)
     from moo_engine.formats.store.places import open_store
 
     path = Path(name).expanduser().absolute()
     if not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)):
-        session = Session(open_server(name, dialect, encoding), name, encoding)
+        session = session_for(open_server(name, dialect, encoding), name, encoding)
         session.server.notes.append(f"{name} is read-only, so changes are not written to it.")
         return session
     server, keeper, _ = open_store(path, dialect)
-    session = Session(server, name, encoding)
+    session = session_for(server, name, encoding)
     session.keeping.keeper = keeper
     return session

@@ -14,7 +14,7 @@ from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.history import History
 from moo_engine.shell.loose_ends import loose_ends
-from moo_engine.shell.magic import find_magic
+from moo_engine.shell.magic import Magic, find_magic
 from moo_engine.shell.results import result
 from moo_engine.shell.session import Session, open_session
 from moo_engine.shell.views import Failure, Notice, Result, Span, View
@@ -160,15 +160,18 @@ class Shell:
         session = open_session(name, dialect, encoding)
 
         def watch(event: Event) -> None:
-            if self._session is session:
+            if self._session and self._session.hears(session):
                 self.audience.watch(event)
 
         session.server.watchers.append(watch)
+        former = self._session
         try:
             self.enter(session)
         except Exception:
             session.close()  # It may hold a store.
             raise
+        if former:
+            session.follow(former)
         with self.audience.muted():
             session.start()
         if self.front.is_terminal:
@@ -182,7 +185,8 @@ class Shell:
             if self._session.tcp:
                 raise ShellError("This world is being served, so the shell cannot leave it.", "%serve stop closes it.")
             self.audience.flush()
-            self._session.close()
+            if not session.hears(self._session):
+                self._session.close()
         self._session, self._prompted = session, None
 
     def evaluate(self, text: str, line: int = 0) -> Value:
@@ -228,6 +232,9 @@ class Shell:
     ) -> cells.Splitter:
         return cells.Splitter(text, is_connected, prompted, lambda: self.session.nesting())
 
+    def _adapted(self, magic: Magic) -> Magic:
+        return self._session.adapt(magic) if self._session else magic
+
     def _is_connected(self, name: str) -> bool:
         return self.session.simulation.connection(name) is not None
 
@@ -258,12 +265,13 @@ class Shell:
             case cells.Typed():
                 self.type(piece.who, piece.text)
             case cells.MagicCall():
-                return find_magic(piece.name).run(self, piece)
+                return self._adapted(find_magic(piece.name)).run(self, piece)
             case cells.Question():
                 from moo_engine.shell.questions import answer
 
                 return answer(self, piece.subject, piece.with_source)
-            case cells.Code():
+            case cells.Code() if rest := self.session.take_definitions(self, piece):
+                piece = rest
                 value = self.last_value = self._execute(piece.text, piece.line)
                 # In the middle of a cell, a semicolon says that the value is not wanted.
                 last_line = piece.text.rpartition("\n")[2].lower()

@@ -73,7 +73,9 @@ def _in_code(scope: Scope, code: str) -> Wanted:
             return wanted._replace(kind="system", owner=SYSTEM)
         case "." | ":" as mark:
             owner = scope.value_before(tokens, len(tokens) - 1)
-            return wanted._replace(kind="property" if mark == "." else "call", owner=owner)
+            return wanted._replace(
+                kind="property" if mark == "." and not scope.session.dot_calls else "call", owner=owner
+            )
     return wanted._replace(kind="name")
 
 
@@ -119,7 +121,7 @@ def _in_magic(place: InMagic) -> Wanted:
     if label in _CODE_LABELS:
         return _in_code(scope, arguments)._replace(magic=magic)
     if label.startswith("OBJ"):
-        if verb := re.fullmatch(r'(.+):([^\s"():]*)', wanted.typed):
+        if verb := re.fullmatch(rf'(.+)[:{"." * scope.session.dot_calls}]([^\s"():]*)', wanted.typed):
             return wanted._replace(kind="verb", typed=verb[2], owner=scope.value_of(verb[1]))
         inner = _in_code(scope, wanted.typed)._replace(magic=magic)
         return inner._replace(kind="object") if inner.kind == "name" else inner

@@ -20,6 +20,9 @@ _PLAIN_KINDS = {"space": Text.Whitespace, "comment": Comment.Multiline, "object"
 _CONSTANTS = frozenset([*TYPE_NAMES, "MAP", "ANON", "WAIF", "BOOL", "TRUE", "FALSE"])
 _PRESET = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 _DECLARATIONS = frozenset("object endobject define property override verb endverb".split())
+# COOL's words are names in MOO, so each counts only where no variable could stand: with a name or bracket after it.
+_COOL_WORDS = frozenset("object parents verb blocked method var ignore raise at to num str obj list map err".split())
+_COOL_LINES = frozenset("endobject endmethod endat do".split())
 _SOURCE_FILE = re.compile(r"(?:\s*//.*)*+\s*(?:object|define) +(?!in\b)[#$\w]")
 _LINES = re.compile(r"([^\r\n]*)(\r\n?|\n|\Z)")
 
@@ -127,12 +130,18 @@ class _Reader:
 def _colour(tokens: list[Token]) -> Coloured:
     solid = [token for token in tokens if token.kind not in ("space", "comment")]
     texts = ["", *[token.text for token in solid], ""]
-    neighbours = {token.start: (texts[place], texts[place + 2]) for place, token in enumerate(solid)}
+    neighbours = {
+        token.start: (texts[place], texts[place + 2], texts[place - 1][:1] == "#") for place, token in enumerate(solid)
+    }
     for kind, text, start in tokens:
         yield _PLAIN_KINDS.get(kind) or _kind_of(kind, text, *neighbours[start]), text
 
 
-def _kind_of(kind: str, text: str, before: str, after: str) -> TokenType:
+def _starts_operand(word: str, after: str) -> bool:
+    return (after.isidentifier() and after.lower() != "in") or after[:1] in ("#", '"') or (word, after) == ("at", "(")
+
+
+def _kind_of(kind: str, text: str, before: str, after: str, follows_object: bool) -> TokenType:
     match kind:
         case "string":
             return String.Doc if (before, after) == ("", ";") else String
@@ -146,6 +155,10 @@ def _kind_of(kind: str, text: str, before: str, after: str) -> TokenType:
             return Punctuation if text in "()[]{},;.:" else Operator
     if named := {"$": Name.Variable.Global, ".": Name.Attribute, ":": Name.Function}.get(before):
         return named
+    if (text.lower() in _COOL_LINES and not after) or (text.lower() in _COOL_WORDS and _starts_operand(text, after)):
+        return Keyword
+    if before == "@" and follows_object:
+        return Name.Constant  # The server in COOL's #13@east.
     if after == "(":
         return Name.Builtin
     if text.upper().startswith("E_"):

@@ -43,6 +43,10 @@ class Syntax:
     parse: Callable[[Any], Any] | None = None
     listing: Callable[[Any, bool, bool], list[str]] | None = None
 
+    def written(self, source: str) -> str:
+        """As much of a program's source as its author wrote."""
+        return source
+
     def is_name(self, text: str) -> bool:
         """Whether `text` can be written as a variable, or bare after a dot or colon."""
         return (

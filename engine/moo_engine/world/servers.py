@@ -31,9 +31,9 @@ def server_for(image: Image, *, simulated: bool = True) -> Server:
 
 def simulation_for(server: Server) -> Simulation:
     own = _SIMULATIONS.get(server.dialect.name)
-    return _load(*own)(server) if own else Simulation(server)  # type: ignore[no-any-return]
+    return _load(*own)(server) if own else Simulation(server)
 
 
 def core_for(simulation: Simulation) -> Core:
     own = _CORES.get(simulation.server.dialect.name)
-    return _load(*own)(simulation) if own else core_of(simulation)  # type: ignore[no-any-return]
+    return _load(*own)(simulation) if own else core_of(simulation)

@@ -85,8 +85,8 @@ def listassign(list_: list[Any], value: Value, position: int) -> list[Any]:
     return moo.listset(list_, value, position)
 
 
-@builtin()
-def sort(list_: list[Any], reverse: Value = 0) -> list[Any]:
+@builtin(pure=True)
+def sort(task: CoolTask, list_: list[Any], reverse: Value = 0) -> list[Any]:
     """`list` in order: numbers and objects by number, and strings with case ignored.
 
     Each type stays together, and values that have no order keep theirs.
@@ -99,4 +99,5 @@ def sort(list_: list[Any], reverse: Value = 0) -> list[Any]:
         order = value.lower() if kind is str else value if kind is int else value.number if kind in (Obj, Remote) else 0
         return TYPE_NUMBERS[kind], order
 
+    task.meter.check_clock()
     return sorted(list_, key=rank, reverse=is_true(reverse))

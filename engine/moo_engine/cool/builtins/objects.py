@@ -64,7 +64,7 @@ def pass_(task: CoolTask, ancestor: Value, *args: Value) -> Any:
     if task.host.threads.ready:
         raise Suspend(Message(task.this.id, name, [*args], ancestor))
     record = task.objects.find(ancestor)
-    if (method := record and task.objects.method(record, name)) is None:
+    if (method := task.objects.method(record, name) if record else None) is None:
         raise MooError(e.E_METHODNF, "method", ancestor, name)
     return Invoke(task.routine(method), task.this.id, name, [*args])
 

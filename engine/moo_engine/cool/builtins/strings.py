@@ -26,6 +26,7 @@ def explode(task: CoolTask, text: str, separator: str = " ") -> list[str]:
     """
     if not separator:
         raise because(E_RANGE, "explode() needs a separator that is not empty.")
+    task.meter.check_clock()
     if text.count(separator) >= task.options.max_list_concat:
         raise task.options.too_large()
     return [*filter(None, text.split(separator))]
@@ -75,8 +76,8 @@ def match(template: str, pattern: str, separator: str = " ") -> int:
     return int(bool(template.strip(marker)) and fold(pattern.lstrip(marker).partition(marker)[0]) in fold(template))
 
 
-@builtin()
-def match_full(template: str, pattern: str, separator: str = " ") -> int:
+@builtin(pure=True)
+def match_full(task: CoolTask, template: str, pattern: str, separator: str = " ") -> int:
     """Whether `pattern` is one of the words of `template`. Case is ignored.
 
     For example:
@@ -84,6 +85,7 @@ def match_full(template: str, pattern: str, separator: str = " ") -> int:
         match_full("out;go back", "go back", ";")  =>  1
     """
     marker = _marker("match_full", separator)
+    task.meter.check_clock()
     if not (wanted := pattern.lstrip(marker)):
         return int(template.endswith(marker))
     return int(fold(wanted) in map(fold, template.split(marker)))

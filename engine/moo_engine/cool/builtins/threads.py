@@ -60,6 +60,7 @@ def ps(task: CoolTask) -> list[Any]:
     0 for a reply, 1 for a lock and 2 for a timer.
     """
     server = task.host
+    task.meter.check_clock()
 
     def entries() -> Value:
         found = []
@@ -85,6 +86,7 @@ def kill(task: CoolTask, id_: int) -> int:
     `caller` must be a wizard, or that call's player.
     """
     threads = task.host.threads
+    task.meter.check_clock()
 
     def terminate() -> Value:
         caller = threads.paused.innermost.variables["caller"]

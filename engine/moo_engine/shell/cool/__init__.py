@@ -1,0 +1,1 @@
+"""The shell in a COOL world: what it does otherwise than for MOO."""

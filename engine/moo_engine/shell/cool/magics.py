@@ -1,0 +1,207 @@
+"""Defining objects in cells, and the magics that work otherwise in a COOL world."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from moo_engine.cool.definitions import SYMBOL, written_lines
+from moo_engine.cool.objects import is_blocked, new_method
+from moo_engine.cool.parser import chunks
+from moo_engine.cool.waiting import Thread, calls_of, id_of
+from moo_engine.db.objects import Object, Verb
+from moo_engine.shell.arguments import ObjectRef, Phrase, Word, find_object, verb_names
+from moo_engine.shell.cool.looking import method_view
+from moo_engine.shell.errors import ShellError
+from moo_engine.shell.loose_ends import duration
+from moo_engine.shell.magic import Argument, Body, Magic, magic
+from moo_engine.shell.spelling import did_you_mean
+from moo_engine.shell.views import Group, Notice, Span, Table, Text, Tree, View
+from moo_engine.syntax.problems import CompileError
+from moo_engine.values.literals import quote
+from moo_engine.values.types import Obj
+
+if TYPE_CHECKING:
+    from moo_engine.shell.cool.session import CoolSession
+    from moo_engine.shell.shell import Shell
+
+_MOST_ROWS = 200
+_ONLY_FOR_MOO = {
+    **dict.fromkeys(("export", "import"), "%save NAME.cool writes the world's source, and a cell takes any of it."),
+    **dict.fromkeys(("remote", "pull", "push"), "COOL servers link to each other instead: see %help server."),
+    "explain": "A COOL world parses commands itself. %%trace shows the methods that one runs.",
+    "check": "COOL's compiler checks every name when a method is written.",
+    "map": "%tree shows the objects, and %who where the players are.",
+}
+
+
+def session_of(shell: Shell) -> CoolSession:
+    from moo_engine.shell.cool.session import CoolSession
+
+    if not isinstance(session := shell.session, CoolSession):
+        raise ShellError("This is not a COOL world.", "%world cool opens one.", takes_back=True)
+    return session
+
+
+def adapted(original: Magic) -> Magic:
+    if original.name in _ONLY_FOR_MOO:
+        raise ShellError(f"{original.title} is for MOO worlds.", _ONLY_FOR_MOO[original.name], takes_back=True)
+    return _OWN.get(original.name, original)
+
+
+def define_objects(shell: Shell, text: str, lines_above: int) -> View:
+    """Make or redefine each object in `text`. Values that it gives win, and a new object is sent `init`."""
+    session = session_of(shell)
+    server, compiler, definitions = session.server, session.server.programming.compiler(), [*chunks(text)]
+    compiler.name_objects(definitions)
+    made: list[Obj] = []
+    updated: list[Obj] = []
+    for chunk in definitions:
+        try:
+            compiled = compiler.definition(chunk)
+        except CompileError as error:
+            raise shell.syntax_error(error, lines_above + text.count("\n", 0, chunk.start)) from None
+        for method, start in zip(compiled.methods, compiled.starts, strict=True):
+            assert method.program is not None
+            method.program.origin = shell.cell, lines_above + text.count("\n", 0, chunk.start + start)
+        former = server.objects.find(compiled.number)
+        if former and not server.objects.may_program(session.player, former):
+            who, what = session.label(session.player), session.label(former.id)
+            raise ShellError(f"{who} is not a wizard, nor among the `owners` of {what}.", takes_back=True)
+        record = compiler.install(compiled, keep_values=False)
+        (updated if former else made).append(record.id)
+        if SYMBOL + chunk.heading.lower() in server.names:
+            session.variables[chunk.heading.lower()] = record.id
+    for number in made:
+        server.initialise(number)
+    session.simulation.settle()
+    done = {"Made": made, "Updated": updated}
+    return Notice(" ".join([f"{verb} {', '.join(map(session.label, each))}." for verb, each in done.items() if each]))
+
+
+class MethodName(NamedTuple):
+    target: Object
+    name: str
+
+
+def _method_name(shell: Shell, text: str) -> MethodName:
+    if not (parts := re.fullmatch(r"(.+)[.:]([A-Za-z_][A-Za-z0-9_]*)", text)):
+        hint = "Write the object, a period and the name, as in $room.look."
+        raise ShellError(f"{text} does not name a method.", hint, takes_back=True)
+    return MethodName(find_object(shell, parts[1]), parts[2])
+
+
+def _method(shell: Shell, text: str) -> Verb:
+    (target, name), session = _method_name(shell, text), session_of(shell)
+    if (method := session.server.objects.method(target, name)) is None:
+        hint = did_you_mean(name, verb_names(session.db, target))
+        raise ShellError(f'{session.label(target.id)} has no method "{name}".', hint)
+    return method
+
+
+NewMethod = Annotated[MethodName, Argument("OBJ.NAME", _method_name)]
+MethodRef = Annotated[Verb, Argument("OBJ.METHOD", _method)]
+
+
+@magic("building")
+def verb(shell: Shell, name: NewMethod, *, body: Body) -> View:
+    """Write one method, or replace the one of that name."""
+    session, (target, word) = session_of(shell), name
+    objects = session.server.objects
+    try:
+        program = session.server.programming.compiler().method(target, body.text)
+    except CompileError as error:
+        raise shell.syntax_error(error, body.line) from None
+    program.origin = shell.cell, body.line + body.text.count("\n", 0, len(body.text) - len(body.text.lstrip()))
+    old = objects.own_method(target, word)
+    objects.put_method(new_method(target.id, word, program, blocked=old is not None and is_blocked(old)))
+    return Notice(f"{'Updated' if old else 'Added'} {session.expression_for(target.id)}.{word}.")
+
+
+@magic("building")
+def object_(shell: Shell, name: Word, parent: ObjectRef, title: Phrase | None = None, *, body: Body) -> View:
+    """The same as `object NAME parents PARENT; ... endobject`."""
+    named = f"str name = {quote(title)};" if title else ""
+    return define_objects(shell, f"object {name} parents {parent.id}; {named}\n{body.text}\nendobject", body.line - 1)
+
+
+@magic("building")
+def edit(shell: Shell, method: MethodRef) -> View | None:
+    """Edit a method."""
+    session = session_of(shell)
+    header = f"%%verb {session.expression_for(method.definer)}.{method.names}"
+    text = "\n".join([header, *written_lines(session.server.objects, method)])
+    if (edited := shell.front.edit(text)) is None:
+        return None
+    if edited.strip() in ("", text.strip()):
+        return Notice("Nothing was changed.")
+    shell.cell = edited
+    return shell.run_text(edited)
+
+
+@magic("looking")
+def list_(shell: Shell, method: MethodRef) -> View:
+    """List the method that a message would run."""
+    return method_view(session_of(shell), method, True)
+
+
+@magic("looking")
+def tree(shell: Shell, root: ObjectRef | None = None) -> View:
+    """An object is under each of its parents, and its descendants under the first."""
+    session, db = shell.session, shell.session.db
+    roots = [root.id] if root else [number for number, record in db.objects.items() if not record.parents]
+    rows: list[tuple[int, Text]] = []
+    seen: set[Obj] = set()
+    pending: list[tuple[int, Obj | None, Obj]] = [(0, None, number) for number in reversed(roots)]
+    while pending and len(rows) < _MOST_ROWS:
+        depth, parent, number = pending.pop()
+        name, others = session.expression_for(number), [p for p in db.objects[number].parents if p is not parent]
+        notes = [name] * (name[0] != "#") + [f"also under {', '.join(map(repr, others))}"] * bool(depth and others)
+        notes += ["as above"] * (number in seen and bool(db.children(number)))
+        note = Span(f"  {'; '.join(notes)}" * bool(notes), "dim")
+        rows.append((depth, [Span(f"{number} ", "dim"), session.name_of(number), note]))
+        if number not in seen:
+            seen.add(number)
+            pending += [(depth + 1, number, child) for child in reversed(db.children(number)[:_MOST_ROWS])]
+    return Group([Tree(rows), Notice("There is more: %tree OBJ shows one branch.")]) if pending else Tree(rows)
+
+
+@magic("looking")
+def tasks(shell: Shell) -> View:
+    """The waiting threads of every server, by the ids that kill() takes."""
+    rows: list[tuple[Text, ...]] = []
+    for name, session in session_of(shell).members().items():
+        for waiting in session.server.scheduler.all()[:_MOST_ROWS]:
+            thread, call = Thread.of(waiting), calls_of(waiting.continuation)[-1]
+            reason = "its turn"
+            if waiting.wakes is not None and thread.state == "timer":
+                reason = duration(max(0, waiting.wakes - session.server.now()))
+            elif thread.state in ("lock", "remote"):
+                what, key = thread.detail[:2]
+                reason = f'the lock "{key}" of {what}' if thread.state == "lock" else f"a reply from {what}"
+            line = session.server.task.stack_of(waiting.continuation)[0].line
+            owner = "" if call.routine.program.is_cell else f"{session.expression_for(call.routine.definer)}."
+            where = f"{owner}{call.routine.names}, line {line}"
+            rows.append((str(id_of(call)), name, reason, session.label(call.command[0]), where))
+    return Table(("Id", "Server", "Waits for", "Player", "At"), rows) if rows else Notice("No thread is waiting.")
+
+
+@magic("looking")
+def who(shell: Shell) -> View:
+    """Who is connected to every server, and where they are."""
+    rows: list[tuple[Text, ...]] = []
+    for name, session in session_of(shell).members().items():
+        for connection in session.server.connections.values():
+            owner, place = connection.listener, session.db.value(connection.listener, "location")
+            title = session.name_of(owner) if connection.logged_in_at is not None else "(not logged in)"
+            where = "" if place is None else f"{place} ({session.name_of(place)})".removesuffix(" ()")
+            link = "simulated" if connection.wire.simulated else connection.wire.host
+            rows.append(([Span(title, shell.audience.voice(title)), Span(f" ({owner})", "dim")], name, where, link))
+    if not rows:
+        return Notice("No one is connected. %connect alice connects someone.")
+    return Table(("Player", "Server", "Location", "Connection"), rows)
+
+
+_OWN: dict[str, Magic] = {
+    each.__dict__["magic"].name: each.__dict__["magic"] for each in (verb, object_, edit, list_, tree, tasks, who)
+}
