@@ -12,10 +12,9 @@ import pytest
 
 from moo_engine.api import World, copied
 from moo_engine.formats import DEFAULT_WORLD, FormatError
-from moo_engine.formats.objdef import is_objdef
 from moo_engine.shell.checking.checker import Checker, Finding
 from moo_engine.shell.checking.files import anchored
-from moo_engine.shell.documents import read_document
+from moo_engine.shell.documents import defines_objects, read_document
 from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.layout import plain_text
 from moo_engine.shell.session import Session
@@ -68,11 +67,11 @@ class Bench:
         __tracebackhide__ = True
         place = self._folder / path
         try:
-            cells = read_document(place, self._encoding).cells
+            document = read_document(place, self._encoding)
         except FormatError as error:
             raise pytest.fail.Exception(str(error)) from None
-        for cell in cells:
-            if not cell.number and is_objdef(cell.text):
+        for cell in document.cells:
+            if defines_objects(document):
                 self._run(f"%import {quote(place.name)} --encoding {self._encoding}", place.parent)
             else:
                 self._run(cell.text, place.parent, cell.may_fail)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from moo_engine.formats.commands.writer import HEADING
 from moo_engine.formats.files import FormatError, read_text
+from moo_engine.formats.objdef import is_objdef
 
 NOTEBOOK, SCRIPT = ".ipynb", ".moo"
+_DUMP_END = re.compile(r'^"\*\*\*finished\*\*\*\s*$', re.MULTILINE)
 
 
 class Cell(NamedTuple):
@@ -41,6 +45,14 @@ def read_document(path: Path, encoding: str = "utf-8") -> Document:
         return Document(path, list(_code_cells(notebook["cells"])), kernel)
     except (AttributeError, KeyError, TypeError):
         raise FormatError(path, "this is not a notebook of format 4; open it in Jupyter and save it") from None
+
+
+def defines_objects(document: Document) -> bool:
+    """Whether it is a file for `%import`, and no script: object definitions, an export or `@dump` output."""
+    if document.path.suffix.lower() == NOTEBOOK:
+        return False
+    text = document.cells[0].text
+    return is_objdef(text) or text.lstrip().startswith(HEADING) or _DUMP_END.search(text) is not None
 
 
 def _code_cells(cells: Any) -> Iterator[Cell]:

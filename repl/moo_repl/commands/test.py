@@ -10,11 +10,10 @@ from pathlib import Path
 
 from moo_engine.formats import DEFAULT_WORLD, FormatError
 from moo_engine.formats.files import replacing
-from moo_engine.formats.objdef import is_objdef
 from moo_engine.shell.checking.checker import Finding
 from moo_engine.shell.checking.files import anchored
 from moo_engine.shell.checking.reports import counted, place_of
-from moo_engine.shell.documents import NOTEBOOK, SCRIPT, files_under, read_document
+from moo_engine.shell.documents import NOTEBOOK, SCRIPT, defines_objects, files_under, read_document
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.testing.coverage import Coverage
 from moo_engine.shell.testing.junit import junit_xml
@@ -93,10 +92,12 @@ class _Run:
         self.report.progress(f"Running {path}")
         try:
             document = read_document(path, options.encoding)
-            if path.suffix.lower() != NOTEBOOK and is_objdef(document.cells[0].text):
+            if defines_objects(document):
                 if not is_named:
                     return
                 raise FormatError(path, "this defines objects and is not a script; load it in one with %import")
+            if is_named and not any(cell.text.strip() for cell in document.cells):
+                raise FormatError(path, "there is nothing in it to run")
             if document.kernel == "moo":
                 world = anchored(options.world), options.dialect, options.encoding
                 runner = Runner(world, self._record, self.coverage, options.timeout)

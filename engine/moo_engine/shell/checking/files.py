@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import chdir, closing
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from moo_engine.db.objects import DEBUG, EXECUTE, READ, Verb
 from moo_engine.formats import DEFAULT_WORLD, FormatError
+from moo_engine.formats.commands.reader import read_commands
 from moo_engine.formats.files import read_text
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, is_objdef, parse_objects
 from moo_engine.formats.objdef.codec import holds_world
@@ -18,7 +20,7 @@ from moo_engine.formats.objdef.read_tree import CONSTANTS, source_files
 from moo_engine.formats.worlds import FORMATS, built_in_worlds
 from moo_engine.shell.checking.checker import Checker, Finding, Progress
 from moo_engine.shell.checking.scripts import Rehearsal
-from moo_engine.shell.documents import NOTEBOOK, SCRIPT, Cell, Document, files_under, read_document
+from moo_engine.shell.documents import NOTEBOOK, SCRIPT, Cell, Document, defines_objects, files_under, read_document
 from moo_engine.shell.session import Session, open_session
 from moo_engine.shell.written import written_verbs
 from moo_engine.syntax.program import Program
@@ -91,9 +93,9 @@ class FileChecker:
             return
         document = read_document(path, self.encoding)
         self.files += 1
-        if suffix == NOTEBOOK or not is_objdef(document.cells[0].text):
+        if not defines_objects(document):
             found = self._cells(document)
-        elif self._is_tree(path.parent) and path in source_files(path.parent):
+        elif is_objdef(document.cells[0].text) and self._is_tree(path.parent) and path in source_files(path.parent):
             found = self._tree_file(path, document.cells[0].text)
         else:
             found = self._loose_objects(path, document.cells[0].text)
@@ -140,7 +142,10 @@ class FileChecker:
         sources = [(shared, read_text(shared, self.encoding))] if shared != path and shared.is_file() else []
         for place, source in [*sources, (path, text)]:
             try:
-                definitions = parse_objects(source, syntax, lambda name: NOTHING, constants)
+                if is_objdef(text):
+                    definitions = parse_objects(source, syntax, lambda name: NOTHING, constants)
+                elif source is text:
+                    definitions, _ = read_commands(text, syntax, lambda name: NOTHING if name[0] == "$" else None)
             except ObjdefError as error:
                 raise FormatError(place, error.message, source.count("\n", 0, error.start) + 1) from None
         return definitions
@@ -151,9 +156,9 @@ class FileChecker:
         checker, found, known = Checker(session, self.strict), [], dict[tuple[str, str], list[Verb]]()
         for verb in reversed(saved):
             known.setdefault((verb.names, verb.program.source if verb.program else ""), []).append(verb)
-        line = position = 0
+        line_ends = [end.start() for end in re.finditer("\n", text)]
         for each in [verb for definition in definitions for verb in definition.verbs]:
-            line, position = line + text.count("\n", position, each.source_offset), each.source_offset
+            line = bisect_left(line_ends, each.source_offset)
             perms = READ | EXECUTE | DEBUG if each.perms is None else each.perms
             homeless = Verb(NOTHING, each.names, NOTHING, perms, each.dobj, each.preposition, each.iobj)
             verb = (known.get((each.names, each.source)) or [homeless]).pop()

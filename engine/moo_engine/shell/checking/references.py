@@ -81,6 +81,8 @@ class References:
         key, record = name.lower(), target.record
         if key in self._session.server.dialect.properties or key.startswith(":"):
             return
+        if key == "class" and not record and "new_waif" in self._session.server.dialect.builtins:
+            return  # `this` may be a waif, which has it built in.
         if record:
             if self._db.slot(record, key):
                 return

@@ -15,9 +15,7 @@ from moo_engine.vm.observed.emitter import line_starts
 from moo_engine.vm.observed.probe import Call, Observer, observe
 from moo_engine.vm.stack import Routine, Site
 
-_Key = tuple[
-    str, str, str
-]  # How cells write its object, its names and its text: the same in each world that has the verb.
+_Key = tuple[str, ...]
 
 
 class VerbLines(NamedTuple):
@@ -30,6 +28,7 @@ class VerbLines(NamedTuple):
 
 class Coverage(Observer):
     def __init__(self) -> None:
+        self.path = ""  # The file that is running.
         self._verbs: dict[_Key, list[VerbLines]] = {}
         self._reached: dict[_Key, set[int]] = {}
         self._sites: set[Site] = set()
@@ -41,7 +40,7 @@ class Coverage(Observer):
             yield
         finally:
             probe.remove(self)
-            keys = {routine: _key(session, routine) for routine in {site.routine for site in self._sites}}
+            keys = {routine: self._key(session, routine) for routine in {site.routine for site in self._sites}}
             for site in self._sites:
                 self._reached.setdefault(keys[site.routine], set()).add(line_of(site))
             self._sites.clear()
@@ -49,7 +48,7 @@ class Coverage(Observer):
     def line(self, call: Call) -> None:
         self._sites.add(call.site)
 
-    def include(self, session: Session, verb: Verb, path: str, cell: int, lines_above: int | None) -> None:
+    def include(self, session: Session, verb: Verb, cell: int, lines_above: int | None) -> None:
         routine = session.server.task.routine(verb)
         try:
             starts = line_starts(lowered_form(routine, session.server.dialect)).values()
@@ -59,9 +58,9 @@ class Coverage(Observer):
         numbers = sorted({line_of(Site(routine, *place)) for place in starts})
         title = f"{session.expression_for(verb.definer)}:{verb.names}"
         lines = {number: text[number - 1].strip() for number in numbers if 0 < number <= len(text)}
-        known = self._verbs.setdefault(_key(session, routine), [])
+        known = self._verbs.setdefault(self._key(session, routine), [])
         if lines_above is not None or not known:
-            known.append(VerbLines(path, cell, title, lines_above, lines))
+            known.append(VerbLines(self.path, cell, title, lines_above, lines))
 
     def total(self) -> int:
         return sum([len(verb.lines) for verbs in self._verbs.values() for verb in verbs])
@@ -76,6 +75,7 @@ class Coverage(Observer):
                     found.append(verb._replace(lines=lines))
         return found
 
-
-def _key(session: Session, routine: Routine) -> _Key:
-    return session.expression_for(routine.definer), routine.names, routine.program.source
+    def _key(self, session: Session, routine: Routine) -> _Key:
+        """A verb that several files import is one verb, and the tests in all of them count."""
+        path = self.path if routine.program.origin else ""
+        return path, session.expression_for(routine.definer), routine.names, routine.program.source

@@ -13,7 +13,7 @@ from moo_engine.shell.errors import ShellError
 from moo_engine.shell.views import Span, Text
 
 NOTHING, ANY_LINES, CLOSED = "<nothing>", "<any lines>", "<closed>"
-_FORM = re.compile(r"(\s*)(\w[\w.-]*)([:~])(?: (.*)|$)")
+_FORM = re.compile(r"(\s*)(\w[\w.-]*)([:~])(?:[ \t\xa0](.*)|$)")
 _PATTERN_SECONDS = 1
 _MOST_SHOWN, _WIDEST = 30, 300
 
@@ -29,9 +29,9 @@ class Expectation(NamedTuple):
         return not self.is_pattern and self.text.strip() == word
 
     def matches(self, seen: str) -> bool:
-        """Spaces at the end of a line do not count, since editors remove them."""
+        """Spaces at the end of a line do not count, since editors remove them; nor a web page's no-break ones."""
         if not self.is_pattern:
-            return self.text.rstrip() == seen.rstrip()
+            return self.text.rstrip().replace("\xa0", " ") == seen.rstrip().replace("\xa0", " ")
         try:
             return any(
                 regex.fullmatch(self.text.rstrip(), each, timeout=_PATTERN_SECONDS) for each in {seen, seen.rstrip()}

@@ -62,6 +62,8 @@ class Runner(Shell):
     def run_document(self, document: Document) -> None:
         self._path = str(document.path)
         self._numbers = {id(cell.text): cell.number for cell in document.cells}
+        if self._coverage:
+            self._coverage.path = self._path
         with chdir(document.path.parent):
             try:
                 for self._now in document.cells:
@@ -92,9 +94,7 @@ class Runner(Shell):
                 for verb in written_verbs(self._session):
                     text, line = (verb.program and verb.program.origin) or ("", 0)
                     number = self._numbers.get(id(text))
-                    self._coverage.include(
-                        self._session, verb, self._path, number or 0, None if number is None else line
-                    )
+                    self._coverage.include(self._session, verb, number or 0, None if number is None else line)
 
     def _run_piece(self, piece: cells.Piece, splitter: cells.Splitter) -> View | None:
         timer = Timer(self._timeout, self._give_up)
