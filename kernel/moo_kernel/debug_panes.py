@@ -97,7 +97,9 @@ class Panes:
             if origin:
                 self._texts[path_of(origin[0])] = origin[0]
             path = path_of(origin[0] if origin else (verb.definer, verb.names))
-            modules.append({"id": len(modules), "name": f"{titles.name(verb.definer)}:{verb.names}", "path": path})
+            modules.append(
+                {"id": len(modules), "name": f"{titles.name(verb.definer)}{titles.mark}{verb.names}", "path": path}
+            )
         return {"modules": modules}
 
     def source(self, arguments: Content) -> Content:

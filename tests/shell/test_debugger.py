@@ -57,8 +57,8 @@ move(toy, alice.location);"""
 class Answering(Cells):
     """Each answer is a line, or a function that gives one."""
 
-    def __init__(self):
-        super().__init__(TESTS / "worlds" / "cases.db")
+    def __init__(self, world=TESTS / "worlds" / "cases.db"):
+        super().__init__(world)
         self.answers = []
 
     def ask(self, prompt, *, secret=False):
@@ -83,7 +83,7 @@ def run(monkeypatch):
 
 def stops(text):
     return " ".join(
-        name + line for name, line in re.findall(r"^(?:toy:)?(\w+).*, line (\d+)  \[for", text, re.MULTILINE)
+        name + line for name, line in re.findall(r"^(?:toy[:.])?(\w+).*, line (\d+)  \[for", text, re.MULTILINE)
     )
 
 

@@ -11,7 +11,7 @@ from moo_engine.db.objects import Verb
 from moo_engine.shell.arguments import as_object, unquoted, verb_of
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
-from moo_engine.shell.sources import line_of, text_of
+from moo_engine.shell.sources import Titles, line_of, text_of
 from moo_engine.syntax.problems import CompileError
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.linker import lowered_form
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # What an editor shows: a cell, known by its text, or a verb that is only in the world.
 Document: TypeAlias = str | tuple[Obj, str]
 
-_SPECIFICATION = re.compile(r'(.+?):("(?:[^"\\]|\\.)+"|[^\s"():]+)(?::([0-9]{1,9}))?(?:\s+if\b\s*(.+))?')
+_AFTER_OBJECT = r'("(?:[^"\\]|\\.)+"|[^\s"():]+)(?::([0-9]{1,9}))?(?:\s+if\b\s*(.+))?'
 USAGE = "Write %break OBJ:VERB, with :LINE and `if CONDITION` as needed, as in: %break lamp:light:2 if this.lit"
 
 
@@ -60,7 +60,7 @@ def next_statement(lines: dict[int, int], line: int) -> int | None:
 
 
 def parse_breakpoint(shell: Shell, text: str, evaluate: Callable[[str], Value]) -> Breakpoint:
-    if not (parts := _SPECIFICATION.fullmatch(text.strip())):
+    if not (parts := re.fullmatch(f"(.+?)[:{Titles(shell.session).mark}]{_AFTER_OBJECT}", text.strip())):
         raise ShellError(f"{text} does not name a place in a verb.", USAGE)
     target = as_object(shell, parts[1], evaluate(parts[1]))
     verb = verb_of(shell, target, unquoted(parts[2]))
@@ -71,10 +71,10 @@ def parse_breakpoint(shell: Shell, text: str, evaluate: Callable[[str], Value]) 
 
 
 def breakpoint_at(shell: Shell, verb: Verb, line: int, condition: str) -> Breakpoint:
-    session = shell.session
-    title = f"{session.expression_for(verb.definer)}:{verb.names}"
+    session, routine = shell.session, shell.session.server.task.routine(verb)
+    title = Titles(session).of(routine)
     try:
-        lines = stopping_lines(session, routine := session.server.task.routine(verb))
+        lines = stopping_lines(session, routine)
         if condition:
             session.server.compile_cell(
                 condition, [*session.variables, *routine.program.tree().spellings], verb.definer

@@ -10,7 +10,7 @@ from moo_engine.shell.debugger_stop import Action, Stop
 from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.looking import counted, value_text
 from moo_engine.shell.results import result, short_literal
-from moo_engine.shell.sources import first_line, line_of, line_text, text_of
+from moo_engine.shell.sources import Titles, first_line, line_of, line_text, text_of
 from moo_engine.shell.views import Group, Lines, Listing, Notice, Span, Table, Text, View
 from moo_engine.values.types import Value
 from moo_engine.vm.observed.inspection import Frame
@@ -127,7 +127,8 @@ class Prompt:
         server = session.server
         is_metered = not stop.has_ended and server.task.id not in server.awaited
         ticks = f", {counted(server.task.meter.ticks_left, 'tick')} left" * is_metered
-        heading.append([where, Span(f"  [for {who[0]}, as {who[1]}{ticks}]", "dim")])
+        permissions = f", as {who[1]}" * Titles(session).has_permissions
+        heading.append([where, Span(f"  [for {who[0]}{permissions}{ticks}]", "dim")])
         now = {name: short_literal(value, 40) for name, value in stop.own_variables(frame).items()}
         before = self._seen[1] if frame.call and self._seen[0] is frame.call else {}
         self._seen = frame.call, now

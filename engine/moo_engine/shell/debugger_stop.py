@@ -12,7 +12,7 @@ from moo_engine.shell.views import Failure, Span
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.values.errors import Abort, MooError
-from moo_engine.values.types import Obj, Value
+from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.observed.inspection import Frame
 from moo_engine.vm.stack import activations
 from moo_engine.vm.task import Failed
@@ -39,7 +39,7 @@ class Stop:
 
     def name_of(self, frame: Frame) -> str:
         titles, routine = Titles(self.shell.session), frame.site.routine
-        is_inherited = frame.this is not routine.definer
+        is_inherited = routine.definer not in (frame.this, NOTHING)
         return titles.of(routine) + f" (this == {frame.this})" * is_inherited
 
     def own_variables(self, frame: Frame) -> dict[str, Value]:

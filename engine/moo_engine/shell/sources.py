@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
 from moo_engine.shell.results import short_literal
@@ -12,19 +11,19 @@ from moo_engine.values.errors import Abort, MooError, Unwind
 from moo_engine.values.types import NOTHING
 from moo_engine.vm.stack import Routine, Site
 
-_ADDED = re.compile(r"\n(?:;|#bound.*)\Z")  # By a compiler: a cell's last semicolon, or what COOL's names stand for.
-
 
 class Titles:
     """Finding an object's best name searches all the names that there are, so each is found once."""
 
     def __init__(self, session: Session) -> None:
         self.name = cache(session.expression_for)
+        self.mark = "." if session.dot_calls else ":"
+        self.has_permissions = session.server.dialect.name != "cool"
 
     def of(self, routine: Routine) -> str:
         if routine.definer is NOTHING:
             return "Cell" if routine.program.is_cell else routine.names
-        return f"{self.name(routine.definer)}:{routine.names}"
+        return f"{self.name(routine.definer)}{self.mark}{routine.names}"
 
 
 def error_text(session: Session, error: Unwind) -> str:
@@ -45,7 +44,7 @@ def text_of(program: Program) -> str:
     """Raises CompileError for a stored program that does not parse."""
     if program.stored:
         return "\n".join(program.listing())
-    return _ADDED.sub("", program.source).rstrip("\n")
+    return program.syntax.written(program.source).removesuffix("\n;" * program.is_cell).rstrip("\n")
 
 
 def line_of(site: Site) -> int:

@@ -140,13 +140,13 @@ class Tracer(Observer):
                 else ", ".join(map(self._literal, call.args[:8])) + ", …" * (len(call.args) > 8)
             )
             text = [
-                Span(f"{self._literal(call.this)}:{call.verb:.60}", "strong"),
+                Span(f"{self._literal(call.this)}{self._titles.mark}{call.verb:.60}", "strong"),
                 Span(f"({given})" * (not call.is_fork), "code"),
             ]
-        notes = [f"from {self._titles.name(call.routine.definer)}"] * (call.this is not call.routine.definer)
+        notes = [f"from {self._titles.name(call.routine.definer)}"] * (call.routine.definer not in (call.this, NOTHING))
         if call.up and isinstance(call.up[SITE], BuiltinSite):
             notes.append(f"by {call.up[SITE].name}()")
-        if call.parent is None or call.parent.programmer is not call.programmer:
+        if self._titles.has_permissions and (call.parent is None or call.parent.programmer is not call.programmer):
             notes.append(f"as {self._who(call.programmer)}")
         return self._add(above, [*text, Span(f"  [{', '.join(notes)}]" * bool(notes), "dim")])
 

@@ -34,10 +34,6 @@ def explain(shell: Shell, command: Raw) -> View:
     from moo_engine.shell import explain
 
     session, who = shell.session, shell.session.current
-    if session.server.dialect.name == "cool":
-        raise ShellError(
-            "In COOL the world's own code parses commands, and not the server.", "%%trace shows what it does."
-        )
     if named := NAMED_LINE.fullmatch(command):
         player, command = session.connection(named[1]).player, named[2] or ""
     else:
