@@ -1,5 +1,6 @@
 """A MUD client, and `moolab serve` in a process of its own, both on loopback."""
 
+import csv
 import re
 import socket
 import subprocess
@@ -82,3 +83,8 @@ def serving(folder, *words, **limits):
     finally:
         process.kill()
         process.wait()
+
+
+def logins(sheet):
+    """Passwords by player."""
+    return {row["Player"]: row["Password"] for row in csv.DictReader(sheet.read_text("utf-8-sig").splitlines())}

@@ -12,15 +12,14 @@ from typing import Any, TextIO
 
 from moo_engine.formats.files import printable
 from moo_engine.formats.store.places import unused
-from moo_engine.net.passwords import lacks_password, new_password, wizards
+from moo_engine.net.passwords import CLASS_WIZARDS, lacks_password, new_password, wizards
 from moo_engine.net.roster import Student, unaccented
 from moo_engine.values.types import Obj
 from moo_engine.world.cores import Core, core_of
 from moo_engine.world.server import Server
 from moo_engine.world.simulation import Simulation, SimulationError
 
-# Keys of `Server.names`, which no MOO code can read: {player, name, login, email, id} for each; and the wizards.
-_STUDENTS, _WIZARDS = "class students", "class wizards"
+_STUDENTS = "class students"  # In `Server.names`, which no MOO code can read: {player, name, login, email, id} each.
 _HEADINGS = ("Name", "Player", "Password", "Email", "ID")
 _LONGEST_NAME = 30
 _MOST_REFUSALS = 5
@@ -35,7 +34,7 @@ def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> i
 
     Returns how many students are new. Raises SimulationError or OSError.
     """
-    if _WIZARDS not in server.names and sheet.exists():  # It is another world's.
+    if CLASS_WIZARDS not in server.names and sheet.exists():  # It is another world's.
         sheet.rename(unused(sheet.with_stem(f"{sheet.stem}-old")))
     on_rest, server.on_rest = server.on_rest, None  # No player is stored before it has a password.
     try:
@@ -65,7 +64,7 @@ class _Enrolment:
         self._enrolled = {
             entry[0]: Student(*entry[1:]) for entry in self._recorded(_STUDENTS) if entry[0] in server.db.players
         }
-        self._secured = self._recorded(_WIZARDS)
+        self._secured = self._recorded(CLASS_WIZARDS)
         file.seek(0)
         if not (text := file.read()):
             self._secured = []  # The teacher must have a way in.
@@ -85,9 +84,9 @@ class _Enrolment:
         for wizard in wizards(server):
             if lacks_password(server, wizard) or not (wizard in self._secured or wizard in self._enrolled):
                 self._give_password(Student("(wizard)"), wizard)
-        if _WIZARDS not in server.names:
+        if CLASS_WIZARDS not in server.names:
             self._core.close_registration()
-        server.names[_WIZARDS] = wizards(server)
+        server.names[CLASS_WIZARDS] = wizards(server)
 
     def newcomers(self, students: list[Student]) -> list[Student]:
         """A student is known by a user name, an email address or a number; failing those, by name."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from moo_engine.formats.store.keeper import Keeper
-from moo_engine.net.passwords import lacks_password, name_of, open_wizards, wizards
+from moo_engine.net.passwords import CLASS_WIZARDS, lacks_password, name_of, open_wizards, wizards
 from moo_engine.net.tcp import TcpServer
 from moo_engine.world.server import Server
 from moo_engine.world.servers import core_for, simulation_for
@@ -57,6 +57,7 @@ def enrol_class(server: Server, keeper: Keeper, roster: Roster, quota: int, is_s
     except OSError as error:
         raise HostingError(f"{sheet} cannot be written: {error.strerror}.") from None
     keeper.flush()
+    server.memory.limits_properties = True
     if not is_served and open_wizards(server):
         raise HostingError(unfit)
     total = len(roster.students)
@@ -71,6 +72,7 @@ def open_port(
     server: Server, port: int, host: str, wording: Wording, *, encoding: str, allow_outbound: bool
 ) -> TcpServer:
     """Raises HostingError."""
+    server.memory.limits_properties = CLASS_WIZARDS in server.names
     if not is_loopback(host):
         _require_passwords(server, host or "every address", wording)
     try:

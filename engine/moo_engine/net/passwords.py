@@ -11,6 +11,7 @@ from moo_engine.values.types import SYSTEM, Obj
 from moo_engine.world.server import Server
 from moo_engine.world.servers import simulation_for
 
+CLASS_WIZARDS = "class wizards"  # In `Server.names`, those whom a class gave passwords.
 _LETTERS = "abcdefghjkmnpqrstuvwxyzABCDEFGHJKMNPQRSTUVWXYZ"  # None can be mistaken for a digit or another.
 _LENGTH = 8  # All that crypt() reads.
 

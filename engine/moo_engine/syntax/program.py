@@ -6,6 +6,7 @@ from moo_engine.syntax.check import Tree
 from moo_engine.syntax.nodes import Evaluate, Return
 from moo_engine.syntax.parser import parse
 from moo_engine.syntax.rules import Syntax
+from moo_engine.syntax.size import check_size
 from moo_engine.syntax.unparse import unparse
 
 
@@ -36,6 +37,8 @@ class Program:
 
     def tree(self) -> Tree:
         """Raises CompileError."""
+        if self._tree is None:
+            check_size(self.source)
         if self._tree is None and self.syntax.parse:
             self._tree = self.syntax.parse(self)
         if self._tree is None:

@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from sys import getsizeof
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from moo_engine.values.errors import MooError
+from moo_engine.values.errors import E_QUOTA, MooError
 from moo_engine.values.types import Extension, Obj
 from moo_engine.vm.frames import VerbFrame
 from moo_engine.world.image import WaitingTask
@@ -23,14 +23,17 @@ if TYPE_CHECKING:
 
 MEGABYTE = 1 << 20
 MOST_TASK_GROWTH = 512 * MEGABYTE
-MOST_WAITING_BYTES = 256 * MEGABYTE
+MOST_HELD = 256 * MEGABYTE  # By all waiting tasks; and by all of a class's properties.
 _WEIGH_AFTER = 128 * MEGABYTE
 _LOOK_SECONDS = 0.05
 _ITEM = 32  # What a number counts for.
 
+_T = TypeVar("_T")
+
 
 class MemoryGuard:
     def __init__(self, server: Runner) -> None:
+        self.limits_properties = False  # Only for a class: a real world's may rightly be huge.
         self._server = server
         self._size = 0  # Of the process, at the latest look; 0 before the first.
         self._at_rest = 0  # When the running task began.
@@ -66,30 +69,54 @@ class MemoryGuard:
             self.trim()
 
     def trim(self) -> None:
-        """Until waiting tasks hold no more than they may, kill the heaviest task of whoever holds most."""
-        server, seen = self._server, dict[int, object]()
         self._weighed_at = self._size
-        tasks: defaultdict[Obj, list[tuple[int, int]]] = defaultdict(list)
-        held, killed = Counter[Obj](), Counter[Obj]()
+        self._trim_tasks()
+        if self.limits_properties:
+            self._trim_properties()
+
+    def _trim_tasks(self) -> None:
+        server = self._server
         waiting = [task for task in server.scheduler.all() if task.id not in server.awaited]
-        for task in waiting:
-            tasks[task.owner].append((weight := _weigh(_values_of(task), seen), task.id))
-            held[task.owner] += weight
-        if (total := held.total()) <= MOST_WAITING_BYTES:
-            return
-        for own in tasks.values():
-            own.sort()
-        while total > MOST_WAITING_BYTES:
-            owner = max(held, key=held.__getitem__)
-            weight, task_id = tasks[owner].pop()
-            server.scheduler.kill(task_id)
-            total, held[owner] = total - weight, held[owner] - weight
-            killed[owner] += 1
-        for owner, count in killed.items():
-            limit = f"waiting tasks may hold only {MOST_WAITING_BYTES // MEGABYTE} MB between them"
-            message = f"Killed {count} of the waiting tasks of {owner}: {limit}."
-            server.log(message, True)
-            server.tell(owner, message)
+        for owner, task_ids in _excess([(task.owner, _values_of(task), task.id) for task in waiting]).items():
+            for task_id in task_ids:
+                server.scheduler.kill(task_id)
+            self._announce(owner, f"Killed {len(task_ids)} of the waiting tasks of {owner}: waiting tasks")
+
+    def _trim_properties(self) -> None:
+        db = self._server.db
+        slots = [(record, key, slot) for record in db.objects.values() for key, slot in record.slots.items()]
+        for owner, places in _excess(
+            [(slot.owner, [slot.value], (record, key)) for record, key, slot in slots]
+        ).items():
+            for record, key in places:
+                db.set_value(record, key, E_QUOTA)
+            record, key = places[0]
+            what = f"Set {len(places)} of the properties of {owner} to E_QUOTA, such as {record.id}.{key[:40]}"
+            self._announce(owner, f"{what}: a class's properties")
+
+    def _announce(self, owner: Obj, start: str) -> None:
+        self._server.log(message := f"{start} may hold only {MOST_HELD // MEGABYTE} MB between them.", True)
+        self._server.tell(owner, message)
+
+
+def _excess(holdings: list[tuple[Obj, list[Any], _T]]) -> dict[Obj, list[_T]]:
+    """What must go, by owner, for the rest to be within the limit: each time, the heaviest of whoever holds most."""
+    seen: dict[int, object] = {}
+    own: defaultdict[Obj, list[tuple[int, int]]] = defaultdict(list)
+    held = Counter[Obj]()
+    for place, (owner, values, _) in enumerate(holdings):
+        own[owner].append((weight := _weigh(values, seen), place))
+        held[owner] += weight
+    excess: defaultdict[Obj, list[_T]] = defaultdict(list)
+    if (total := held.total()) > MOST_HELD:
+        for weights in own.values():
+            weights.sort()
+    while total > MOST_HELD:
+        owner = max(held, key=held.__getitem__)
+        weight, place = own[owner].pop()
+        total, held[owner] = total - weight, held[owner] - weight
+        excess[owner].append(holdings[place][2])
+    return excess
 
 
 def _values_of(task: WaitingTask) -> list[Any]:
