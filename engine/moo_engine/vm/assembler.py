@@ -118,7 +118,7 @@ class Assembler:
         why, value = self.move(Const(0)), self.temporary()
         done = self.target()
         pending = Cleanup(done, why, value, done)
-        attempt = ir.Try([], value, [])
+        attempt = ir.Try([], value, [], postpones=True)
         self.cleanups.append(pending)
         with self.inside(attempt.body):
             body()

@@ -125,6 +125,7 @@ class Try(Instruction):
     body: Code
     error: str
     handler: Code
+    postpones: bool = False  # `error` is read after the handler too, to raise it again.
 
 
 @node

@@ -34,7 +34,7 @@ def _around(instruction: ir.Instruction, body: Code, rest: Code) -> Code:
         case ir.Block():
             return [ir.Block(instruction.done, rest)]
         case ir.Try() if body is instruction.body:
-            return [ir.Try(rest, instruction.error, instruction.handler)]
+            return [ir.Try(rest, instruction.error, instruction.handler, instruction.postpones)]
     return rest
 
 

@@ -32,8 +32,9 @@ def simplify(code: Code, moo_rules: bool, debug: bool) -> Code:
             result.append(ir.Block(instruction.done, simplify(instruction.body, moo_rules, debug)))
         elif isinstance(instruction, ir.Try):
             body, handler = (simplify(part, moo_rules, debug) for part in (instruction.body, instruction.handler))
-            attempt = ir.Try(body, instruction.error, handler)
-            result += reversed(_test_for_absence(attempt) if moo_rules and debug else [attempt])
+            attempt = ir.Try(body, instruction.error, handler, instruction.postpones)
+            may_skip_error = moo_rules and debug and not attempt.postpones
+            result += reversed(_test_for_absence(attempt) if may_skip_error else [attempt])
         else:
             result.append(instruction)
     return result[::-1]
