@@ -6,11 +6,13 @@ import time as system_time
 
 from moo_engine.builtins.sizes import program_size, value_size
 from moo_engine.db.permissions import require_wizard
+from moo_engine.syntax import nodes as n
 from moo_engine.values.errors import E_INVARG, E_PERM, Abort, MooError
 from moo_engine.values.types import Obj, Value
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.frames import START, Suspend, VerbFrame
 from moo_engine.vm.host import Wait, Waiting
+from moo_engine.vm.linker import lowered_form
 from moo_engine.vm.task import Task
 
 _NEVER = 2**31 - 1
@@ -135,8 +137,8 @@ def describe(task: Task, waiting: Waiting) -> list[Value]:
     """An entry of `queued_tasks()`."""
     frame = waiting.continuation.innermost
     starts = -1 if waiting.kind == "reading" else _NEVER if waiting.wakes is None else int(waiting.wakes)
-    line = task.stack_of(waiting.continuation)[0].line
-    line += waiting.kind == "forked" and frame.site != START  # The body starts on the line after `fork`.
+    is_at_fork = waiting.kind == "forked" and frame.site != START
+    line = _first_line(task, frame) if is_at_fork else task.stack_of(waiting.continuation)[0].line
     size = sum(
         _FRAME_BYTES + program_size(each.routine.program.source) + value_size([*each.variables.values()], {})
         for each in waiting.continuation.frames
@@ -144,6 +146,16 @@ def describe(task: Task, waiting: Waiting) -> list[Value]:
     )
     place: list[Value] = [frame.routine.definer, frame.routine.names, line, frame.this]
     return [waiting.id, starts, 0, task.dialect.bg_ticks, waiting.owner, *place, min(size, _NEVER)]
+
+
+def _first_line(task: Task, frame: VerbFrame) -> int:
+    """Where a fork's body starts work: its first line, or in a `try` the first `except`, whose codes come first."""
+    lowered = lowered_form(frame.routine, task.dialect)
+    line, fork = lowered.sites[frame.site].place
+    match fork:
+        case n.Fork(body=[n.TryExcept(handlers=[handler, *_]), *_]):
+            return next(number for number, node in lowered.lines.items() if node is handler)
+    return line + 1
 
 
 def _find(task: Task, task_id: int, kinds: tuple[str, ...]) -> Waiting:

@@ -30,6 +30,7 @@ class ParsedCommand(NamedTuple):
     preposition: int  # See db/prepositions.py.
     iobjstr: str
     iobj: Obj
+    location: Obj  # Where the player typed it, wherever $do_command then moves them.
 
     @property
     def variables(self) -> Command:
@@ -65,7 +66,8 @@ def parse_command(db: Database, player: Obj, line: str) -> ParsedCommand | None:
     preposition, start, end = find_preposition(args)
     dobjstr, prepstr, iobjstr = " ".join(args[:start]), " ".join(args[start:end]), " ".join(args[end:])
     dobj, iobj = match_object(db, player, dobjstr), match_object(db, player, iobjstr)
-    return ParsedCommand(player, verb, args, argstr, dobjstr, dobj, prepstr, preposition, iobjstr, iobj)
+    location = db.objects[player].location if player in db.objects else NOTHING
+    return ParsedCommand(player, verb, args, argstr, dobjstr, dobj, prepstr, preposition, iobjstr, iobj, location)
 
 
 def match_object(db: Database, player: Obj, name: str) -> Obj:
@@ -110,11 +112,9 @@ def nearby_matches(db: Database, player: Obj, name: str) -> list[Obj]:
 
 def candidates(db: Database, command: ParsedCommand) -> Iterator[Candidate]:
     """Each verb of the command's name, in the order of search. The first with no misfits is the one to run."""
-    player = db.objects.get(command.player)
-    location = player.location if player else NOTHING
     for role, this in (
         ("player", command.player),
-        ("location", location),
+        ("location", command.location),
         ("dobj", command.dobj),
         ("iobj", command.iobj),
     ):
@@ -155,9 +155,8 @@ def find_verb(db: Database, command: ParsedCommand) -> Candidate | None:
     return None
 
 
-def find_huh(db: Database, player: Obj) -> Candidate | None:
+def find_huh(db: Database, command: ParsedCommand) -> Candidate | None:
     """The room's verb of last resort."""
-    record = db.objects.get(player)
-    room = record and db.objects.get(record.location)
+    room = db.objects.get(command.location)
     verb = room and db.callable_verb(room, "huh")
     return Candidate("location", room.id, verb, ()) if room and verb else None

@@ -60,7 +60,7 @@ class Commands:
     def _dispatch(self, queue: Queue, command: ParsedCommand, task_id: int) -> None:
         server, player = self.server, command.player
         if (found := find_verb(self.db, command)) is None:
-            found = self.find_huh(player)
+            found = self.find_huh(command)
             server.emit(NotUnderstood(player, command, found is not None))
         if found:
             server.call(task_id, found.verb, found.this, command.verb, [*command.args], command.variables, player)
@@ -68,8 +68,8 @@ class Commands:
             server.tell(player, "I couldn't understand that.")
             queue.last_task = 0
 
-    def find_huh(self, player: Obj) -> Candidate | None:
-        return find_huh(self.db, player)
+    def find_huh(self, command: ParsedCommand) -> Candidate | None:
+        return find_huh(self.db, command)
 
     def _run_intrinsic(self, queue: Queue, command: ParsedCommand) -> bool:
         name = intrinsic_named(command.verb)
@@ -119,7 +119,8 @@ class Commands:
         try:
             program = Program.compile("\n".join(draft.lines), self.server.dialect.syntax)
         except CompileError as error:
-            return [*error.messages(), f"{len(error.problems)} error(s).", "Verb not programmed."]
+            messages = error.messages()
+            return [*messages, f"{len(messages)} error(s).", "Verb not programmed."]
         self.db.replace_verb(verb, replace(verb, program=program))
         return ["0 error(s).", "Verb programmed."]
 

@@ -8,7 +8,7 @@ from moo_engine.db.objects import PLAYER
 from moo_engine.values.errors import E_INVARG, MooError
 from moo_engine.values.maps import Map
 from moo_engine.values.types import Obj, Value
-from moo_engine.world.command_parser import Candidate
+from moo_engine.world.command_parser import Candidate, ParsedCommand
 from moo_engine.world.commands import Commands
 from moo_engine.world.connections import Connection
 from moo_engine.world.input import Input
@@ -83,9 +83,9 @@ class ToastInput(Input):
 
 
 class ToastCommands(Commands):
-    def find_huh(self, player: Obj) -> Candidate | None:
+    def find_huh(self, command: ParsedCommand) -> Candidate | None:
         if not self.server.settings.integer("player_huh", 0):
-            return super().find_huh(player)
-        record = self.db.objects.get(player)
+            return super().find_huh(command)
+        record = self.db.objects.get(command.player)
         verb = record and self.db.callable_verb(record, "huh")
-        return Candidate("player", player, verb, ()) if verb else None
+        return Candidate("player", command.player, verb, ()) if verb else None
