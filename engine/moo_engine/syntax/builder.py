@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from lark import Token, Transformer
@@ -14,9 +15,15 @@ from moo_engine.values.types import SYSTEM, Obj, parse_digits, wrap
 
 Parts = list[Any]
 
+_LAST_OPERAND = {n.Binary: "right", n.Unary: "operand", n.Conditional: "alternative"}
+
 
 def _name(token: Token | None) -> str | None:
     return None if token is None else token.value
+
+
+def _has_optional(node: n.Node) -> bool:
+    return isinstance(node, n.ListOf) and any(type(item) is n.OptionalTarget for item in node.items)
 
 
 class Builder(Transformer[Token, Any]):
@@ -85,7 +92,18 @@ class Builder(Transformer[Token, Any]):
         return n.Conditional(p[0].start, p[2].end, p[0], p[1], p[2])
 
     def assign(self, p: Parts) -> n.Node:
-        return n.Assign(p[0].start, p[1].end, p[0], p[1])
+        target, value = p
+        # `{?a} = y` is an operand by itself, so in `x && {?a} = y` only the braces are assigned to.
+        outer, last = [], target
+        while (field := _LAST_OPERAND.get(type(last))) and getattr(last, field).end == last.end:
+            outer.append(last)
+            last = getattr(last, field)
+        if not _has_optional(last):
+            return n.Assign(target.start, value.end, target, value)
+        whole: n.Node = n.Assign(last.start, value.end, last, value)
+        for each in reversed(outer):
+            whole = replace(each, end=value.end, **{_LAST_OPERAND[type(each)]: whole})
+        return whole
 
     def assign_conditional(self, p: Parts) -> n.Node:
         return self.assign([self.conditional(p), p[3]])
@@ -147,6 +165,8 @@ class Builder(Transformer[Token, Any]):
         return n.Call(p[0].start_pos, p[2].end_pos, p[0].value, p[1])
 
     def group(self, p: Parts) -> Any:
+        if _has_optional(p[1]):
+            raise CompileError("", [Problem("syntax error", p[2].start_pos, p[2].end_pos, frozenset("="))])
         p[1].start, p[1].end = p[0].start_pos, p[2].end_pos
         return p[1]
 

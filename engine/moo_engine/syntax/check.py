@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from moo_engine.syntax import nodes as n
@@ -42,11 +44,20 @@ class Checker:
         self._loops: list[str | None] = []
         self._brackets = 0
         self._whole: n.Node | None = None
-        try:
-            for statement in body:
-                self._visit(statement, 0)
-        except _TooDeep:
-            pass
+        self.check(body)
+
+    def check(self, nodes: Sequence[n.Node]) -> None:
+        with suppress(_TooDeep):
+            self._visit_all(nodes, 0)
+
+    def enter(self, opener: str, name: str | None) -> None:
+        """Take what follows to be inside a construct that the program leaves unfinished."""
+        if opener in ("for", "while"):
+            self._loops.append(name and name.lower())
+        elif opener == "fork":
+            self._loops = []
+        elif opener == "[":
+            self._brackets += 1
 
     def _complain(self, node: n.Node, message: str) -> None:
         self.problems.append(Problem(message, node.start, node.end))
@@ -115,7 +126,7 @@ class Checker:
             case _:
                 self._visit_all(n.children(node), depth)
 
-    def _visit_all(self, nodes: list[n.Node] | tuple[n.Node, ...], depth: int) -> None:
+    def _visit_all(self, nodes: Sequence[n.Node], depth: int) -> None:
         for node in nodes:
             self._visit(node, depth)
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from moo_engine.syntax.check import Checker, Tree
+from moo_engine.syntax.nodes import Node
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.rules import Syntax
 
@@ -52,20 +55,60 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
         body: Any = parser.parse(source)
     except UnexpectedCharacters as error:
         problem = _bad_characters(source, error.pos_in_stream or 0)
-        further = _after_open_string(source, problem.end, syntax) if problem.message == "Missing quote" else []
-        raise CompileError(source, [problem, *further]) from None
+        earlier = _before(error.state, syntax, lenient)
+        if problem.message == "Missing quote":
+            problems = [problem, *_after_open_string(source, problem.end, syntax)]
+            listed = [*earlier, *[each for each in problems if each.end > problem.start]]
+            raise CompileError(source, problems, listed) from None
+        listed = [*earlier, problem]
+        # After a malformed token the real server sees the end of the program, which may come too soon.
+        if problem.message != "syntax error" and not _may_end(error.state):
+            listed.append(replace(problem, message="syntax error", line=CompileError(source, []).line_of(problem)))
+        raise CompileError(source, [problem], listed) from None
     except UnexpectedToken as error:
         token, expected = error.token, _describe(parser, error.accepts or error.expected)
         if token.type == "$END":
             end = len(source.rstrip())
-            raise CompileError(source, [Problem("syntax error", end, end, expected, at_end=True)]) from None
-        raise CompileError(source, [Problem("syntax error", token.start_pos, token.end_pos, expected)]) from None
+            problem = Problem("syntax error", end, end, expected, at_end=True)
+        else:
+            problem = Problem("syntax error", token.start_pos, token.end_pos, expected)
+        raise CompileError(source, [problem], [*_before(error.state, syntax, lenient), problem]) from None
     except CompileError as error:
         raise CompileError(source, error.problems) from None
     checker = Checker(body, syntax, lenient)
     if checker.problems:
         raise CompileError(source, checker.problems)
     return checker.tree
+
+
+def _before(state: Any, syntax: Syntax, lenient: bool) -> list[Problem]:
+    """The problems in what the parser had taken when it stopped, which the real server has by then reported."""
+    from lark import Token, UnexpectedToken
+    from lark import Tree as Repetition
+
+    if state.value_stack[-1:] == [")"]:
+        with suppress(UnexpectedToken, CompileError):  # Lark ends a call only once it sees what may follow one.
+            state.feed_token(Token("OPERATOR", "+"))
+    checker = Checker((), syntax, lenient)
+    for part, following in pairwise([*state.value_stack, None]):
+        if isinstance(part, Token):
+            checker.enter(
+                part.lower(), following if isinstance(following, Token) and following.type == "NAME" else None
+            )
+        else:
+            parts = part.children if isinstance(part, Repetition) else part if isinstance(part, tuple) else [part]
+            checker.check([each for each in parts if isinstance(each, Node)])
+    return [problem for problem in checker.problems if problem.message != "syntax error"]
+
+
+def _may_end(state: Any) -> bool:
+    from lark import Token, UnexpectedToken
+
+    try:
+        state.feed_token(Token("$END", ""), is_end=True)
+    except (UnexpectedToken, CompileError):
+        return False
+    return True
 
 
 def _after_open_string(source: str, end: int, syntax: Syntax) -> list[Problem]:

@@ -16,12 +16,14 @@ class Problem:
 
 
 class CompileError(Exception):
-    def __init__(self, source: str, problems: list[Problem]) -> None:
-        self.source, self.problems = source, problems
+    """`problems` are those worth showing. `listed` are all that the real server gives, where it gives more."""
+
+    def __init__(self, source: str, problems: list[Problem], listed: list[Problem] | None = None) -> None:
+        self.source, self.problems, self.listed = source, problems, listed or problems
 
     def messages(self) -> list[str]:
         """The lines that `set_verb_code()` and `eval()` return."""
-        return [f"Line {problem.line or self.line_of(problem)}:  {problem.message}" for problem in self.problems]
+        return [f"Line {problem.line or self.line_of(problem)}:  {problem.message}" for problem in self.listed]
 
     def line_of(self, problem: Problem) -> int:
         # The real server ends every line, so it meets the end of a program one line after the last.
