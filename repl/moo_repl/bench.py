@@ -42,6 +42,7 @@ class Bench:
         self._folder, self._encoding = folder, encoding
         with chdir(world_folder or folder):
             self.shell = Shell(_Printer(), anchored(os.fspath(world or DEFAULT_WORLD)), dialect, encoding)
+        self.shell.keeps_changes = False
         self._world: tuple[Session, World] | None = None
 
     @property

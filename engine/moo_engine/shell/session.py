@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from functools import wraps
 from pathlib import Path
@@ -72,6 +72,10 @@ class Session:
 
     def follow(self, former: Session) -> None:
         """Called before the start, with the world that the shell is leaving for this one."""
+
+    def members(self) -> Mapping[str, Session]:
+        """Itself, and any worlds that are linked to it."""
+        return {self.name: self}
 
     def hears(self, other: Session) -> bool:
         """Whether cells in this world show what happens in `other`."""
@@ -262,9 +266,9 @@ def session_for(server: Server, name: str, encoding: str) -> Session:
     return CoolSession(server, name, encoding)
 
 
-def open_session(name: str, dialect: str | None = None, encoding: str = "utf-8") -> Session:
-    """A session that is not yet started. Raises FormatError."""
-    if not formats.is_store(name):
+def open_session(name: str, dialect: str | None = None, encoding: str = "utf-8", *, keeps: bool = True) -> Session:
+    """A session that is not yet started. Unless it `keeps` its changes, a store is only read. Raises FormatError."""
+    if not (keeps and formats.is_store(name)):
         return session_for(open_server(name, dialect, encoding), name, encoding)
     from moo_engine.formats.store.places import open_store
 

@@ -46,6 +46,8 @@ class Status(NamedTuple):
 
 
 class Shell:
+    keeps_changes = True  # Whether a world that is opened from a store is written through to it.
+
     def __init__(
         self, front: FrontEnd, world: str = DEFAULT_WORLD, dialect: str | None = None, encoding: str = "utf-8"
     ) -> None:
@@ -157,7 +159,7 @@ class Shell:
         self._held.enter_context(self.session.exclusive())
 
     def open(self, name: str, dialect: str | None = None, encoding: str = "utf-8") -> Session:
-        session = open_session(name, dialect, encoding)
+        session = open_session(name, dialect, encoding, keeps=self.keeps_changes)
 
         def watch(event: Event) -> None:
             if self._session and self._session.hears(session):

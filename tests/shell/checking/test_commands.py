@@ -115,6 +115,15 @@ def test_only_what_tests_reach_is_covered(capsys, lamp_script, serving):
     assert "Tests reached 3 of 8 verb lines" in out
 
 
+@pytest.mark.parametrize("command", ["check", "test"])
+def test_a_store_is_only_read(command):
+    assert main(["convert", "minimal", "w.moodb"]) == 0
+    before = Path("w.moodb").read_bytes()
+    write("a.moo", '%world w.moodb\n#0.name = "changed";')
+    assert main([command, "a.moo", "--world", "w.moodb"]) == 0
+    assert Path("w.moodb").read_bytes() == before
+
+
 def test_a_cell_that_never_ends_is_stopped(capsys):
     write("a.moo", "while (1) endwhile")
     write("b.moo", "%assert 1")

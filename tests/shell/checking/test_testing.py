@@ -152,3 +152,20 @@ def test_a_test_can_be_interrupted(run):
     threading.Timer(0.1, run.shell.interrupt).start()
     assert run("%%test --ticks 2000000000\nlamp.lit = 1; while (1) endwhile").error == "Interrupted."
     assert run("lamp.lit").value == "0"
+
+
+def test_cool_is_tested_in_the_same_way(open_cells):
+    run = open_cells("cool")
+    run("%connect alice bob\nx = 3;")
+    assert "left side is 4" in run("%assert x == 3 && x + 1 == 5").error
+    assert "x - 3 is 0" in run("%assert x - 3").error
+    assert run("%%test\nalice> say hi\n  bob~ .*hi.*").shown.startswith("Passed")
+
+
+def test_linked_servers_are_taken_back_too(open_cells):
+    run = open_cells("cool")
+    counter = "object Counter\nnum n = 0;\nmethod bump\nn = n + 1;\nreturn n;\nendmethod\nendobject"
+    assert not run(f"%server east\n{counter}").error
+    bump = f"{run('Counter').value}@east.bump"
+    assert run(f"%server west\n%%test\n%assert {bump} == 1\n%link east down").error == ""
+    assert run(bump).value == "1"

@@ -78,7 +78,7 @@ class FileChecker:
 
     def _tree(self, folder: Path) -> Session:
         if folder not in self._trees:
-            self._trees = {folder: open_session(os.path.join(folder, ""), self.dialect, self.encoding)}
+            self._trees = {folder: open_session(os.path.join(folder, ""), self.dialect, self.encoding, keeps=False)}
         return self._trees[folder]
 
     def _file(self, path: Path) -> Iterator[Finding]:
@@ -103,7 +103,7 @@ class FileChecker:
 
     def _world(self, name: str) -> Iterator[Finding]:
         self.progress(f"Reading {name}")
-        session = open_session(name, self.dialect, self.encoding)
+        session = open_session(name, self.dialect, self.encoding, keeps=False)
         verbs = [verb for record in session.db.objects.values() for verb in record.verbs]
         self.files, self.verbs = self.files + 1, self.verbs + len(verbs)
         for finding in Checker(session, self.strict).verbs(verbs, self.progress):

@@ -29,7 +29,7 @@ from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.world.simulation import SimulationError
 
-_REHEARSED = "world object verb import connect disconnect as play wait seed checkpoint restore undo".split()
+_REHEARSED = "world server link object verb import connect disconnect as play wait seed checkpoint restore undo".split()
 _UNKNOWN_VALUE = 0
 
 
@@ -43,6 +43,8 @@ class _Body(NamedTuple):
 
 
 class Rehearsal(Shell):
+    keeps_changes = False
+
     def __init__(self, world: str, dialect: str | None, encoding: str, strict: bool) -> None:
         super().__init__(Silent(), world, dialect, encoding)
         self.found: list[Finding] = []

@@ -32,8 +32,6 @@ class Assertion:
 
     def check(self) -> None:
         """Raises CellError unless it is true."""
-        if self._program.syntax.parse:  # Another language, whose tree is not MOO's.
-            return self._require(self._run(self._program), "its value")
         match self._program.tree().body:
             case [n.Return(value=n.Assign(target=n.Variable() | n.Property() | n.Index()))]:
                 raise ShellError("This assigns, and does not compare.", "Write == to compare.", takes_back=True)
@@ -61,8 +59,9 @@ class Assertion:
         sides = self._evaluate(n.ListOf(claim.start, claim.end, (claim.left, claim.right)))
         assert isinstance(sides, list)
         left, right = sides
-        comparison = Program(f"return left {claim.operator} right;", self._program.syntax)
-        outcome = self._shell.session.simulation.run(comparison, {"left": left, "right": right}).outcome
+        session, scope = self._shell.session, {"left": left, "right": right}
+        comparison = session.server.compile_cell(f"left {claim.operator} right", scope, session.player)
+        outcome = session.simulation.run(comparison, scope, session.player).outcome
         if isinstance(outcome, Returned) and outcome.value:
             return
         remark = _difference(left, right) if claim.operator == "==" else ""
@@ -87,6 +86,8 @@ class Assertion:
         return value
 
     def _source(self, part: n.Expression) -> str:
+        if self._program.syntax.parse:  # Another language, which MOO's listing would misspell.
+            return self._text[part.start : part.end]
         return unparse((n.Evaluate(0, 0, part),), self._program.tree().spellings, self._program.syntax)[0][:-1]
 
     def _failure(self, values: list[tuple[str, Value]], remark: str = "") -> CellError:

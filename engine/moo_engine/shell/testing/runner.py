@@ -49,6 +49,8 @@ class Silent(FrontEnd):
 class Runner(Shell):
     """For one document. `timeout` is for each test, and for each other piece of a cell."""
 
+    keeps_changes = False
+
     def __init__(
         self, world: tuple[str, str | None, str], report: Callable[[Case], None], coverage: Coverage | None,
         timeout: float,

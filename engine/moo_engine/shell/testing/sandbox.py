@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import replace
 
 from moo_engine.formats.packing import pack_task, unpack_task
@@ -18,18 +19,29 @@ _TICKS_PER_START = 15  # So that tasks which do nothing but wait again use up th
 @contextmanager
 def sandbox(session: Session) -> Iterator[Session]:
     """A session on the simulated clock, which no one watches and nothing stores."""
-    server = _copy_of(session.server) if session.tcp else session.server
-    snapshot, wiring = server.snapshot(), (server.watchers, server.on_rest, server.dump)
-    server.watchers, server.on_rest, server.dump = [], None, None
+    if session.tcp:
+        original, session = session, type(session)(_copy_of(session.server), session.name, session.encoding)
+        session.variables.update(original.variables)
+        session.current, session.programmer = original.current, original.programmer
+    with ExitStack() as afterwards:
+        for member in session.members().values():
+            afterwards.enter_context(_unwired(member))
+        afterwards.callback(session.return_to, session.moment())
+        session.server.clock.stopped_at = session.server.now()
+        yield session
+
+
+@contextmanager
+def _unwired(session: Session) -> Iterator[None]:
+    """Its journal forgets the time between, too, so that `%undo` finds nothing there to take back."""
+    server, mark = session.server, session.db.mark()
+    wiring = server.watchers, server.on_rest, server.dump, session.simulation
+    server.watchers, server.on_rest, server.dump, session.simulation = [], None, None, copy(session.simulation)
     try:
-        server.clock.stopped_at = server.now()
-        inner = type(session)(server, session.name, session.encoding)
-        inner.variables, inner.current, inner.programmer = dict(session.variables), session.current, session.programmer
-        yield inner
+        yield
     finally:
-        server.restore(snapshot)
-        server.db.rewind(snapshot.mark)
-        server.watchers, server.on_rest, server.dump = wiring
+        server.db.rewind(mark)
+        server.watchers, server.on_rest, server.dump, session.simulation = wiring
 
 
 def _copy_of(server: Server) -> Server:

@@ -100,7 +100,8 @@ class _Trial(Shell):
         self._failed: list[events.TaskFailed] = []
         self._recalled: list[Said] = []  # The last exchange, to show beside a failure that has none of its own.
         self._known = {name.lower() for name in session.players()}
-        session.server.watchers.append(self._watch)
+        for member in session.members().values():
+            member.server.watchers.append(self._watch)
 
     @property
     def is_running(self) -> bool:
@@ -169,7 +170,7 @@ class _Trial(Shell):
     def _run_piece(self, piece: cells.Piece, splitter: cells.Splitter) -> View | None:
         if isinstance(piece, cells.MagicCall):
             magic = find_magic(piece.name)
-            if magic.name in _LASTING or magic.group == "other worlds":
+            if magic.name in _LASTING or (magic.group == "other worlds" and magic.name != "link"):
                 hint = (
                     "A line holding only a period ends a test." if magic.name == "test" else "Put it before the test."
                 )
