@@ -14,6 +14,7 @@ from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef import is_objdef
 
 NOTEBOOK, SCRIPT = ".ipynb", ".moo"
+_COOL_METHOD = re.compile(r"^[ \t]*endmethod\b", re.MULTILINE | re.IGNORECASE)
 _DUMP_END = re.compile(r'^"\*\*\*finished\*\*\*\s*$', re.MULTILINE)
 
 
@@ -52,6 +53,8 @@ def defines_objects(document: Document) -> bool:
     if document.path.suffix.lower() == NOTEBOOK:
         return False
     text = document.cells[0].text
+    if _COOL_METHOD.search(text):  # A script for a COOL world may start with `object` too.
+        return False
     return is_objdef(text) or text.lstrip().startswith(HEADING) or _DUMP_END.search(text) is not None
 
 

@@ -76,6 +76,11 @@ def test_check_goes_through_a_folder(capsys):
     ]  # fmt: skip
 
 
+def test_check_compiles_a_cool_script(capsys):
+    write("a.moo", "object A\nmethod f\n1 +;\nendmethod\nendobject\n")
+    assert check(capsys, "a.moo", "--world", "cool") == [("a.moo", 0, 3, "syntax")]
+
+
 def test_check_reads_dump_output(capsys):
     lines = [
         "@create $thing named box:box",
