@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from moo_engine import World
-from tests.served import CASES, Client, python_command, serving
+from tests.served import CASES, Client, logins, python_command, serving
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
 
@@ -95,6 +95,19 @@ def test_endless_output_to_a_client_that_never_reads(server, alice, client):
             time.sleep(0.02)
         assert waiting <= 65_536 + 300
         wizard.ask(";boot_player(player);")
+
+
+def test_a_student_cannot_fill_the_memory_with_properties(tmp_path):
+    (tmp_path / "roster.csv").write_text("Ada\nBo\n")
+    with serving(tmp_path, "--class", "roster.csv", AS=CAP) as server, ExitStack() as stack:
+        ada, bo = (stack.enter_context(closing(Client(server.port))) for _ in range(2))
+        passwords = logins(tmp_path / "starter-logins.csv")
+        bo.send(f'connect Bo {passwords["Bo"]}\r\n;;{BIG} add_property(player, "big", s, {{player, ""}});')
+        bo.until("=> ")
+        keep = 'add_property(player, tostr("p", i), s + tostr(i), {player, ""});'
+        ada.send(f"connect Ada {passwords['Ada']}\r\n;;{BIG} for i in [1..60] {keep} suspend(0); endfor")
+        ada.until("to E_QUOTA")
+        assert bo.ask(";length(player.big)") == "=> 16777216"
 
 
 def test_a_line_of_ten_megabytes(alice):

@@ -6,11 +6,12 @@ process, and tasks are weighed only when that has grown.
 
 from __future__ import annotations
 
+import os
+import sys
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from sys import getsizeof
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from moo_engine.values.errors import E_QUOTA, MooError
@@ -41,7 +42,7 @@ class MemoryGuard:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        done = threading.Event()
+        done, self._at_rest = threading.Event(), 0
         threading.Thread(target=self._watch, args=(done,), name="moolab memory", daemon=True).start()
         try:
             yield
@@ -49,14 +50,8 @@ class MemoryGuard:
             done.set()
 
     def _watch(self, done: threading.Event) -> None:
-        process = None
-        while not done.wait(_LOOK_SECONDS):
-            if process is None:
-                from psutil import Process
-
-                process = Process()
-                self._at_rest = 0
-            self._size = size = process.memory_info().rss
+        for size in _sizes_until(done):
+            self._size = size
             self._at_rest, self._weighed_at = min(self._at_rest or size, size), min(self._weighed_at or size, size)
             if size - self._at_rest > MOST_TASK_GROWTH:
                 self._server.task.meter.halt("memory")
@@ -64,7 +59,7 @@ class MemoryGuard:
 
     def rest(self) -> None:
         """Call between tasks."""
-        self._at_rest = self._size
+        self._at_rest = self._at_rest and self._size
         if self._size - self._weighed_at > _WEIGH_AFTER:
             self.trim()
 
@@ -97,6 +92,23 @@ class MemoryGuard:
     def _announce(self, owner: Obj, start: str) -> None:
         self._server.log(message := f"{start} may hold only {MOST_HELD // MEGABYTE} MB between them.", True)
         self._server.tell(owner, message)
+
+
+def _sizes_until(done: threading.Event) -> Iterator[int]:
+    """The resident size of this process, at intervals."""
+    if done.wait(_LOOK_SECONDS):
+        return
+    if sys.platform == "linux":  # psutil takes 15 ms to import, and Python's lock from a task several times a look.
+        with open("/proc/self/statm", "rb", buffering=0) as file:
+            while not done.is_set():
+                yield int(os.pread(file.fileno(), 100, 0).split()[1]) * os.sysconf("SC_PAGE_SIZE")
+                done.wait(_LOOK_SECONDS)
+    else:
+        from psutil import Process
+
+        while not done.is_set():
+            yield Process().memory_info().rss
+            done.wait(_LOOK_SECONDS)
 
 
 def _excess(holdings: list[tuple[Obj, list[Any], _T]]) -> dict[Obj, list[_T]]:
@@ -143,7 +155,7 @@ def _weigh(values: list[Any], seen: dict[int, object]) -> int:
             elif isinstance(item, str | list | Extension) and id(item) not in seen:
                 seen[id(item)] = item
                 if isinstance(item, str):
-                    total += getsizeof(item)
+                    total += sys.getsizeof(item)
                 else:
                     pending.append(item if isinstance(item, list) else item.parts())
     return total

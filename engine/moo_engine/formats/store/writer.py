@@ -11,6 +11,7 @@ from moo_engine.formats.store.entries import Entries
 from moo_engine.formats.store.file import StoreFile
 
 _GATHERING_SECONDS = 0.25
+_FIRST_COPY_SECONDS = 0.5  # So that it does not compete with the first login.
 _RETRY_SECONDS = 1.0
 
 
@@ -58,7 +59,8 @@ class Writer:
         while not is_last:
             with self._state:
                 self._state.wait_for(lambda: self._waiting or self.failure or self._is_urgent())
-                self._state.wait_for(self._is_urgent, _RETRY_SECONDS if self.failure else _GATHERING_SECONDS)
+                pause = _FIRST_COPY_SECONDS if self._waiting.is_whole else _GATHERING_SECONDS
+                self._state.wait_for(self._is_urgent, _RETRY_SECONDS if self.failure else pause)
                 changes, self._waiting = self._waiting, Changes()
                 ticket, is_last = self._asked, self._is_ending
             if changes or self.failure:
