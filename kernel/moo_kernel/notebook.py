@@ -130,8 +130,8 @@ class Notebook(FrontEnd):
         self._publish("display_data", {"data": {"text/plain": text, "text/html": to_html(group)}, "metadata": {}})
 
     def _send_progress(self) -> None:
-        """It has no plain text, since it is no part of what the cell printed."""
+        """Its plain text is empty, since it is no part of what the cell printed."""
         kind = "update_display_data" if self._progress_id else "display_data"
         self._progress_id, self._shown_progress = self._progress_id or uuid.uuid4().hex, self._progress
-        data = {"text/html": to_html(v.Notice(self._progress))} if self._progress else {}
+        data = {"text/plain": "", "text/html": self._progress and to_html(v.Notice(self._progress))}
         self._publish(kind, {"data": data, "metadata": {}, "transient": {"display_id": self._progress_id}})

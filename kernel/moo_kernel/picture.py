@@ -7,7 +7,7 @@ import textwrap
 from collections import defaultdict
 from html import escape
 
-from moo_engine.shell.views import Map, Room, visible
+from moo_engine.shell.views import Map, Room, columns, visible
 from moo_kernel.colours import COLOURS, GREY
 
 # A point is a complex number: x + yj.
@@ -48,7 +48,9 @@ def _shortened(text: str, letters: int) -> str:
 
 def _caption(room: Room) -> list[tuple[str, str]]:
     """Each line in a room's box, with its attributes."""
-    title = textwrap.wrap(_shortened(room.title, 200), _ROOM_LETTERS, max_lines=3, placeholder="…")
+    name = _shortened(room.title, 200)
+    letters = _ROOM_LETTERS // 2 if columns(name) > len(name) else _ROOM_LETTERS  # Some letters are twice as wide.
+    title = textwrap.wrap(name, letters, max_lines=3, placeholder="…")
     lines = [(line, f'fill="{_INK}" font-weight="bold"') for line in title]
     shown = room.occupants if len(room.occupants) <= _MOST_OCCUPANTS else room.occupants[: _MOST_OCCUPANTS - 1]
     lines += [(_shortened(name, _ROOM_LETTERS), f'fill="{COLOURS.get(style, _INK)}"') for name, style in shown]

@@ -14,7 +14,7 @@ from moo_engine.formats.files import read_text
 from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.layout import plain_text
 from moo_engine.shell.shell import Shell
-from moo_engine.shell.views import Failure, View
+from moo_engine.shell.views import Failure, View, visible
 
 STANDARD_INPUT = Path("-")
 
@@ -23,12 +23,21 @@ class Plain(FrontEnd):
     def __init__(self) -> None:
         self.write_error: OSError | None = None
         self.stop: Callable[[], None] = lambda: None  # Ends the running cell.
+        self._has_progress = False
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
 
     def show(self, view: View) -> None:
         if text := plain_text(view):
+            self.progress("")
             self.write(text + "\n", sys.stderr if isinstance(view, Failure) else sys.stdout)
+
+    def progress(self, text: str) -> None:
+        if (text or self._has_progress) and sys.stderr.isatty():
+            from shutil import get_terminal_size
+
+            self.write(f"\r\x1b[K{visible(text)[: get_terminal_size().columns - 1]}", sys.stderr)
+            self._has_progress = bool(text)
 
     def write(self, text: str, stream: TextIO) -> None:
         try:

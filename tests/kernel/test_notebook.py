@@ -49,7 +49,8 @@ def test_progress_is_one_output_that_is_emptied(front, sent):
         front.flush()
     assert [kind for kind, _ in sent] == ["display_data", "update_display_data", "update_display_data"]
     assert len({content["transient"]["display_id"] for _, content in sent}) == 1
-    assert "2 of 2" in sent[1][1]["data"]["text/html"] and sent[2][1]["data"] == {}
+    assert "2 of 2" in sent[1][1]["data"]["text/html"] and not any(sent[2][1]["data"].values())
+    assert [content["data"]["text/plain"] for _, content in sent] == ["", "", ""]
 
 
 def test_a_secret_is_asked_for_as_one_and_not_shown(front, sent):

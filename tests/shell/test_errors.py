@@ -27,6 +27,25 @@ import pytest
         ("here:look;", "needs its brackets"),
         ("say hello", "> say hello"),
         ("zed> say hello there", "%connect zed"),
+        ("%connect alice\nalice>say hello", "write: alice> say hello"),
+        ("%connect alice\n%disconnect\nalice> say hello", "%connect alice"),
+        ("%%verb $room:v\nreturn 1;\n> look", "only a period"),
+        ("%%verb $room:v\nreturn 1;\n%connect alice", "only a period"),
+        ("%connect alice\n%%object a $thing\nalice> take a", "only a period"),
+        ("if (1)\n%wait 5\nendif", "inside a block"),
+        ('"hello', '> "hello'),
+        (":waves", "> :waves"),
+        ("%%object a $thing\nlocation: here\nverb kick (this none none)\nendverb\n.\nkick a", "> kick a"),
+        (".program me:v", "> .program me:v"),
+        ("wait 60", "%wait 60"),
+        ("?here", "here?"),
+        ("?", "%help"),
+        ('%%object a $thing\ndescription = "x";', "property description ="),
+        ("%%object a $thing\nproperty n = 1 + 2;", "is a literal"),
+        ('%%object a "big box"', "is a string, not an object.\nUsage: %%object NAME PARENT"),
+        ("1;\n2;\n%show 1 / 0", "Cell, line 3:"),
+        ("%wait 5 fortnights", "not a length of time"),
+        ('{"灯籠", 1 / 0}', "1 / 0}\n             ^^^^^"),
         ("{1}[0]", "counts from 1"),
         ("{1}[2]", "has 1 item"),
         ("here.descripton", 'Did you mean "description"?'),
@@ -80,3 +99,15 @@ def test_runaway_recursion_is_folded(run):
     text = run.fails("%%verb $room:r\nreturn this:r();\n.\nhere:r()")
     assert "48 more times" in text
     assert len(text.splitlines()) < 12
+
+
+@pytest.mark.parametrize("command", ["@program", "> .program"])
+def test_a_pasted_verb_that_does_not_compile_is_explained(run, command):
+    text = run(f"%connect alice\n@verb me:v this none this\n{command} me:v\nx = 1;\nx += 1;\n.")
+    assert "alice: Line 2:  syntax error" in text
+    assert "Line 2:  Syntax error\n    x += 1;\n       ^" in text and "x = x + 1;" in text
+
+
+def test_cell_code_gets_only_the_compilers_messages(run):
+    run("%connect Wizard")
+    assert run('set_verb_code($room, 1, {"x += 1;"})') == '=> {"Line 1:  syntax error"}'

@@ -157,7 +157,7 @@ def test_control_characters_stay_text(run, cell):
         ("%shwo box", "Did you mean %show?"),
         ("%show", "Usage: %show OBJ"),
         ("%verb $room:x", "written %%verb"),
-        ("%show 5", "5, not an object"),
+        ("%show 5", "5 is an integer, not an object"),
         ("%show #9999", "no object #9999"),
         ("%list $room:anounce", 'Did you mean "announce"?'),
         ("%%verb $room:x this around any\n", "not a preposition"),

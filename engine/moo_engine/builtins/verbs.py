@@ -168,6 +168,7 @@ def set_verb_code(task: Task, object_: Obj, verb: Value, code: list[Any]) -> lis
     try:
         program = Program.compile("\n".join(code), task.dialect.syntax)
     except CompileError as error:
+        task.host.code_refused(error)
         return error.messages()
     task.db.replace_verb(old, replace(old, program=program))
     return []

@@ -13,14 +13,14 @@ from moo_engine.db.database import Database
 from moo_engine.db.objects import Object, Verb
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument
-from moo_engine.shell.results import short_literal
+from moo_engine.shell.results import describe_type, short_literal
 from moo_engine.shell.spelling import did_you_mean
 from moo_engine.values.types import SYSTEM, Obj, Value
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_000}
+_UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_536_000}
 
 
 def unquoted(text: str) -> str:
@@ -30,13 +30,14 @@ def unquoted(text: str) -> str:
 
 
 def find_object(shell: Shell, text: str) -> Object:
-    return as_object(shell, text, shell.evaluate(text))
+    return as_object(shell, text, shell.evaluate(text, shell.line))
 
 
 def as_object(shell: Shell, text: str, value: Value) -> Object:
     """The object that is the value of `text`."""
     if type(value) is not Obj:
-        raise ShellError(f"{text} is {short_literal(value)}, not an object.")
+        shown = describe_type(value) if short_literal(value) == text else short_literal(value)
+        raise ShellError(f"{text} is {shown}, not an object.")
     if (record := shell.session.db.objects.get(value)) is None:
         raise ShellError(f"There is no object {value}." + ("" if text == str(value) else f" It is what {text} names."))
     return record
@@ -100,10 +101,12 @@ def _integer(shell: Shell, text: str) -> int:
 
 def _seconds(shell: Shell, text: str) -> float:
     """A number, a number with a unit as in `5m`, or an expression."""
-    if number := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+) ?([smhdwy])?", text):
-        seconds: object = float(number[1]) * _UNITS[number[2] or "s"]
+    if number := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+) *([a-z]*)", text.lower()):
+        unit = number[2][:-1] if len(number[2]) > 2 and number[2].endswith("s") else number[2]
+        sizes = [size for name, size in _UNITS.items() if name.startswith(unit)]
+        seconds: object = float(number[1]) * sizes[0] if sizes else None
     else:
-        seconds = shell.evaluate(text)
+        seconds = shell.evaluate(text, shell.line)
     if not isinstance(seconds, int | float) or not 0 <= seconds < math.inf:
         raise ShellError(f"{text} is not a length of time.", "Give seconds, or a unit as in 5m, 2h or 1d.")
     return seconds
@@ -140,5 +143,6 @@ PlayerName = Annotated[
     ),
 ]
 ObjectRef = Annotated[Object, Argument("OBJ", find_object, _objects, greedy=True)]
+Parent = Annotated[Object, Argument("PARENT", find_object, _objects)]
 NewVerb = Annotated[VerbName, Argument("OBJ:NAME", _verb_name, _verbs)]
 VerbRef = Annotated[Verb, Argument("OBJ:VERB", find_verb, _verbs)]

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from moo_engine.shell.views import VOICES, Notice, Said, Transcript, View
+from moo_engine.shell.progress import Stopwatch
+from moo_engine.shell.views import VOICES, Notice, Said, Span, Transcript, View
 from moo_engine.world import events
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_HELD_LINES = 5000
 _BAFFLED = re.compile("understand that|^Try this instead")  # What cores say when a `huh` verb gives up too.
+_LAST_DATE = 250_000_000_000  # Python has no dates much later.
 _MOST_FAILURES = 5  # Explained in one cell; the rest are counted.
 
 
@@ -29,6 +32,8 @@ class Audience:
         self._explained: set[tuple[object, ...]] = set()
         self._unexplained = 0
         self._muted = False
+        self._stopwatch: Stopwatch | None = None  # Started when a cell first pauses.
+        self._first_time = 0.0  # The world's, at that moment.
         self._doubt: events.NotUnderstood | None = None  # About the line that was last typed.
 
     def voice(self, who: str) -> str:
@@ -53,8 +58,11 @@ class Audience:
         match event:
             case events.Polled() if self._shell.is_running:
                 self.flush()
+                self._report_progress()
             case events.TaskFailed():
                 self._explain(event)
+            case events.NotProgrammed() if event.player in session.server.connections:
+                self._explain_syntax(event)
             case events.Sent() if not self._muted:
                 self._lines.append(Said(event.label, self.voice(event.label), event.line, event.source))
             case events.Undelivered() if event.player is session.server.task.player is session.player:
@@ -68,6 +76,17 @@ class Audience:
                 self.flush()
             else:  # A served world goes on between cells, with no one watching.
                 del self._lines[: _MOST_HELD_LINES // 2]
+
+    def _report_progress(self) -> None:
+        server, stopwatch = self._shell.session.server, self._stopwatch
+        if stopwatch is None:
+            self._stopwatch, self._first_time = Stopwatch(), server.now()
+        elif stopwatch.is_due():
+            has_moved = server.clock.simulated and self._first_time < server.now() < _LAST_DATE
+            clock = (
+                f"; the clock is at {datetime.fromtimestamp(server.now(), UTC):%Y-%m-%d %H:%M:%S}" if has_moved else ""
+            )
+            self._shell.front.progress(stopwatch.text(f"Running{clock}"))
 
     def _offer_explanation(self, event: events.Event) -> None:
         if type(event) is events.NotUnderstood:
@@ -93,6 +112,20 @@ class Audience:
             self._explained.add(key)
             self._remarks.append(task_failure(self._shell.session, failure, event.player))
 
+    def _explain_syntax(self, event: events.NotProgrammed) -> None:
+        from moo_engine.shell.diagnostics import syntax_failure
+
+        session, key = self._shell.session, (event.error.source,)
+        if (
+            session.server.connections[event.player].wire.simulated
+            and key not in self._explained
+            and len(self._explained) < _MOST_FAILURES
+        ):
+            self._explained.add(key)
+            failure = syntax_failure(session, event.error)
+            title = Span(f"In the code that {session.name_of(event.player)} gave for a verb:", "dim")
+            self._remarks.append(failure._replace(lines=[title, *failure.lines]))
+
     def flush(self) -> None:
         lines, remarks, self._lines, self._remarks = self._lines, self._remarks, [], []
         for view in [Transcript(lines), *remarks] if lines else remarks:
@@ -103,5 +136,5 @@ class Audience:
             count = self._unexplained
             self._remarks.append(Notice(f"{count} more task{'s' * (count > 1)} failed.", "warning"))
         self._explained.clear()
-        self._unexplained = 0
+        self._unexplained, self._stopwatch = 0, None
         self.flush()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from moo_engine.db.objects import CHOWN, DEBUG, EXECUTE, READ, Object, Verb
 from moo_engine.db.prepositions import NO_PREPOSITION, preposition_name
@@ -13,7 +14,7 @@ from moo_engine.shell.session import Session
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import MooError
-from moo_engine.values.types import NOTHING, SYSTEM, Obj
+from moo_engine.values.types import NOTHING, Obj
 
 Specifiers = tuple[str, int, str]
 METHOD: Specifiers = ("this", NO_PREPOSITION, "this")  # No command can match it.
@@ -141,16 +142,51 @@ def _put_property(session: Session, record: Object, definition: PropertyDefiniti
         db.set_property_info(record, key, wanted.owner, wanted.perms)
 
 
-def last_run(session: Session, key: str, name: str) -> list[Any]:
-    """The object that `name` was made as, with the properties and verbs that it was given."""
-    made: Any = session.server.names.get(key)
-    named = session.db.value(SYSTEM, name[1:].lower()) if name[0] == "$" else None
-    if type(made) is list and len(made) == 3 and type(made[0]) is Obj and (name[0] != "$" or made[0] is named):
-        # LambdaCore keeps a recycled object's number in use, as garbage.
-        record = session.db.objects.get(made[0])
-        if record is None or record.parent is not session.db.value(SYSTEM, "garbage"):
-            return made
-    return [named if type(named) is Obj else None, [], []]
+class Run(NamedTuple):
+    """What `%%object` or `%import` last made under a name, and the members that it gave it."""
+
+    record: Object | None = None
+    properties: Sequence[str] = ()
+    verbs: Sequence[str] = ()
+    is_adopted: bool = False  # No run made it: the `$name` was there already.
+
+
+def _key(name: str) -> str:
+    return f"object {name.lower()}"  # No variable can have this name.
+
+
+def remember_run(session: Session, name: str, record: Object, properties: list[str], verbs: list[str]) -> None:
+    session.server.names[_key(name)] = [record.id, properties, verbs, record.name]
+
+
+def forget_runs(session: Session, new: Object) -> None:
+    """A number that was recycled no longer stands for what earlier runs made."""
+    names = session.server.names
+    for key, made in names.items():
+        if key.startswith(_key("")) and type(made) is list and len(made) == 4 and made[0] is new.id:
+            names[key] = [new.id, [], [], 0]
+
+
+def last_run(session: Session, name: str) -> Run:
+    """A number proves nothing by itself: LambdaCore gives a recycled one to the next object, and so can a wizard."""
+    db, now = session.db, session.resolve(name)
+    named = db.objects.get(now) if type(now) is Obj else None
+    made: Any = session.server.names.get(_key(name))
+    if type(made) is list and len(made) == 4 and type(made[0]) is Obj:
+        number, properties, verbs, title = made
+        if name[0] != "$" or number is now:
+            record = db.objects.get(number)
+            if record and (
+                record.name == title
+                or any(each.lower() in properties for each in record.defined)
+                or any(signature(each.names, specifiers_of(each)) in verbs for each in record.verbs)
+            ):
+                return Run(record, properties, verbs)
+        if named and named.name == title and number not in db.objects:  # It was renumbered.
+            return Run(named, properties, verbs)
+        if number is now:
+            return Run()
+    return Run(named, is_adopted=True) if named and name[0] == "$" else Run()
 
 
 def signature(names: str, specifiers: Specifiers) -> str:

@@ -7,7 +7,7 @@ from itertools import groupby
 from moo_engine.shell.runtime_hints import runtime_hints
 from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.syntax_hints import syntax_hints
-from moo_engine.shell.views import Failure, Span, Text, visible
+from moo_engine.shell.views import Failure, Span, Text, columns, visible
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.unparse import unparse
@@ -31,7 +31,7 @@ def excerpt(source: str, start: int, end: int) -> list[Text]:
     )
     before = "…" * (left > first) + before.lstrip()
     line = (before + marked + after).rstrip() + "…" * (right < last)
-    return [["    ", Span(line, "code")], Span(" " * (4 + len(before)) + "^" * max(1, len(marked)), "error")]
+    return [["    ", Span(line, "code")], Span(" " * (4 + columns(before)) + "^" * max(1, columns(marked)), "error")]
 
 
 @replaceable

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from difflib import unified_diff
+from typing import Any
 
 from moo_engine.db.journal import Mark
 from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Slot, Verb, letters
@@ -76,12 +77,26 @@ def _property(session: Session, key: str, old: Object, new: Object) -> Iterator[
     if was_defined != is_defined:
         yield from _change(f".{key} =", shown(before) if was_defined else None, shown(after) if is_defined else None)
         return
-    if not equal(before and before.value, after and after.value, case_matters=True):
-        yield from _change(f".{key}:", shown(before), shown(after))
+    was, now = before and before.value, after and after.value
+    if not equal(was, now, case_matters=True):
+        same = 0 if key == "password" else _long_common_start(was, now)
+        if same and isinstance(was, str | list) and isinstance(now, str | list):
+            yield from _change(f".{key}[{same + 1}..$]:", *[short_literal(each[same:], 200) for each in (was, now)])
+        else:
+            yield from _change(f".{key}:", shown(before), shown(after))
     if before and after and (before.owner, before.perms) != (after.owner, after.perms):
         yield from _change(
             f".{key}:", *[f"{s.owner} {quote(letters(s.perms, PROPERTY_BITS))}" for s in (before, after)]
         )
+
+
+def _long_common_start(one: Any, other: Any) -> int:
+    """How many items two lists or strings start with in common, if showing those would bury the change."""
+    if type(one) is not type(other) or type(one) not in (str, list):
+        return 0
+    pairs = enumerate(zip(one, other, strict=False))
+    same = next((place for place, (a, b) in pairs if not equal(a, b, case_matters=True)), min(len(one), len(other)))
+    return same if short_literal(one[:same], 80).endswith("…") else 0
 
 
 def _by_name(record: Object) -> dict[tuple[str, int], Verb]:

@@ -51,7 +51,7 @@ def _said(said: v.Said) -> Line:
 
 
 def _width(line: Line) -> int:
-    return sum([len(span.text) for span in line])
+    return sum([v.columns(span.text) for span in line])
 
 
 def _columns(rows: list[list[Line]]) -> list[Line]:

@@ -12,8 +12,8 @@ from inspect import Parameter, cleandoc, signature
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from moo_engine.shell.cells import MagicCall
-from moo_engine.shell.errors import ShellError
-from moo_engine.shell.views import View
+from moo_engine.shell.errors import CellError, ShellError
+from moo_engine.shell.views import Span, View
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
@@ -104,11 +104,20 @@ class Magic:
             texts[len(parameters) - 1 :] = ["".join([word.gap + word.text for word in rest]).lstrip()]
         if not sum([each.default is each.empty for each in parameters]) <= len(texts) <= len(parameters):
             raise self._misuse(f"{self.title} was given too {'many' if len(texts) > len(parameters) else 'few'} words.")
-        values = [self.argument(each).parse(shell, text) for each, text in zip(parameters, texts, strict=False)]
-        named = {each.name: text is None or self.argument(each).parse(shell, text) for each, text in options}
+        values = [self._parse(shell, each, text) for each, text in zip(parameters, texts, strict=False)]
+        named = {each.name: text is None or self._parse(shell, each, text) for each, text in options}
         if call.body is not None:
             named["body"] = Body(call.body, call.line + 1)
         return self.function(shell, *values, **named)
+
+    def _parse(self, shell: Shell, parameter: Parameter, text: str) -> Any:
+        try:
+            return self.argument(parameter).parse(shell, text)
+        except CellError as error:
+            lines = error.failure.lines
+            if len(lines) == 1 or type(error) is CellError:  # It gives no advice, or advice on code alone.
+                error.failure = error.failure._replace(lines=[*lines, Span(f"Usage: {self.usage}", "hint")])
+            raise
 
     def _separate(self, found: list[Word]) -> tuple[list[Word], list[tuple[Parameter, str | None]]]:
         given, known = [], self.options

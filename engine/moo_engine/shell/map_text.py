@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from moo_engine.shell.views import Map, Room, Span, visible
+from moo_engine.shell.views import Map, Room, Span, columns, visible
 
 _WIDEST, _GAP, _HEIGHT = 22, 3, 5
 _LINES = {(1, 0): "───", (0, 1): "│", (1, 1): "╲", (1, -1): "╱"}
@@ -24,9 +24,15 @@ def map_lines(view: Map) -> list[list[Span]]:
     canvas: dict[tuple[int, int], Span] = {}
 
     def put(x: int, y: int, text: str, style: str = "dim") -> None:
-        canvas.update({(x + place, y): Span(character, style) for place, character in enumerate(text)})
+        for character in text:
+            if not (width := columns(character)):  # An accent goes with the letter before it.
+                canvas[x - 1, y] = Span(canvas[x - 1, y].text + character, style)
+            canvas.update({(x + place, y): Span("" if place else character, style) for place in range(width)})
+            x += width
 
-    inner = min(_WIDEST, max([max(len(room.title), _people_width(room)) for room in view.rooms], default=0))
+    inner = min(
+        _WIDEST, max([max(columns(visible(room.title)), _people_width(room)) for room in view.rooms], default=0)
+    )
     pitch = inner + 4 + _GAP
     for room in view.rooms:
         x, y = room.column * pitch, room.row * _HEIGHT
@@ -36,7 +42,7 @@ def map_lines(view: Map) -> list[list[Span]]:
         used = 0
         for person in room.occupants:
             put(x + 2 + used, y + 2, text := _fit(person.text, inner - used), person.style)
-            used += len(text) + 1
+            used += columns(text) + 1
     joined = {(way.source, way.target) for way in view.ways}
     for source, target in joined:
         one, other = view.rooms[source], view.rooms[target]
@@ -50,12 +56,17 @@ def map_lines(view: Map) -> list[list[Span]]:
 
 
 def _people_width(room: Room) -> int:
-    return sum([len(person.text) + 1 for person in room.occupants]) - 1
+    return sum([columns(visible(person.text)) + 1 for person in room.occupants]) - 1
 
 
 def _fit(text: str, width: int) -> str:
     text = visible(text)
-    return text if len(text) <= width else text[: max(0, width - 1)] + "…" * (width > 0)
+    if columns(text) <= width:
+        return text
+    text = text[: max(0, width)]
+    while text and columns(text) >= width:
+        text = text[:-1]
+    return text + "…" * (width > 0)
 
 
 def _row(canvas: dict[tuple[int, int], Span], y: int) -> list[Span]:

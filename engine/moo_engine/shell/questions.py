@@ -25,7 +25,7 @@ def answer(shell: Shell, subject: str, with_source: bool) -> View:
         return verb_view(session, find_verb(shell, subject.removesuffix("()")), with_source)
     if session.dot_calls and (parts := re.fullmatch(r"([#$]?\w+)\.(\w+)(?:\(\))?", subject)):
         return property_view(session, find_object(shell, parts[1]), parts[2])  # Asking must not run it.
-    value = shell.evaluate(subject)
+    value = shell.evaluate(subject, shell.line)
     if type(value) is not Obj and (parts := re.fullmatch(rf"({_PATH})\.([A-Za-z_]\w*)|\$(\w+)", subject)):
         return property_view(session, find_object(shell, parts[1] or "#0"), parts[2] or parts[3])
     return value_view(session, value, with_source)

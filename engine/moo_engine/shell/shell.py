@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from moo_engine.formats import DEFAULT_WORLD, FormatError
+from moo_engine.formats import DEFAULT_WORLD, FormatError, is_store
 from moo_engine.shell import cells
 from moo_engine.shell.audience import Audience
 from moo_engine.shell.errors import CellError, ShellError
@@ -15,6 +16,7 @@ from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.history import History
 from moo_engine.shell.loose_ends import loose_ends
 from moo_engine.shell.magic import Magic, find_magic
+from moo_engine.shell.progress import job
 from moo_engine.shell.results import result
 from moo_engine.shell.session import Session, open_session
 from moo_engine.shell.views import Failure, Notice, Result, Span, View
@@ -67,6 +69,7 @@ class Shell:
         self._prompted: str | None = None
         self._typists: set[str] = set()
         self._interrupted = False
+        self._reader: int | None = None  # The thread that is reading a world's file, which it can drop at any point.
         self._held: ExitStack | None = None  # While a cell runs, the worlds that it has to itself.
 
     @property
@@ -97,6 +100,7 @@ class Shell:
                         self.debugger.end_cell()
                     self.audience.end_cell()
                     self.front.progress("")
+                    self.playing = self.playing and self.session.current is not None
         except Exception as error:
             return Reply(failure=_failure_of(error))
         finally:
@@ -119,6 +123,9 @@ class Shell:
         self._interrupted = True
         if self._session:
             self._session.server.task.meter.interrupt()
+        if self._reader == threading.get_ident():
+            self._reader = None
+            raise KeyboardInterrupt
 
     def completeness(self, cell: str) -> Literal["complete", "invalid", "incomplete", "unclosed body"]:
         """Whether a cell can run as it is. A `%%` body with no closing period can, but more may be meant."""
@@ -159,7 +166,7 @@ class Shell:
         self._held.enter_context(self.session.exclusive())
 
     def open(self, name: str, dialect: str | None = None, encoding: str = "utf-8") -> Session:
-        session = open_session(name, dialect, encoding, keeps=self.keeps_changes)
+        session = self._read(name, dialect, encoding)
 
         def watch(event: Event) -> None:
             if self._session and self._session.hears(session):
@@ -228,6 +235,18 @@ class Shell:
             raise CellError(Failure("Interrupted", "", [Span("Interrupted.", "error")]))
 
     # The rest
+
+    def _read(self, name: str, dialect: str | None, encoding: str) -> Session:
+        try:
+            with job(self.front.progress, f"Opening {name}"):
+                try:
+                    self._reader = None if is_store(name) else threading.get_ident()  # A store is locked and written.
+                    return open_session(name, dialect, encoding, keeps=self.keeps_changes)
+                finally:
+                    self._reader = None
+        except KeyboardInterrupt:
+            self.check_interrupt()
+            raise
 
     def _split(
         self, text: str, is_connected: Callable[[str], bool], prompted: Callable[[], str | None]

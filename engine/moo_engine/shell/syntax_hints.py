@@ -6,9 +6,9 @@ import re
 import unicodedata
 from itertools import pairwise
 
+from moo_engine.shell.misplaced import cell_line_hint, command_hint
 from moo_engine.shell.session import Session
 from moo_engine.shell.spelling import did_you_mean
-from moo_engine.syntax.line_forms import NAMED_LINE
 from moo_engine.syntax.problems import Problem
 from moo_engine.syntax.scan import BRACKETS, OPENERS, Token, scan
 
@@ -82,6 +82,8 @@ _BY_MESSAGE = {
     "Illegal expression on left": "Only a variable, a property or a part of one can be assigned. To compare, use ==.",
     "Illegal context for `$'": "By itself, $ means the last position, and only inside [ ]. $name is a property of #0.",
     "Malformed object number": "An object is # and a number, as in #5.",
+    'expected "property"': 'A property is set as in: property description = "A brass lamp.";',
+    'expected ";" after the value': "A value here is a literal, a $name or a variable, and a semicolon follows it.",
     "Unreachable EXCEPT": "The clause before it catches ANY, so this one can never run.",
 }
 
@@ -91,8 +93,10 @@ def syntax_hints(session: Session, source: str, problem: Problem, lines_above: i
     start, end = problem.start, problem.end
     first = source.rfind("\n", 0, start) + 1
     line = source[first:].partition("\n")[0]
-    if (typed := NAMED_LINE.fullmatch(line)) and session.resolve(typed[1]) is None:
-        return start, end, [f"If {typed[1]} is a player, %connect {typed[1]} comes first."]
+    if hint := cell_line_hint(session, line, start - first):
+        return start, end, [hint]
+    if line.lstrip().startswith(("?", ":", ".pr")) and not source[:start].strip():
+        return start, end, [command_hint(session, line)]
     if problem.message.startswith("Unknown built-in function: "):
         return start, end, [_unknown_function(session, problem.message.rpartition(" ")[2])]
     marked = re.sub(r'"(?:[^"\\§]|\\.)*"', '""', f"{line[: start - first]}§{line[start - first :]}"[:2000])
@@ -100,7 +104,8 @@ def syntax_hints(session: Session, source: str, problem: Problem, lines_above: i
     if problem.message != "syntax error":
         known = next((hint for message, hint in _BY_MESSAGE.items() if problem.message.startswith(message)), "")
         hint = (habit or known) if problem.message.startswith("Malformed") else known
-        return start, end, [hint] if hint else []
+        said = command_hint(session, line) if source.strip() == source[start:].strip() == line.strip() else ""
+        return start, end, [each for each in (hint, said) if each]
     tokens = [token for token in scan(source[:start]) if token.kind not in ("space", "comment")]
     expected = [f"Expected {_alternatives(problem.expected)}."] if problem.expected else []
     if not habit and _has_braced_block(tokens):
@@ -114,8 +119,8 @@ def syntax_hints(session: Session, source: str, problem: Problem, lines_above: i
         after = tokens[-1].start + len(tokens[-1].text)
         if "\n" in source[after:start] or problem.at_end or source[start:end].lower().startswith(("end", "else")):
             return after, after + 1, [*expected, "Each statement ends with a semicolon."]
-        if len(tokens) == 1 and tokens[0].kind == "name" and _is_command(session, tokens[0].text):
-            return start, end, [*expected, f"To type this as a player's command, write: > {line.strip()}"]
+        if len(tokens) == 1 and tokens[0].kind == "name" and (hint := command_hint(session, line)):
+            return start, end, [*expected, hint]
     return start, end, expected + _unclosed(source, tokens, problem, lines_above)
 
 
@@ -147,14 +152,6 @@ def _unknown_function(session: Session, name: str) -> str:
         return f"MOO writes that as {_OTHER_NAMES[name.lower()]}."
     nearest = did_you_mean(name, session.server.dialect.builtins, "{}()")
     return nearest or f"A verb is called on an object, as in this:{name}(). %help builtins lists the functions."
-
-
-def _is_command(session: Session, word: str) -> bool:
-    db = session.db
-    connection = session.simulation.connection(session.current or "")
-    player = db.objects.get(connection.player if connection and session.current else session.player)
-    places = [player, db.objects.get(player.location)] if player else []
-    return any(db.verbs_named(place, word) for place in places if place)
 
 
 def _unclosed(source: str, tokens: list[Token], problem: Problem, lines_above: int) -> list[str]:

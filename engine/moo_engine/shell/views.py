@@ -6,6 +6,7 @@ All text in a view is just text. Whoever draws it passes it through `visible`.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -20,6 +21,14 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e
 def visible(text: str) -> str:
     """`text` with its control characters spelled out, so that it cannot drive a terminal or forge a line."""
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def columns(text: str) -> int:
+    """How wide `text` is in a terminal, where 灯 takes two columns and a combining accent none."""
+    if text.isascii():
+        return len(text)
+    spacing = [each for each in text if unicodedata.category(each) not in ("Mn", "Me", "Cf")]
+    return len(spacing) + sum([unicodedata.east_asian_width(each) in "WF" for each in spacing])
 
 
 class Span(NamedTuple):

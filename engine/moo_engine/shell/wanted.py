@@ -120,7 +120,7 @@ def _in_magic(place: InMagic) -> Wanted:
         return _in_command(InCommand(scope, arguments.lstrip(), player))._replace(magic=magic)
     if label in _CODE_LABELS:
         return _in_code(scope, arguments)._replace(magic=magic)
-    if label.startswith("OBJ"):
+    if label.startswith(("OBJ", "PARENT")):
         if verb := re.fullmatch(rf'(.+)[:{"." * scope.session.dot_calls}]([^\s"():]*)', wanted.typed):
             return wanted._replace(kind="verb", typed=verb[2], owner=scope.value_of(verb[1]))
         inner = _in_code(scope, wanted.typed)._replace(magic=magic)

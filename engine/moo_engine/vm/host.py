@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Literal, NamedTuple, Protocol
 
+from moo_engine.syntax.problems import CompileError
 from moo_engine.values.types import Obj, Value
 from moo_engine.vm.frames import Continuation
 
@@ -117,6 +118,9 @@ class Host(Protocol):
 
     def log(self, message: str, error: bool = False) -> None:
         """Add a line to the server log."""
+
+    def code_refused(self, error: CompileError) -> None:
+        """The running task tried to give a verb code that does not compile."""
 
     def now(self) -> float:
         """Seconds since 1970, on the world's clock."""

@@ -19,7 +19,7 @@ from moo_engine.world.command_parser import (
     parse_command,
     split_words,
 )
-from moo_engine.world.events import NotUnderstood
+from moo_engine.world.events import NotProgrammed, NotUnderstood
 from moo_engine.world.queues import Draft, Queue
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Commands:
             queue.draft.lines.append(line)
         elif queue.draft:
             draft, queue.draft = queue.draft, None
-            for message in self._program(draft):
+            for message in self._program(player, draft):
                 server.tell(player, message)
         elif (command := parse_command(self.db, player, line)) and not self._run_intrinsic(queue, command):
             if queue.prefix:
@@ -111,7 +111,7 @@ class Commands:
         queue.draft = Draft(record.id, verb_name, [])
         return f'Now programming {record.name}:{verb.names}.  Use "." to end.'
 
-    def _program(self, draft: Draft) -> list[str]:
+    def _program(self, player: Obj, draft: Draft) -> list[str]:
         if (record := self.db.objects.get(draft.object)) is None:
             return ["That object appears to have disappeared ..."]
         if (verb := self._verb(record, draft.verb)) is None:
@@ -119,6 +119,7 @@ class Commands:
         try:
             program = Program.compile("\n".join(draft.lines), self.server.dialect.syntax)
         except CompileError as error:
+            self.server.emit(NotProgrammed(player, error))
             messages = error.messages()
             return [*messages, f"{len(messages)} error(s).", "Verb not programmed."]
         self.db.replace_verb(verb, replace(verb, program=program))

@@ -174,6 +174,17 @@ class QuotaCore(LambdaCore):
         return what;
     """
 
+    def _run(self, purpose: str, recipe: str, **variables: Value) -> Value:
+        """Whenever the core makes something, it bars its maker from a plain `create()`. Cell code still needs that."""
+        wizard = self.db.objects[self.simulation.wizard()]
+        before = self.db.value(wizard.id, "ownership_quota")
+        try:
+            return super()._run(purpose, recipe, **variables)
+        finally:
+            after = self.db.value(wizard.id, "ownership_quota")
+            if type(before) is int and type(after) is int and after < 0 < before:
+                self.db.set_value(self.db.objects[wizard.id], "ownership_quota", before)
+
 
 class JHCore(QuotaCore):
     MAKE_PLAYER = """

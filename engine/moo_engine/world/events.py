@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
+from moo_engine.syntax.problems import CompileError
 from moo_engine.values.types import Obj
 from moo_engine.vm.task import Failed
 from moo_engine.world.command_parser import ParsedCommand
@@ -52,6 +53,13 @@ class NotUnderstood(NamedTuple):
     has_huh: bool
 
 
+class NotProgrammed(NamedTuple):
+    """The code that a player gave for a verb does not compile. They are told only the real server's words."""
+
+    player: Obj
+    error: CompileError
+
+
 class Logged(NamedTuple):
     message: str
     error: bool
@@ -61,5 +69,5 @@ class Polled(NamedTuple):
     """Comes about twenty times a second during a long task or wait."""
 
 
-Event: TypeAlias = Sent | Undelivered | Closed | TaskFailed | NotUnderstood | Logged | Polled
+Event: TypeAlias = Sent | Undelivered | Closed | TaskFailed | NotUnderstood | NotProgrammed | Logged | Polled
 Watcher: TypeAlias = Callable[[Event], None]

@@ -13,6 +13,7 @@ from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from moo_engine.db.journal import Mark
+from moo_engine.syntax.problems import CompileError
 from moo_engine.values.errors import E_INVARG, E_TYPE, Abort, MooError
 from moo_engine.values.types import NOTHING, SYSTEM, Err, Obj, Value
 from moo_engine.vm.frames import Continuation
@@ -22,7 +23,7 @@ from moo_engine.vm.options import Options
 from moo_engine.vm.task import Budget, Failed, Outcome, Suspended, Task
 from moo_engine.world.clock import Clock
 from moo_engine.world.connections import Connection, Connections, NoNetwork, Wire
-from moo_engine.world.events import Closed, Event, Logged, Polled, Sent, Source, Watcher
+from moo_engine.world.events import Closed, Event, Logged, NotProgrammed, Polled, Sent, Source, Watcher
 from moo_engine.world.image import Image, WaitingTask
 from moo_engine.world.memory import MemoryGuard
 from moo_engine.world.queues import Line, Queue
@@ -295,6 +296,10 @@ class Runner(ABC):
 
     def log(self, message: str, error: bool = False) -> None:
         self.emit(Logged(message, error))
+
+    def code_refused(self, error: CompileError) -> None:
+        if self.task.id not in self.awaited:  # Cell code shows the messages as its value.
+            self.emit(NotProgrammed(self.task.player, error))
 
     def request_checkpoint(self) -> None:
         self.checkpoint_requested = True

@@ -172,6 +172,7 @@ class Simulation:
             elif now >= until:
                 return
             else:
+                server.emit(Polled())
                 server.stand_aside(max(0, min(due - now, until - now, _POLL_SECONDS)))
 
     def _run_due(self, done: Callable[[], bool]) -> None:

@@ -17,9 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from moo_engine.formats import convert
+    from moo_engine.shell.progress import job
+    from moo_repl.script import Plain
 
-    notes = convert(
-        options.source, options.target, dialect=options.dialect, encoding=options.encoding, force=options.force
-    )
+    with job(Plain().progress, f"Converting {options.source}"):
+        notes = convert(
+            options.source, options.target, dialect=options.dialect, encoding=options.encoding, force=options.force
+        )
     for note in notes:
         print(note, file=sys.stderr)

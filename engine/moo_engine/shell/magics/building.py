@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from moo_engine.db.objects import ARGUMENT_SPECIFIERS, CHOWN, READ, Object, Verb
 from moo_engine.db.prepositions import PREPOSITIONS, parse_preposition
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, VerbDefinition, parse_body
-from moo_engine.shell.arguments import NewVerb, ObjectRef, Phrase, VerbRef, Word
+from moo_engine.shell.arguments import NewVerb, Parent, Phrase, VerbRef, Word
 from moo_engine.shell.building import (
     METHOD,
     Specifiers,
     apply_definition,
+    forget_runs,
     last_run,
     put_verb,
+    remember_run,
     remove_members,
     set_parent,
     signature,
@@ -118,7 +120,7 @@ def edit(shell: Shell, verb: VerbRef) -> View | None:
 
 
 @magic("building")
-def object_(shell: Shell, name: Word, parent: ObjectRef, title: Phrase | None = None, *, body: Body) -> View:
+def object_(shell: Shell, name: Word, parent: Parent, title: Phrase | None = None, *, body: Body) -> View:
     """Make an object with properties and verbs, and call it NAME in cells. Running it again updates the object.
 
         %%object lamp $thing "brass lamp"
@@ -134,24 +136,27 @@ def object_(shell: Shell, name: Word, parent: ObjectRef, title: Phrase | None = 
     if not session.server.dialect.syntax.is_name(name.removeprefix("$")):
         hint = 'Use letters, digits and underscores, and put its full name last: %%object lamp $thing "brass lamp"'
         raise ShellError(f"{quote(name)} cannot be a variable's name.", hint, takes_back=True)
-    key = f"object {name.lower()}"  # No variable can have this name. It holds what the last run made.
-    number, *earlier = last_run(session, key, name)
-    record = session.db.objects.get(number)
+    earlier = last_run(session, name)
+    record = earlier.record
+    if record and earlier.is_adopted and record.parent is not parent.id:
+        own = f"%%object {name} {session.expression_for(record.parent)}"
+        message = f"{name} is already {session.label(record.id)}, which has another parent."
+        raise ShellError(message, f"Choose another name. To add to that object, write {own}", takes_back=True)
     is_new = record is None
     with shell.audience.muted():
         if record is None:
             made = core_of(session.simulation).make_object(parent.id, title or name.lstrip("$"), session.player)
-            record = session.db.objects[made]
+            forget_runs(session, record := session.db.objects[made])
     _bind(session, name, record)
     definition = _parse(shell, body)
     programs = [_verb_program(shell, each, body) for each in definition.verbs]
     properties = [each.name.lower() for each in definition.properties]
     verbs = [signature(each.names, (each.dobj, each.preposition, each.iobj)) for each in definition.verbs]
-    remove_members(session, record, set(earlier[0]) - set(properties), set(earlier[1]) - set(verbs))
+    remove_members(session, record, set(earlier.properties) - set(properties), set(earlier.verbs) - set(verbs))
     set_parent(session, record, parent.id)
     _rename(session, record, name.lstrip("$"), title or record.name)
     apply_definition(session, record, definition, programs)
-    session.server.names[key] = [record.id, properties, verbs]
+    remember_run(session, name, record, properties, verbs)
     written = [each for each in record.verbs if each.program in programs]
     return _with_findings(session, f"{'Made' if is_new else 'Updated'} {name}, {session.label(record.id)}.", written)
 

@@ -13,8 +13,13 @@ from moo_engine.shell.views import Notice, View
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
 
+
+def _folded(text: str) -> str:
+    return text.lower() if text.isalpha() else text
+
+
 When = Annotated[
-    str, Argument("DATE", lambda shell, text: text, lambda shell, text: ("real", "simulated"), greedy=True)
+    str, Argument("DATE", lambda shell, text: _folded(text), lambda shell, text: ("real", "simulated"), greedy=True)
 ]
 
 

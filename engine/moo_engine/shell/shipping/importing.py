@@ -13,7 +13,7 @@ from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, VerbDefinition, is_objdef, parse_objects
 from moo_engine.formats.objdef.read_tree import CONSTANTS
 from moo_engine.formats.portable import BOOKKEEPING, OBJECT_BITS, renumbered, with_leaves
-from moo_engine.shell.building import apply_definition, last_run, remove_members, signature
+from moo_engine.shell.building import apply_definition, forget_runs, last_run, remember_run, remove_members, signature
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.shell.shipping.parts import listed
@@ -80,11 +80,11 @@ class _Import:
         names = [name] if name else self.names(definitions)
         notices, records = [], []
         for each, known_as in zip(definitions, names, strict=True):
-            record = session.db.objects.get(last_run(session, f"object {known_as.lower()}", known_as)[0])
+            record = last_run(session, known_as).record
             notices.append(f"{'Updated' if record else 'Made'} {known_as}")
             if record is None:
                 made = core_of(session.simulation).make_object(plain_parent(session), known_as, session.player)
-                record = session.db.objects[made]
+                forget_runs(session, record := session.db.objects[made])
             records.append(record)
             label = each.label.lower()
             for number in each.number, self.stand_ins.get(label), self.constants.get(label):
@@ -92,7 +92,7 @@ class _Import:
                     self.fail(f"{each.label} is defined twice", each.offset)
         for each in definitions:
             each.parent = parent.id if parent and each.parent not in self.numbers else self.parent(each)
-        pending = {record.id: rest for record, *rest in zip(records, definitions, names, strict=True)}
+        pending = {record.id: (each, known) for record, each, known in zip(records, definitions, names, strict=True)}
         while pending:  # Parents first, so that their children can override what they define.
             ready = [number for number, (each, _) in pending.items() if each.parent not in pending]
             for number in ready or [*pending]:
@@ -179,18 +179,19 @@ class _Import:
             raise FormatError(self.path, cause, self.line(verb.source_offset) + below) from None
 
     def install(self, record: Object, definition: ObjectDefinition, name: str) -> None:
-        session, key = self.session, f"object {name.lower()}"
+        session = self.session
         if any(on and bit not in OBJECT_BITS.values() for bit, on in definition.flags.items()):
             self.warnings.append(f"{name} was not made a player, a programmer or a wizard.")
         definition.flags = {bit: on for bit, on in definition.flags.items() if bit in OBJECT_BITS.values()}
-        definition.owner, definition.location = None, self.numbers.get(definition.location)
+        definition.owner = None
+        definition.location = None if definition.location is None else self.numbers.get(definition.location)
         definition.properties = [
             each for each in definition.properties if not (each.overrides and each.name.lower() in BOOKKEEPING)
         ]
         properties = [each.name.lower() for each in definition.properties]
         verbs = [signature(each.names, (each.dobj, each.preposition, each.iobj)) for each in definition.verbs]
-        _, old_properties, old_verbs = last_run(session, key, name)
-        remove_members(session, record, set(old_properties) - set(properties), set(old_verbs) - set(verbs))
+        earlier = last_run(session, name)
+        remove_members(session, record, set(earlier.properties) - set(properties), set(earlier.verbs) - set(verbs))
         for each in definition.properties:
             # What the other world's parent had and this one's lacks, the object defines for itself.
             each.owner, each.overrides = None, False
@@ -202,5 +203,5 @@ class _Import:
             apply_definition(session, record, definition, programs)
         except ShellError as error:
             self.fail(str(error), definition.offset)
-        session.server.names[key] = [record.id, properties, verbs]
+        remember_run(session, name, record, properties, verbs)
         session.bind(name, record.id)

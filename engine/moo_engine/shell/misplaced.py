@@ -1,0 +1,81 @@
+"""Lines that were run as code, but were meant as a command, a magic or a question."""
+
+from __future__ import annotations
+
+import re
+
+from moo_engine.db.objects import Object
+from moo_engine.shell.magic import all_magics
+from moo_engine.shell.session import Session
+from moo_engine.syntax.line_forms import MAGIC, NAMED_LINE, OWN_LINE
+from moo_engine.values.types import Obj
+
+_NEARLY_NAMED = re.compile(r"\s*(\w[\w.-]*)\s*>(?!=)\s*(\S.*)")
+_ENCLOSED = (
+    "A magic or a typed line cannot be inside a block, brackets or the body of a %% magic."
+    " A line holding only a period ends a body."
+)
+
+
+def cell_line_hint(session: Session, line: str, column: int) -> str:
+    """For a line, with an error at `column`, that is or is nearly one of a cell's own forms."""
+    if (MAGIC.fullmatch(line) or OWN_LINE.fullmatch(line)) and not line[:column].strip():
+        return _ENCLOSED
+    if typed := _NEARLY_NAMED.fullmatch(line):
+        name, is_exact = typed[1], NAMED_LINE.fullmatch(line)
+        if session.simulation.connection(name):
+            return _ENCLOSED if is_exact else f"To have {name} type this, write: {name}> {typed[2]}"
+        value = session.resolve(name)
+        if is_exact and (value is None or (type(value) is Obj and value in session.db.players)):
+            return f"If {name} is a player, %connect {name} comes first."
+    return ""
+
+
+def command_hint(session: Session, line: str) -> str:
+    """For a line that may be a player's command, or a magic without its %."""
+    line = line.strip()
+    if line.startswith("?"):
+        subject = line.lstrip("? ")
+        return f"The question mark goes last: {subject}?" if subject else "%help lists what a cell can hold."
+    word = line.partition(" ")[0].lower()
+    magic = all_magics().get(word)
+    hints = [f"For the magic, write: {magic.title}{line[len(word) :]}"] if magic else []
+    if line.startswith((":", '"', ".pr")) or _is_command(session, word):
+        hints.append(f"To type this as a player's command, write: > {line}")
+    return "  ".join(hints)
+
+
+def nearby_hint(session: Session, name: str) -> str:
+    """For a variable that was never set, when players know a thing by that name."""
+    thing = next((each for each in _within_reach(session) if _answers_to(session, each, name.lower())), None)
+    if thing is None:
+        return ""
+    return f"Commands find {session.label(thing.id)} by that name, but code needs a variable: {name} = {thing.id};"
+
+
+def _within_reach(session: Session) -> list[Object]:
+    """The current player, their room, and what is in either."""
+    db = session.db
+    connection = session.simulation.connection(session.current) if session.current else None
+    player = db.objects.get(connection.player if connection else session.player)
+    places = [each for each in (player, player and db.objects.get(player.location)) if each]
+    return [*places, *[db.objects[number] for place in places for number in db.contents(place.id)]]
+
+
+def _answers_to(session: Session, record: Object, word: str) -> bool:
+    aliases = session.db.value(record.id, "aliases")
+    return any(type(name) is str and name.lower() == word for name in [record.name, *_items(aliases)])
+
+
+def _is_command(session: Session, word: str) -> bool:
+    db, reach = session.db, _within_reach(session)
+    exits = [
+        db.objects.get(each) for room in reach[1:2] for each in _items(db.value(room.id, "exits")) if type(each) is Obj
+    ]
+    return any(db.verbs_named(each, word) for each in reach) or any(
+        _answers_to(session, each, word) for each in exits if each
+    )
+
+
+def _items(value: object) -> list[object]:
+    return value if type(value) is list else []
