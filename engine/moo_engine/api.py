@@ -18,8 +18,6 @@ from moo_engine.world.server import Server
 from moo_engine.world.servers import core_for, server_for, simulation_for
 from moo_engine.world.simulation import Simulation, SimulationError
 
-_MAP = 10  # The type code.
-
 
 class MooException(Exception):
     """A task ended in an uncaught error, or was aborted. Its text is the MOO traceback."""
@@ -123,8 +121,9 @@ class World:
         return MooException(failure, self.server.dialect.traceback_lines(failure.stack, failure.message))
 
     def _to_map(self, parts: list[Any]) -> Value:
-        if (make := self.server.dialect.syntax.extensions.get(_MAP)) is None:
-            raise TypeError('only the dialect "toaststunt" has a value like a Python dict')
+        syntax = self.server.dialect.syntax
+        if (make := syntax.extensions.get(syntax.map_code)) is None:
+            raise TypeError('MOO has no value like a Python dict, except in the dialect "toaststunt"')
         return make(parts)
 
     def _to_moo(self, value: Any) -> Value:
@@ -137,6 +136,8 @@ class World:
                 raise ValueError(f"{value} is too large for a MOO integer")
             return int(value)
         if isinstance(value, float):
+            if "FLOAT" not in self.server.dialect.syntax.constants:
+                raise TypeError("this world's language has no floats")
             if not math.isfinite(value):
                 raise ValueError(f"MOO has no float {value}")
             return float(value)

@@ -8,7 +8,7 @@ import os
 import sys
 from compileall import compile_dir
 
-from tests.benchmarks import front_ends, growth, servers
+from tests.benchmarks import cool, front_ends, growth, servers
 
 SECTIONS = {
     "workloads": servers.workloads,
@@ -20,6 +20,7 @@ SECTIONS = {
     "shell": front_ends.shell_start,
     "large": front_ends.large_world,
     "growth": growth.growth,
+    "cool": cool.twins,
 }
 
 if unknown := set(sys.argv[1:]) - SECTIONS.keys():

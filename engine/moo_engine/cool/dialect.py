@@ -35,6 +35,7 @@ DIALECT = Dialect(
         errors=BY_NAME,
         constants={},
         extensions={Map.type_code: Map.from_parts, Remote.type_code: Remote.from_parts},
+        map_code=Map.type_code,
         parse=read_program,
         listing=program_listing,
     ),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from moo_engine.cool import nodes as c
 from moo_engine.syntax.parser import tables_file
 from moo_engine.syntax.problems import CompileError, Problem
+from moo_engine.syntax.size import check_size
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -35,6 +36,7 @@ def _parser() -> Lark:
 
 def parse_method(text: str) -> c.Method:
     """The text between `method NAME` and `endmethod`. Raises CompileError."""
+    check_size(text)
     method: c.Method = _parse(text, "method")
     method.end = len(text)
     return method

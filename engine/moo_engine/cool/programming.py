@@ -9,6 +9,7 @@ from moo_engine.cool.objects import new_method
 from moo_engine.cool.parser import chunks
 from moo_engine.db.objects import Object
 from moo_engine.syntax.problems import CompileError
+from moo_engine.syntax.size import check_size
 from moo_engine.values.types import Obj
 
 if TYPE_CHECKING:
@@ -36,6 +37,10 @@ class Programming:
     def define_objects(self, programmer: Obj, text: str) -> int:
         """Redefine objects that exist, stopping at the first that cannot be."""
         server, compiler = self._server, self.compiler()
+        try:
+            check_size(text)
+        except CompileError as error:
+            return self._report(programmer, messages(error), "")
         for chunk in chunks(text):
             try:
                 compiled = compiler.definition(chunk)

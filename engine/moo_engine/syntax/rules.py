@@ -39,6 +39,7 @@ class Syntax:
     grammar: str = ""  # Added to moo.lark.
     # By type code, what makes a value from an `Extension`'s parts. Bad parts raise ValueError.
     extensions: Mapping[int, Callable[[list[Any]], Value]] = field(default_factory=dict)
+    map_code: int = 10  # Which of them, if any, is a map.
     # A language other than MOO brings its own `Program.tree` and `Program.listing`, each given the program.
     parse: Callable[[Any], Any] | None = None
     listing: Callable[[Any, bool, bool], list[str]] | None = None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from moo_engine.cool.values import Remote, on_one_line, type_name
 from moo_engine.shell.diagnostics import excerpt, locate
 from moo_engine.shell.help import signature
+from moo_engine.shell.profiling_samples import where_ticks_went
 from moo_engine.shell.results import short_literal
 from moo_engine.shell.spelling import did_you_mean
 from moo_engine.shell.views import Failure, Span, Text
@@ -106,6 +107,7 @@ def task_failure(session: CoolSession, failure: Failed, player: Obj | None) -> F
     if isinstance(error, Abort):
         name = {"interrupted": "Interrupted", "ticks": "E_TICKS"}.get(error.reason, "Aborted")
         summary, hints = name if name == "Interrupted" else message, [_ABORTS.get(error.reason, "")]
+        hints += where_ticks_went(home) if error.reason == "ticks" else []
     else:
         name, summary, hints = repr(error.code), f"{message} ({error.code!r})", _hints(home, *error.cause or [""])
     lines: list[Text] = []
