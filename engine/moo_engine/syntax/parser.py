@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -19,6 +18,8 @@ from moo_engine.syntax.rules import Syntax
 
 if TYPE_CHECKING:
     from lark import Lark
+
+_CLOSERS = ("SEMICOLON", "CLOSE_PAREN", "CLOSE_BRACKET", "CLOSE_BRACE", "QUOTE", "VBAR", "BANG")
 
 
 @cache
@@ -55,6 +56,7 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
         body: Any = parser.parse(source)
     except UnexpectedCharacters as error:
         problem = _bad_characters(source, error.pos_in_stream or 0)
+        could_end = _takes(error.state, "$END")
         earlier = _before(error.state, syntax, lenient)
         if problem.message == "Missing quote":
             problems = [problem, *_after_open_string(source, problem.end, syntax)]
@@ -62,7 +64,7 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
             raise CompileError(source, problems, listed) from None
         listed = [*earlier, problem]
         # After a malformed token the real server sees the end of the program, which may come too soon.
-        if problem.message != "syntax error" and not _may_end(error.state):
+        if problem.message != "syntax error" and not could_end:
             listed.append(replace(problem, message="syntax error", line=CompileError(source, []).line_of(problem)))
         raise CompileError(source, [problem], listed) from None
     except UnexpectedToken as error:
@@ -83,12 +85,11 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
 
 def _before(state: Any, syntax: Syntax, lenient: bool) -> list[Problem]:
     """The problems in what the parser had taken when it stopped, which the real server has by then reported."""
-    from lark import Token, UnexpectedToken
+    from lark import Token
     from lark import Tree as Repetition
 
-    if state.value_stack[-1:] == [")"]:
-        with suppress(UnexpectedToken, CompileError):  # Lark ends a call only once it sees what may follow one.
-            state.feed_token(Token("OPERATOR", "+"))
+    # Lark ends an expression only when it sees what may follow one. The real parser ends it before any stray token.
+    any(_takes(state, closer) for closer in _CLOSERS)
     checker = Checker((), syntax, lenient)
     for part, following in pairwise([*state.value_stack, None]):
         if isinstance(part, Token):
@@ -101,11 +102,12 @@ def _before(state: Any, syntax: Syntax, lenient: bool) -> list[Problem]:
     return [problem for problem in checker.problems if problem.message != "syntax error"]
 
 
-def _may_end(state: Any) -> bool:
+def _takes(state: Any, terminal: str) -> bool:
+    """Give a stopped parser one more token, if it can take it."""
     from lark import Token, UnexpectedToken
 
     try:
-        state.feed_token(Token("$END", ""), is_end=True)
+        state.feed_token(Token(terminal, ""), is_end=terminal == "$END")
     except (UnexpectedToken, CompileError):
         return False
     return True

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,16 @@ class CompileError(Exception):
     def line_of(self, problem: Problem) -> int:
         # The real server ends every line, so it meets the end of a program one line after the last.
         past_the_end = problem.at_end and problem.message == "syntax error"
-        return self.source.count("\n", 0, len(self.source) if problem.at_end else problem.end) + 1 + past_the_end
+        end = len(self.source) if problem.at_end else problem.end
+        return self.source.count("\n", 0, end) - bisect_left(self._breaks_in_comments, end) + 1 + past_the_end
+
+    @cached_property
+    def _breaks_in_comments(self) -> list[int]:
+        """The offsets of the line ends that the real server does not count."""
+        from moo_engine.syntax.scan import scan  # Imported late: start-up does not need it.
+
+        comments = [token for token in scan(self.source) if token.kind == "comment"] if "/*" in self.source else []
+        return [start + found.start() for _, text, start in comments for found in re.finditer("\n", text)]
 
     def __str__(self) -> str:
         return "\n".join(self.messages())
