@@ -111,3 +111,9 @@ def test_a_pasted_verb_that_does_not_compile_is_explained(run, command):
 def test_cell_code_gets_only_the_compilers_messages(run):
     run("%connect Wizard")
     assert run('set_verb_code($room, 1, {"x += 1;"})') == '=> {"Line 1:  syntax error"}'
+
+
+@pytest.mark.parametrize("cell", ["list = {1};", "%%object obj $thing", "for str in ({1}) endfor"])
+def test_hiding_a_types_name_from_later_cells_is_mentioned_once(run, cell):
+    assert "is also MOO's constant" in run(cell)
+    assert "constant" not in run(cell) + run("typeof(1) == INT")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from moo_engine.db.journal import Mark
 from moo_engine.shell.errors import CellError, ShellError
+from moo_engine.shell.progress import job
 from moo_engine.shell.session import Moment
 from moo_engine.shell.views import Failure, Span
 
@@ -80,7 +81,8 @@ class History:
                 "%diff shows what has changed.",
             )
         self._shell.enter(moment.session)
-        moment.session.return_to(moment)
+        with job(self._shell.front.progress, "Going back"):
+            moment.session.return_to(moment)
 
 
 def _shorten(mark: Mark) -> None:

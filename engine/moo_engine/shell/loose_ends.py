@@ -1,4 +1,4 @@
-"""What a cell leaves going on: open prompts and new waiting tasks."""
+"""What a cell leaves going on: open prompts, new waiting tasks and hidden type names."""
 
 from __future__ import annotations
 
@@ -31,4 +31,9 @@ def loose_ends(session: Session, before: Moment, typists: set[str]) -> list[Noti
         notices.append(
             Notice(f"{count} {when}." + " %wait moves the clock." * bool(wakes and session.server.clock.simulated))
         )
+    for name, number in session.server.dialect.syntax.constants.items():
+        key = name.lower()
+        if key not in before.variables and session.variables.get(key, number) != number:
+            text = f"{key} is also MOO's constant {name}, so cells that use {name} will now get your value."
+            notices.append(Notice(f"{text} Another name is safer.", "warning"))
     return notices

@@ -94,7 +94,10 @@ class Shell:
                 finally:
                     if self._session:
                         self._session.end_cell()
-                        for warning in self._session.keeping.commit():
+                        keeping = self._session.keeping
+                        with job(self.front.progress, "Storing the changes") if keeping.keeper else nullcontext():
+                            warnings = keeping.commit()
+                        for warning in warnings:
                             self.show(Notice(warning, "warning"))
                     if self.debugger:
                         self.debugger.end_cell()

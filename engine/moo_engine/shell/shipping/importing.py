@@ -130,7 +130,7 @@ class _Import:
         return self.stand_ins.setdefault(name.lower(), Obj(_NAMED - len(self.stand_ins)))
 
     def names(self, definitions: list[ObjectDefinition]) -> list[str]:
-        stem, names = self.path.name.lstrip(".").partition(".")[0], []
+        stem, names = self.path.name.lstrip(".").partition(".")[0], list[str]()
         for each in definitions:
             label = "" if each.label.startswith("#") else each.label
             name = variable_for(self.session, label or (len(definitions) > 1 and each.name) or stem)
