@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from moo_engine.values.types import Extension, Value
+from moo_engine.values.types import Extension, Obj, Value
 
 
 def fold(text: str) -> str:
@@ -62,14 +62,14 @@ def _all_equal(first: Iterable[tuple[Any, Any]], case_matters: bool) -> bool:
 
 def position(value: Value, items: list[Any], case_matters: bool = False) -> int:
     """Where `value` first occurs in `items`, counting from 1, or 0."""
-    kind = type(value)
-    index = 0
     if type(value) is str and not case_matters:
-        folded = value.lower()
+        folded, index = value.lower(), 0
         for item in items:
             index += 1
             if type(item) is str and item.lower() == folded:
                 return index
+    elif (kind := type(value)) is Obj:
+        return items.index(value) + 1 if value in items else 0
     elif kind is list or isinstance(value, Extension):
         for index, item in enumerate(items, 1):
             if (type(item) is kind or item == value) and equal(value, item, case_matters):

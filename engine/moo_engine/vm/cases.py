@@ -31,6 +31,7 @@ from moo_engine.vm.facts import (
     kind_test,
     plain,
 )
+from moo_engine.vm.searches import SHORTEST
 
 
 def total(template: str, gives: Any, arity: int = 1, borrows: tuple[int, ...] = (0, 1)) -> Operator:
@@ -40,6 +41,10 @@ def total(template: str, gives: Any, arity: int = 1, borrows: tuple[int, ...] = 
 
 def at_least(term: Term, least: int) -> list[str]:
     return [] if term.low >= least else [f"{term} >= {least}"]
+
+
+def _search(value: Term, items: Term) -> Inline:
+    return [], f"(position if len({items}) < {SHORTEST} else search)({value}, {items}) if {items} else 0"
 
 
 def before(term: Term) -> str:
@@ -219,7 +224,7 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         ">=": _ordering(">=", "at_least"),
         "==": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], equality(a, b)), safe=True),)),
         "!=": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], f"not ({equality(a, b)})"), safe=True),)),
-        "in": Operator("member({0}, {1})", (Case((ANY, LIST), LENGTH, plain("search({0}, {1})"), safe=True),), (0,)),
+        "in": Operator("member({0}, {1})", (Case((ANY, LIST), LENGTH, _search, safe=True),), (0,)),
         "!": total("not {0}", TRUTH),
         # A test as a MOO value. Without the `d` bit, a comparison may have given an error.
         "flag": Operator(

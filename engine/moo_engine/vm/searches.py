@@ -11,7 +11,7 @@ from typing import Any
 from moo_engine.values.equality import position
 from moo_engine.values.types import Err, Obj, Value
 
-_SHORTEST, _LONGEST = 12, 100_000
+SHORTEST, _LONGEST = 12, 100_000  # Compiled code gives a shorter list straight to `position`.
 _SEARCHES_BEFORE_INDEXING = 5
 _MOST_LISTS = 16
 
@@ -22,14 +22,8 @@ def new_search() -> Callable[[Value, list[Any]], int]:
     indexes: dict[int, dict[Any, int]] = {}
 
     def search(value: Any, items: list[Any]) -> int:
-        kind = type(value)
-        if len(items) < _SHORTEST:
-            if kind is Obj:
-                return items.index(value) + 1 if value in items else 0
-            if not items:
-                return 0
-        elif index := indexes.get(id(items)):
-            if kind is str:
+        if index := indexes.get(id(items)):
+            if (kind := type(value)) is str:
                 return index.get(value.lower(), 0)
             if kind is Obj or kind is int:
                 return index.get(value, 0)
