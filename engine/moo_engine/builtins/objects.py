@@ -155,7 +155,7 @@ def is_player(task: Task, object_: Obj) -> int:
 
         is_player(player)  =>  1
     """
-    return 1 if require_valid(task.db, object_).flags & PLAYER else 0
+    return 1 if (task.db.objects.get(object_) or require_valid(task.db, object_)).flags & PLAYER else 0
 
 
 @builtin()

@@ -65,7 +65,7 @@ def position(value: Value, items: list[Any], case_matters: bool = False) -> int:
     if type(value) is str and not case_matters:
         folded, index = value.lower(), 0
         for item in items:
-            index += 1
+            index += 1  # noqa: SIM113 - most lists are too short to repay an enumerate().
             if type(item) is str and item.lower() == folded:
                 return index
     elif (kind := type(value)) is Obj:
