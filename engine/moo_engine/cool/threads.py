@@ -79,7 +79,7 @@ class Threads:
         self.post(Letter(Message(target, name, args, target), sender, self.server.config.max_age, 0, origin or []))
 
     def post(self, letter: Letter) -> None:
-        self.ready.post(letter)
+        self.ready.add(letter, letter.sender.player)
         self.server.task.take_turns()
 
     def new_thread(self, room: int) -> int:
@@ -176,10 +176,8 @@ class Threads:
         if thread.state == "remote":
             self.server.links.awaiting[thread.detail[0], thread.detail[1]] = waiting.id
         if waiting.wakes is None:
-            if thread.state == "message":
-                self.ready.post(waiting.id)
-            else:
-                self.ready.wake(since(waiting.continuation.innermost), waiting.id)
+            waiting_since = None if thread.state == "message" else since(waiting.continuation.innermost)
+            self.ready.add(waiting.id, waiting.continuation.frames[0].command[0], waiting_since)
             self.server.task.take_turns()
 
     def wake(self, waiting: WaitingTask, thread: Thread, state: State, *detail: Any) -> None:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
+from itertools import chain
 from math import inf
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from moo_engine.cool.expressions import CALL_ID
 from moo_engine.cool.task import Message, Sender
+from moo_engine.cool.values import AnyObj
 from moo_engine.values.types import Value
 from moo_engine.vm.frames import Continuation, VerbFrame
 from moo_engine.world.image import WaitingTask
@@ -67,37 +69,70 @@ class Letter(NamedTuple):
     origin: list[Any]
 
 
+Turn: TypeAlias = int | Letter  # The id of a waiting task, or a new thread's message.
+_MOST_TURNS = 50
+
+
 class RunQueue:
-    """Rounds of two halves: calls that can go on, longest waiting first; then messages, in the order sent."""
+    """Rounds of two halves: calls that can go on, longest waiting first; then messages, in the order sent.
+
+    A player has only so many turns in a round, so that one with a crowd of threads does not hold up the others.
+    """
 
     def __init__(self) -> None:
         self.newest = 0  # When the latest call began to wait.
-        self._now: list[tuple[int, int]] = []
-        self._later: list[tuple[int, int]] = []
-        self._messages: deque[int | Letter] = deque()
+        self._now: list[tuple[int, Turn, AnyObj]] = []
+        self._later: list[tuple[int, Turn, AnyObj]] = []
+        self._messages: deque[tuple[Turn, AnyObj]] = deque()
         self._cursor: float = inf  # A call that began to wait after this is still in time for this round.
         self._delivering = False
+        self._length = 0
+        self._admitted: Counter[AnyObj] = Counter()
+        self._overflow: dict[AnyObj, deque[tuple[Turn, int | None]]] = {}  # For later rounds.
 
     def __len__(self) -> int:
-        return len(self._now) + len(self._later) + len(self._messages)
+        return self._length
 
     def letters(self) -> list[Letter]:
-        return [each for each in self._messages if isinstance(each, Letter)]
+        return [turn for turn, _ in chain(self._messages, *self._overflow.values()) if isinstance(turn, Letter)]
 
-    def wake(self, waiting_since: int, task_id: int) -> None:
-        heappush(self._now if waiting_since > self._cursor else self._later, (waiting_since, task_id))
+    def add(self, turn: Turn, player: AnyObj, waiting_since: int | None = None) -> None:
+        """A call that can go on has `waiting_since`, and a message does not."""
+        self._length += 1
+        if player in self._overflow or self._admitted[player] >= _MOST_TURNS:
+            self._overflow.setdefault(player, deque()).append((turn, waiting_since))
+        else:
+            self._admit(player, turn, waiting_since)
 
-    def post(self, message: int | Letter) -> None:
-        self._messages.append(message)
-
-    def take(self) -> int | Letter:
-        """The id of a waiting task, or a new thread's message. The queue must not be empty."""
+    def take(self) -> Turn:
+        """The queue must not be empty."""
         if not (self._now or self._delivering):
-            self._now, self._later = self._later, []
-            self._delivering = bool(self._messages)
+            self._begin_round()
         if self._now:
-            waiting_since, task_id = heappop(self._now)
+            waiting_since, turn, player = heappop(self._now)
             self._cursor = waiting_since if waiting_since < self.newest else inf
-            return task_id
-        self._cursor, self._delivering = inf, len(self._messages) > 1
-        return self._messages.popleft()
+        else:
+            self._cursor, self._delivering = inf, len(self._messages) > 1
+            turn, player = self._messages.popleft()
+        self._length -= 1
+        self._admitted[player] -= 1
+        if not self._admitted[player]:
+            del self._admitted[player]
+        return turn
+
+    def _begin_round(self) -> None:
+        self._cursor = inf
+        for player, turns in [*self._overflow.items()]:
+            while turns and self._admitted[player] < _MOST_TURNS:
+                self._admit(player, *turns.popleft())
+            if not turns:
+                del self._overflow[player]
+        self._now, self._later = self._later, []
+        self._delivering = bool(self._messages)
+
+    def _admit(self, player: AnyObj, turn: Turn, waiting_since: int | None) -> None:
+        self._admitted[player] += 1
+        if waiting_since is None:
+            self._messages.append((turn, player))
+        else:
+            heappush(self._now if waiting_since > self._cursor else self._later, (waiting_since, turn, player))
