@@ -20,11 +20,11 @@ def replay(folder, *options):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("name", ["lambdamoo", "cool"])
+@pytest.mark.parametrize("name", ["lambdamoo", "toast", "cool"])
 def test_cases(name):
     replay(TESTS / "transcripts" / name)
 
 
-@pytest.mark.parametrize("name", ["lambdacore", "coolcore"])
+@pytest.mark.parametrize("name", ["lambdacore", "toastcore", "coolcore"])
 def test_real_cores(name, shared):
     replay(shared / "transcripts" / name, "--worlds", shared / "worlds")

@@ -22,7 +22,7 @@ from moo_engine.shell.views import visible
 from moo_engine.shell.wanted import Kind, Wanted, wanted_at
 from moo_engine.syntax.rules import KEYWORDS
 from moo_engine.values.literals import quote
-from moo_engine.values.types import Obj
+from moo_engine.values.types import Extension, Obj
 from moo_engine.world.command_parser import names_of, within_reach
 
 if TYPE_CHECKING:
@@ -147,10 +147,20 @@ def _member(shell: Shell, wanted: Wanted, name: str) -> str:
     return name if not wanted.code or shell.session.server.dialect.syntax.is_name(name) else f"({quote(name)})"
 
 
+def _members(shell: Shell, wanted: Wanted) -> tuple[Object | None, str]:
+    """The owner's record, and the prefix that its members' names have there."""
+    if isinstance(wanted.owner, Extension) and (members := wanted.owner.members()):
+        return shell.session.db.objects.get(members[0]), members[1]
+    return wanted.scope.record(wanted.owner), ""
+
+
 def _properties(shell: Shell, wanted: Wanted) -> Iterator[Item]:
     scope, owner = wanted.scope, wanted.owner
     groups: list[Iterable[str]] = [owner.properties] if isinstance(owner, Sketch) else []
-    if record := scope.record(owner):
+    record, prefix = _members(shell, wanted)
+    if record and prefix:
+        groups.append([name[len(prefix) :] for name in _starting(shell.session.db.property_names(record), prefix)])
+    elif record:
         groups += [record.defined, [*shell.session.db.property_names(record), *shell.session.server.dialect.properties]]
     for name in [name for group in groups for name in _starting(group, wanted.typed)]:
         yield Item(_member(shell, wanted, name), "property", _describe(scope, scope.property_of(owner, name)))
@@ -168,11 +178,12 @@ def _spellings(shell: Shell, record: Object | None, typed: str) -> Iterator[tupl
 def _verbs(shell: Shell, wanted: Wanted) -> Iterator[Item]:
     if isinstance(wanted.owner, Sketch):
         yield from [Item(_member(shell, wanted, name), "verb", how) for name, how in wanted.owner.verbs.items()]
-    for name, verb in _spellings(shell, wanted.scope.record(wanted.owner), wanted.typed):
+    record, prefix = _members(shell, wanted)
+    for name, verb in _spellings(shell, record, prefix + wanted.typed):
         if wanted.kind == "verb" or verb.perms & EXECUTE:
             specifiers = specifiers_of(verb)
             how = f"({parameters_of(verb, 30)})" if specifiers == METHOD else specifiers_text(specifiers)
-            yield Item(_member(shell, wanted, name), "verb", f"{how}, on {verb.definer}")
+            yield Item(_member(shell, wanted, name[len(prefix) :]), "verb", f"{how}, on {verb.definer}")
 
 
 def _declarations(shell: Shell, wanted: Wanted) -> Iterator[Item]:

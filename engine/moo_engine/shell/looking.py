@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Verb, letters
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.shell.building import source_of, specifiers_of, specifiers_text
 from moo_engine.shell.results import describe_type, short_literal
 from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.views import Group, Lines, Listing, Notice, Section, Span, Table, Text, View
-from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.values.types import NOTHING, Extension, Obj, Value
 
 _MOST_NAMED = 12
 _MOST_OPEN_ROWS = 20
@@ -67,8 +69,9 @@ def object_view(session: Session, record: Object, with_source: bool = False) -> 
 def _properties(session: Session, record: Object, chosen: list[tuple[Object, str]]) -> Table:
     db, rows = session.db, []
     for definer, name in chosen:
-        slot, value = db.slot(record, name.lower()), db.value(record.id, name.lower())
+        slot, holder = db.slot(record, name.lower()), db.holder(record, name.lower())
         assert slot is not None
+        value = holder and holder.value
         origin = "own" if definer is record else f"inherited from {definer.id}"
         shown = "" if value is None else value_text(session, value, name.lower(), 40)
         rows.append((f".{name}", Span(origin, "dim"), repr(slot.owner), letters(slot.perms, PROPERTY_BITS), shown))
@@ -131,14 +134,26 @@ def property_view(session: Session, record: Object, name: str) -> View:
     return Section([title, Span(details, "dim")], [body])
 
 
+def _instance_view(session: Session, value: Value, record: Object, prefix: str) -> View:
+    line = session.db.lineage(record)
+    facts = [("ancestors", _labels(session, [each.id for each in line[1:]])), ("owner", session.label(record.owner))]
+    chosen = [(definer, name) for definer in line for name in definer.defined if name.startswith(prefix)]
+    parts = [Table((), [(Span(label, "dim"), text) for label, text in facts]), _properties(session, record, chosen)]
+    return Section(Span(short_literal(value), "strong"), parts[: 1 + bool(chosen)])
+
+
 def value_view(session: Session, value: Value, with_source: bool = False) -> View:
     if type(value) is Obj and (record := session.db.objects.get(value)):
         return object_view(session, record, with_source)
+    if isinstance(value, Extension) and (members := value.members()) and members[0] in session.db.objects:
+        return _instance_view(session, value, session.db.objects[members[0]], members[1])
     kind = describe_type(value)
-    if type(value) is list and len(short_literal(value, 200)) > 70:
+    if isinstance(value, list | dict) and len(short_literal(value, 200)) > 70:
+        parts = value.parts() if isinstance(value, Extension) else []
+        entries = zip(parts[::2], parts[1::2], strict=True) if parts else enumerate(value, 1)
         rows = [
-            (Span(str(place), "dim"), value_text(session, item, "", 100))
-            for place, item in enumerate(value[:_MOST_ITEMS], 1)
+            (Span(short_literal(place), "dim"), value_text(session, item, "", 100))
+            for place, item in islice(entries, _MOST_ITEMS)
         ]
         more = [Notice(f"… and {len(value) - _MOST_ITEMS:,} more")] if len(value) > _MOST_ITEMS else []
         return Section(f"{kind} of {counted(len(value), 'item')}", [Table((), rows), *more])

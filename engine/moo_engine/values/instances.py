@@ -37,6 +37,9 @@ class Anon(Instance):
     def text(self) -> str:
         return "*anonymous*"
 
+    def members(self) -> tuple[Obj, str]:
+        return self.key, ""
+
     def parts(self) -> list[Value]:
         return [self.serial]
 
@@ -55,6 +58,9 @@ class Waif(Instance):
 
     def literal(self) -> Iterable[tuple[str, Value | None]]:
         return [(f"[[class = {self.class_}, owner = {self.owner}]]", None)]
+
+    def members(self) -> tuple[Obj, str]:
+        return self.key, ":"
 
     def parts(self) -> list[Value]:
         return [self.serial, self.class_, self.owner]

@@ -84,6 +84,10 @@ class Extension:
         """What `tostr()` gives."""
         raise NotImplementedError
 
+    def members(self) -> tuple[Obj, str] | None:
+        """The key of the record that has its properties and verbs, if any, and what their names start with there."""
+        return None
+
     def parts(self) -> list[Value]:
         """What a file holds of it. `Syntax.extensions` makes it again from these."""
         raise NotImplementedError

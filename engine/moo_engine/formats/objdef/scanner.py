@@ -91,7 +91,7 @@ class Scanner:
 
     def typed(self, kind: type, what: str) -> Any:
         start = self.start
-        if self.kind in ("mark", "end") and self.token not in _HINTS:
+        if self.kind in ("mark", "end") and self.token not in _HINTS and (kind, self.token) != (list, "{"):
             self.expected(what)
         if type(value := self.value()) is not kind:
             raise ObjdefError(f"expected {what}", start, self.previous_end)

@@ -12,6 +12,7 @@ from moo_engine.shell.magic import Argument, magic
 from moo_engine.shell.session import Moment
 from moo_engine.shell.spelling import did_you_mean
 from moo_engine.shell.views import Notice, View
+from moo_engine.values.types import Hidden
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
@@ -43,8 +44,8 @@ def world(
     if path is not None and shell.session.keeping.is_in(path) and not shell.session.tcp:
         shell.session.keeping.release()  # A store has one writer.
     session = shell.session if path is None else shell.open(path, dialect, encoding)
-    objects = session.db.objects
-    verbs = sum([len(record.verbs) for record in objects.values()])
+    objects = [record for number, record in session.db.objects.items() if type(number) is not Hidden]
+    verbs = sum([len(record.verbs) for record in objects])
     return Notice(f"{session.name}: {len(objects):,} objects, {verbs:,} verbs, {session.server.dialect.name}.")
 
 

@@ -119,7 +119,7 @@ def isa(task: Task, object_: Value, parents: Value, which: int = 0) -> Value:
 
     If `which` is true, the first such parent, or #-1.
 
-        isa(player, $player)  =>  1
+        isa(player, parent(player))  =>  1
     """
     key = object_.key if type(object_) is Waif else key_of(object_)
     wanted = [parents.key] if type(parents) is Anon else objects_in(parents)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Any
 
 from moo_engine.builtins import numbers, tasks, values
@@ -23,9 +22,9 @@ _DEGREES = 57.2957795130823
 
 
 def _whole(value: Value) -> Value:
-    """A float out of range becomes the least integer, as the real server's processor makes it."""
+    """A float out of range becomes the nearest integer there is."""
     if type(value) is float:
-        return int(value) if LEAST <= value <= MOST else LEAST
+        return max(LEAST, min(int(value), MOST))
     return value.number if type(value) is Bool else value
 
 
@@ -38,8 +37,7 @@ def toint(task: Task, value: Value) -> int:
         toint("34.7")  =>  34
         toint(true)  =>  1
     """
-    number = values.toint(task, _whole(value))
-    return LEAST if number == MOST and type(value) is str and re.search("[.eEnN]", value) else number
+    return values.toint(task, _whole(value))
 
 
 @builtin(pure=True)

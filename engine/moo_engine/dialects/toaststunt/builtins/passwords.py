@@ -27,7 +27,7 @@ _MOST_COST, _MOST_MEMORY, _MOST_WORK = 16, 1 << 20, 1 << 23
 def _strength(prefix: str, message: str) -> int:
     """The rounds or cost that a salt names, or 0."""
     if prefix[:4] in _BCRYPT:
-        found, allowed = re.fullmatch(r"(?:([0-9]{2,9})\$)?[^$]*", prefix[4:]), range(4, 32)
+        found, allowed = re.fullmatch(r"(?:([0-9]{1,9})\$)?[^$]*", prefix[4:]), range(4, 32)
     elif prefix[:3] in ("$5$", "$6$"):
         found, allowed = re.fullmatch(r"(?:rounds=([0-9]{1,9})\$)?[^$]*", prefix[3:]), range(1000, 10**9)
     elif prefix[:3] == "$1$" or not re.match(r".[156].", prefix):
@@ -50,7 +50,7 @@ def salt(prefix: str, random: str) -> str:
     """
     strength = _strength(prefix, "Invalid prefix")
     is_bcrypt, is_des = prefix[:4] in _BCRYPT, not prefix.startswith("$")
-    if not (is_bcrypt or re.match(r"\$[156]\$|[./0-9A-Za-z]{2}|\Z", prefix)):
+    if not re.match(r"\$2[axy]\$(?![0-9]\$)|\$[156]\$|[./0-9A-Za-z]{2}|\Z", prefix):
         raise MooError(E_INVARG, "because", "No method has that prefix.").saying("Invalid prefix", prefix)
     try:
         data = from_binary(random)

@@ -115,7 +115,7 @@ def _split(command: str) -> list[str]:
             fields[-1] += piece[1] if piece[1:] == command[1:2] != "" else piece
     if len(fields) != 4:
         raise MooError(E_INVARG, "because", 'Write the command as "s/pattern/replacement/options".').saying(
-            "Compile error:  (pcrs:) Syntax error while parsing command (-11)"
+            "Compile error:  (pcrs:) Syntax error while parsing command (-301)"
         )
     return fields[1:]
 

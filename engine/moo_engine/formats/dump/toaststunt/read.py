@@ -17,7 +17,7 @@ from moo_engine.formats.dump.read_objects import read_definitions, read_programs
 from moo_engine.formats.dump.read_tasks import Call, TaskReader
 from moo_engine.formats.dump.reader import UNBOUND, Reader
 from moo_engine.formats.dump.slots import SlotReader
-from moo_engine.formats.dump.toaststunt.read_values import ToastReader
+from moo_engine.formats.dump.toaststunt.read_values import AS_READ, ToastReader
 from moo_engine.formats.inheritance import find_bad_link
 from moo_engine.values.maps import Map
 from moo_engine.values.types import NOTHING, Obj
@@ -37,6 +37,7 @@ def read_dump(path: Path, text: str, start: int, version: int) -> tuple[Reader, 
     appendix = Appendix(reader)
     reader.serials = appendix.integers("instances")
     appendix.apply(image := _read_image(reader))
+    AS_READ[image.db] = reader.as_read
     return reader, image
 
 

@@ -5,15 +5,21 @@ from __future__ import annotations
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
+from moo_engine.db.database import Database
 from moo_engine.formats.dump.reader import Reader
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.booleans import boolean
 from moo_engine.values.instances import NO_ANON, Anon, Waif
 from moo_engine.values.maps import Map
-from moo_engine.values.types import Hidden, Obj, Value
+from moo_engine.values.types import Err, Hidden, Obj, Value
 
 _Steps = Generator[None, Value, Value]  # Yields for each value inside, and is sent it.
+
+# Lists of errors that were written with leftovers, each by its identity and with its text, so that saving keeps it.
+AsRead = dict[int, tuple[Value, str]]
+AS_READ: WeakKeyDictionary[Database, AsRead] = WeakKeyDictionary()
 
 
 class StoredWaif(NamedTuple):
@@ -32,13 +38,20 @@ class ToastReader(Reader):
         self.waifs: list[StoredWaif] = []
         self.serials: list[int] = []  # What each was known by before it was dumped, in order of first mention.
         self.mentions = 0  # Of either kind.
-        # The real server writes an error in 64 bits, of which it sets only the lower half.
-        what, error = self.scalars["3"]
-        self.scalars["3"] = (what, lambda digits: error(str(int(digits) % 2**32)))
+        self.as_read: AsRead = {}
+        self._saw_leftovers = False
+        what, self._plain_error = self.scalars["3"]
+        self.scalars["3"] = (what, self._error)
         self.collections["10"] = (2, self._map)
         self.scalars["12"] = ("an anonymous object's number", lambda digits: self.anon(int(digits)))
         self.scalars["13"] = ("a waif", self._refuse_waif)
         self.scalars["14"] = ("0 or 1", lambda digits: boolean(int(digits)))
+
+    def _error(self, digits: str) -> Value:
+        """The real server writes an error in 64 bits, of which it sets only the lower half."""
+        upper, lower = divmod(int(digits), 2**32)
+        self._saw_leftovers |= upper != 0
+        return self._plain_error(str(lower))
 
     def anon(self, number: int) -> Anon:
         self.mentions += 1
@@ -64,10 +77,14 @@ class ToastReader(Reader):
         raise _HoldsWaif
 
     def value(self, absent: str | None = None) -> Value | None:
+        start, self._saw_leftovers = self.at, False
         try:
-            return super().value(absent)
+            value = super().value(absent)
         except _HoldsWaif:
             return self._value_with_waifs()
+        if self._saw_leftovers and type(value) is list and all(type(item) is Err for item in value):
+            self.as_read[id(value)] = value, self.text[start : self.at]
+        return value
 
     def _value_with_waifs(self) -> Value:
         """The slow way, since a waif does not say first how many values it holds."""

@@ -11,8 +11,10 @@ from moo_engine.db.objects import Object
 from moo_engine.dialects.toaststunt.host import IS_WAIF
 from moo_engine.dialects.toaststunt.properties import last_move
 from moo_engine.formats.dump.appendix import write_appendix
+from moo_engine.formats.dump.reader import CLEAR
 from moo_engine.formats.dump.slots import SlotWriter
 from moo_engine.formats.dump.toaststunt.read import waif_properties
+from moo_engine.formats.dump.toaststunt.read_values import AS_READ
 from moo_engine.formats.dump.write_objects import require_few_recycled, write_definitions, write_programs
 from moo_engine.formats.dump.write_tasks import has_place, write_connections, write_tasks
 from moo_engine.formats.dump.writer import Writer
@@ -36,6 +38,13 @@ class ToastWriter(Writer):
         self.serials: list[int] = []  # Of waifs and anonymous objects, in order of first mention.
         self._waifs: dict[Obj, int] = {}
         self._places: dict[Obj, dict[str, int]] = {}
+        self._as_read = AS_READ.get(db, {})
+
+    def value(self, value: Value | None, where: str, absent: str = CLEAR) -> None:
+        if known := self._as_read.get(id(value)):
+            self.put(known[1])
+        else:
+            super().value(value, where, absent)
 
     def extension(self, value: Any, where: str) -> Iterable[Value]:
         self.put(f"{value.type_code}\n")

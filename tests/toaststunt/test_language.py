@@ -1,0 +1,86 @@
+"""Code and what it gives."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from moo_engine import MooException
+from moo_engine.dialects import lambdamoo, toaststunt
+from moo_engine.dialects.toaststunt.builtins import withheld
+from tests.reference import Connection, command_of, serve
+from tests.toaststunt.worlds import CASES, answer, remote_answer
+
+
+def rows(lines):
+    return [tuple(line.strip().split("  =>  ")) for line in lines if "  =>  " in line]
+
+
+ANSWERS = rows(Path(__file__).with_name("answers.txt").read_text().splitlines())
+OWN = [each for name, each in toaststunt.BUILTINS.items() if lambdamoo.BUILTINS.get(name) is not each]
+EXAMPLES = rows(line for each in OWN for line in each.help.splitlines())
+
+
+@pytest.mark.parametrize(("code", "expected"), ANSWERS, ids=lambda text: text[:50])
+def test_answers(toast, code, expected):
+    toast.connect("wizard")
+    assert answer(toast, code) == expected
+
+
+def test_the_examples_in_the_help(toast):
+    assert [(code, answer(toast, f"`{code} ! ANY'")) for code, _ in EXAMPLES] == EXAMPLES
+
+
+def test_the_real_server_agrees(toast):
+    with serve(command_of("MOOLAB_TOASTSTUNT"), CASES) as server:
+        (wizard := Connection(server.port)).send("connect wizard")
+        assert [(code, remote_answer(wizard, code)) for code, _ in ANSWERS] == ANSWERS
+        examples = [row for row in EXAMPLES if "_bytes(" not in row[0]]  # Sizes are LambdaMOO's.
+        assert [(code, remote_answer(wizard, f"`{code} ! ANY'")) for code, _ in examples] == examples
+        signatures = toast.eval(remote_answer(wizard, "function_info()"))
+        assert [toast.eval("function_info(name)", name=each[0]) for each in signatures] == signatures
+
+
+@pytest.mark.parametrize("call", ['file_open("a", "r-tn")', 'exec({"a"})', 'sqlite_open("a")', 'getenv("HOME")'])
+def test_the_host_is_out_of_reach(toast, call):
+    assert answer(toast, call).startswith(f"E_PERM: Permission denied: moolab does not provide {call.split('(')[0]}()")
+
+
+def test_the_manual_lists_what_is_not_provided():
+    manual = (CASES.parents[2] / "docs" / "toaststunt.md").read_text()
+    named = [name for name in withheld.BUILTINS if not name.startswith(("file_", "sqlite_"))]
+    assert [name for name in named if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("module", "call"),
+    [
+        ("pcre2", 'pcre_match("a", "never seen before")'),
+        ("argon2", 'argon2("a", "saltsalt")'),
+        ("bcrypt", 'crypt("a", "$2a$05$KBCwKxOzLha2MUDgW0PjXe")'),
+    ],
+)
+def test_a_missing_library_is_named(toast, monkeypatch, module, call):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert "pip install 'moolab[toast]'" in answer(toast, call)
+
+
+def test_deep_values_do_not_recurse(toast):
+    deep = "a = b = []; for i in [1..20000] a = [1 -> a]; b = [1 -> b]; endfor"
+    sizes = "{a == b, equal(a, b), length(toliteral(a)), length(generate_json(a)), value_bytes(a) > 0}"
+    assert toast.eval(f"{deep} return {sizes};") == [1, 1, 140002, 120002, 1]
+
+
+def test_python_values(toast, moo):
+    assert toast.eval("toliteral(x)", x={"A": [True], 1: {}}) == '[1 -> [], "A" -> {true}]'
+    assert toast.eval('["A" -> {[1 -> 2]}]') == {"A": [{1: 2}]}
+    with pytest.raises(TypeError, match="toaststunt"):
+        moo.eval("x", x={})
+    with pytest.raises(MooException):
+        moo.eval("true")
+
+
+def test_lambdamoo_imports_none_of_it():
+    code = "import sys, moo_engine; moo_engine.World().eval('1'); print([m for m in sys.modules if 'toast' in m])"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -1,0 +1,71 @@
+"""The shell on a ToastStunt world."""
+
+import pytest
+
+from moo_engine import World
+from moo_engine.shell.completion import complete
+from tests.cells import LAMP, Cells
+
+SWORD = """%%object sword #1 "sword"
+property ":edge" = ["sharp" -> true];
+verb "new" (this none this)
+  return new_waif();
+endverb
+verb ":swing" (this none this)
+  for v, k in (this.edge)
+    return {k, v, 1 << 40};
+  endfor
+endverb
+.
+w = sword:new();
+n = create({sword, $thing}, 1);"""
+
+
+@pytest.fixture
+def cells():
+    cells = Cells(dialect="toaststunt")
+    cells(SWORD)
+    return cells
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [
+        ("w:swing()", '=> {"sharp", true, 1099511627776}'),
+        ("w?", '["sharp" -> true]'),
+        ("n?", "(generic thing)"),
+        ("m = []; for i in [1..30] m[i] = i; endfor\nm?", "a map of 30 items"),
+        ('w.edge["dull"]', 'The map has no key "dull"'),
+        ("%world", "37 objects"),
+        ("%check sword", "no findings"),
+        ("%connect alice\nalice> ;[1 -> 1 << 40]", "alice: => [1 -> 1099511627776]"),
+        (LAMP, "bob: The lamp gutters out."),
+    ],
+)
+def test_cells(cells, cell, shown):
+    assert shown in cells.attempt(cell)
+
+
+@pytest.mark.parametrize(
+    ("text", "offer"), [("mapk", "mapkeys"), ("fals", "false"), ("w.", "edge"), ("w:", "swing"), ("n:ne", "new")]
+)
+def test_completion(cells, text, offer):
+    assert [item.text for item in complete(cells.shell, text, len(text)).items] == [offer]
+
+
+def test_undo(cells):
+    cells('w.edge["sharp"] = false; recycle(n); lost = sword:new();')
+    cells("%undo")
+    assert cells("run_gc(); return {w.edge, valid(n), sword:new().edge == w.edge};") == '=> {["sharp" -> true], 1, 1}'
+
+
+def test_a_map_in_a_lambdamoo_world_names_the_option():
+    assert "--dialect toaststunt" in Cells().fails('["a" -> 1]')
+
+
+def test_simulated_players_on_toastcore(shared):
+    world = World(shared / "worlds" / "ToastCore.db")
+    alice, bob = world.connect("alice"), world.connect("bob")
+    alice.type("say hello\n;[1 -> 2]")
+    world.wait(7200)
+    assert (alice.seen()[-1], bob.seen(), world.errors) == ("=> [1 -> 2]", ['alice says, "hello"'], [])
