@@ -57,6 +57,12 @@ def pages():
         "magics.md": magics,
         "language.md": language,
         "builtins.md": builtins("Built-in functions", usage, lambdamoo),
+        "toaststunt-builtins.md": builtins(
+            "ToastStunt's built-in functions",
+            "These are added or changed in [ToastStunt](toaststunt.md). The rest are [LambdaMOO's](builtins.md).",
+            dialect_named("toaststunt"),
+            leave_out=lambdamoo,
+        ),
     }
     return {name: "\n\n".join(parts) + "\n" for name, parts in found.items()}
 
