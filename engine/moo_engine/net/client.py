@@ -16,6 +16,7 @@ from moo_engine.values.literals import quote
 
 TIMEOUT = 20.0  # Seconds, for each answer.
 _GRACE = 1.0  # How long an answer may still take after a sign that none will come.
+_QUIET = 3.0  # A command that asks a question, or is the answer to one, has no suffix: silence ends it.
 _POLL = 0.05
 _BAD_LOGIN = re.compile(r"(different|wrong|incorrect|invalid) password|not exist|no such player", re.IGNORECASE).search
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]").search
@@ -40,6 +41,7 @@ class Client:
         self._encoding, self._pause, self._timeout = encoding, pause, timeout
         self._decoder = LineDecoder(encoding, typed=False)
         self._lines: deque[str | None] = deque()
+        self._suffix, self._is_suffix_due = "", False  # What follows each command's output; whether one is unread.
         self._socket = self._connect(host, port)
         self._socket.settimeout(_POLL)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -99,9 +101,11 @@ class Client:
             f';;notify(player, "{mark}>"); r = 0; try {statements} r = "=" + toliteral(r); '
             f'except e (ANY) r = tostr("!", e[2], " (", toliteral(e[1]), ")"); endtry notify(player, "{mark}" + r);',
         )
+        self._suffix, self._is_suffix_due = f"{mark}.", True
         deadline, begun, problem = time.monotonic() + self._timeout, False, "did not answer in time."
         while (now := time.monotonic()) < deadline:
             line = self._receive()
+            self._is_suffix_due &= line != self._suffix
             if line is None:
                 deadline, problem = min(deadline, now + _GRACE), f"sent a line of over {MAX_LINE_BYTES:,} bytes."
             elif line.startswith(f"{mark}="):
@@ -115,6 +119,25 @@ class Client:
             elif begun and (reason := re.search("Task ran out of (ticks|seconds)", line)):
                 deadline, problem = min(deadline, now + _GRACE), f"stopped the task: it ran out of {reason[1]}."
         raise RemoteError(f"{self.address} {problem}")
+
+    def type(self, command: str) -> list[str]:
+        """What the player has seen since the last command or evaluation, and in answer to this command."""
+        if self._is_suffix_due:
+            self._until_suffix(_QUIET)
+            self._is_suffix_due = False
+        earlier = self._until_suffix(_POLL)
+        self._send(command)
+        return earlier + self._until_suffix(_QUIET)
+
+    def _until_suffix(self, quiet: float) -> list[str]:
+        lines, last = [], (start := time.monotonic())
+        while (now := time.monotonic()) < min(last + quiet, start + self._timeout):
+            if (line := self._receive()) == self._suffix:
+                break
+            if line:
+                lines.append(line)
+                last = now
+        return lines
 
     def _send(self, *lines: str) -> None:
         if any(map(_CONTROL, lines)):

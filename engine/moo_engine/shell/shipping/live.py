@@ -12,19 +12,20 @@ from moo_engine.formats.files import check_encoding
 from moo_engine.net.client import Client, RemoteError
 from moo_engine.shell.arguments import find_object, find_verb, unquoted
 from moo_engine.shell.errors import ShellError
+from moo_engine.shell.shipping import practice
 from moo_engine.shell.shipping.links import Links
 from moo_engine.shell.shipping.parts import listed
 from moo_engine.shell.shipping.pulling import Pull
 from moo_engine.shell.shipping.pushing import Push
 from moo_engine.shell.shipping.remote import Remotes, RemoteWorld
-from moo_engine.shell.views import Notice, View
+from moo_engine.shell.views import Notice, Said, Transcript, View
 from moo_engine.values.types import Obj
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
 
 _VERB = re.compile(r'(.+?):("(?:[^"\\]|\\.)+"|[^\s"()]+)').fullmatch
-_LOG_IN = "%remote HOST:PORT NAME logs in."
+_LOG_IN = "%remote HOST:PORT NAME logs in, and %practice starts a server to try things on."
 
 
 def remote(shell: Shell, address: str | None, name: str | None, encoding: str) -> View:
@@ -52,31 +53,64 @@ def _log_in(shell: Shell, remotes: Remotes, address: str, name: str | None, enco
         password = shell.front.ask(f"Password for {name} on {address}: ", secret=True)
     if password is None:
         raise ShellError("There is no one to ask for the password.", "Set MOOLAB_PASSWORD; empty means none.")
+    remotes.close()
+    remotes.current = _enter(shell, parts[1] or parts[2], int(parts[3]), name, password, encoding)
 
+
+def _enter(shell: Shell, host: str, port: int, name: str, password: str, encoding: str) -> RemoteWorld:
     def pause() -> None:
         shell.check_interrupt()
         if shell.session.tcp:  # Its players need not wait, and the server may even be this one.
             shell.session.server.stand_aside(0.01)
 
-    remotes.close()
-    client = None
+    client = world = None
     try:
-        client = Client(parts[1] or parts[2], int(parts[3]), encoding, pause)
+        client = Client(host, port, encoding, pause)
         client.log_in(name, password)
-        remotes.current = RemoteWorld(client)
+        world = RemoteWorld(client)
+        return world
     except RemoteError as error:
         raise ShellError(str(error)) from None
     finally:
-        if client and not remotes.current:
+        if client and not world:
             client.close()
 
 
+def start_practice(shell: Shell, name: str, encoding: str) -> View:
+    check_encoding(name, encoding)
+    remotes, started = shell.remotes or Remotes(), practice.start(name, encoding)
+    remotes.close()
+    shell.remotes, remotes.practice = remotes, started
+    try:
+        world = _enter(shell, started.tcp.host, started.tcp.port, practice.PLAYER, started.password, encoding)
+        remotes.current = world
+    finally:
+        if not remotes.current:
+            remotes.close()
+    return Notice(
+        f"Started a practice server on {world.address}, and logged in as {world.player_name} ({world.player})."
+    )
+
+
+def stop_practice(shell: Shell) -> View:
+    if not (shell.remotes and shell.remotes.practice):
+        return Notice("No practice server is running.")
+    shell.remotes.close()
+    return Notice("The practice server has stopped.")
+
+
+def there(shell: Shell, command: str) -> View:
+    with _reaching(shell, takes_back=False) as (_, world):
+        shell.irrevocable.append(f"typed a command on {world.address}")
+        return Transcript([Said("there", "dim", line) for line in world.client.type(command)])
+
+
 @contextmanager
-def _connected(shell: Shell, *, takes_back: bool) -> Iterator[tuple[Remotes, Links]]:
+def _reaching(shell: Shell, *, takes_back: bool) -> Iterator[tuple[Remotes, RemoteWorld]]:
     if not (shell.remotes and (world := shell.remotes.current)):
         raise ShellError("No server is connected.", _LOG_IN)
     try:
-        yield shell.remotes, Links(shell.session, world)
+        yield shell.remotes, world
     except RemoteError as error:
         again = f"%remote {world.address} {world.player_name} logs in again. A login from elsewhere closes this one."
         raise ShellError(str(error), "" if world.client.is_open else again, takes_back=takes_back) from None
@@ -90,7 +124,8 @@ def push(shell: Shell, what: str, to: str | None, *, force: bool, dry_run: bool)
         raise ShellError(
             f"{what} is inherited from {definer}.", f"To change it for all its children, push {definer}'s."
         )
-    with _connected(shell, takes_back=False) as (remotes, links):
+    with _reaching(shell, takes_back=False) as (remotes, world):
+        links = Links(session, world)
         number = _find_there(links, to) if to else None
         return Push(shell, remotes, links, record, verb).run(number, force=force, dry_run=dry_run)
 
@@ -100,7 +135,8 @@ def pull(shell: Shell, what: str, name: str | None) -> View:
         raise ShellError(f"{name} cannot be a variable's name.", takes_back=True)
     parts = _VERB(what)
     target = parts[1] if parts else what
-    with _connected(shell, takes_back=True) as (remotes, links):
+    with _reaching(shell, takes_back=True) as (remotes, world):
+        links = Links(shell.session, world)
         local = None if target[0] == "$" or target == "me" else shell.session.resolve(target)
         record = shell.session.db.objects.get(local) if type(local) is Obj else None
         if record and (number := links.find_there(record)) is not None:

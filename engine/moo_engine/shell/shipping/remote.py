@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from moo_engine.formats.objdef import ObjdefError
 from moo_engine.formats.portable import BOOKKEEPING, SET_INHERITED, LiteralScanner, Part
 from moo_engine.net.client import Client, RemoteError
+from moo_engine.shell.shipping.practice import Practice
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.literals import quote, to_literal
 from moo_engine.values.types import Obj
@@ -196,6 +197,7 @@ class Remotes:
     """What a shell knows of live servers. `%undo` leaves this alone, as it leaves them."""
 
     current: RemoteWorld | None = None
+    practice: Practice | None = None  # The server of `current`, if `%practice` started it.
     # By server, object and part: the digest of what this shell last left there.
     pushed: dict[tuple[str, Obj, str], str] = field(default_factory=dict)
 
@@ -203,3 +205,6 @@ class Remotes:
         if self.current:
             self.current.client.close()
             self.current = None
+        if self.practice:
+            self.practice.stop()
+            self.practice = None
