@@ -9,6 +9,7 @@ from pathlib import Path
 KERNELSPEC = "kernel/kernelspec", "share/jupyter/kernels/moo"
 LAB_EXTENSION = "kernel/labextension", "share/jupyter/labextensions/moolab"
 LESSONS = "notebooks", "share/moolab/notebooks"
+TEACHING = "teaching", "share/moolab/teaching"
 
 
 def folder_of(shipped: tuple[str, str]) -> Path:

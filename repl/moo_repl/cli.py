@@ -12,6 +12,8 @@ from moo_repl.commands import CommandError
 # Each is a module in `commands`, with `_` for `-`. Only the one that is run is imported.
 COMMANDS = {
     "lab": "open the lessons in JupyterLab (the default)",
+    "solutions": "print the answers to a lesson's exercises",
+    "teach": "make an nbgrader course from the lessons",
     "serve": "open a world to MUD clients",
     "password": "set a player's password in a world that is to be served",
     "convert": "write a world in another format",

@@ -81,6 +81,11 @@ class _Explainer:
         if operator in (".", ":") and type(values[0]) is not Obj:
             values = values[:1]
         given = " and ".join(map(_shown, values))
+        if operator == "for" and kinds == {str} and len(values) == 1:
+            return [
+                f"{_NEEDS[operator]}. This has {given}.",
+                "For its characters, loop with: for i in [1..length(text)]",
+            ]
         if operator in _NEEDS:
             advice = "To measure a list or a string, use length(x)." * (operator == "." and bool(kinds & {list, str}))
             return [f"{_NEEDS[operator]}. This has {given}.", self._stray_error(kinds) or advice]

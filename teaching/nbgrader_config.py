@@ -1,0 +1,18 @@
+"""nbgrader's settings for a MOO course. Run nbgrader in the folder that holds this file."""
+
+import secrets
+
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.course_id = "moo"
+
+# What students get in place of each solution. A string alone is MOO's comment.
+c.ClearSolutions.code_stub = {"moo": '"Your code here.";', "python": "# Your code here."}
+
+# A check that never runs shows no error, and so would earn its points: put back those that
+# a student has deleted, and let no tag skip one.
+c.OverwriteCells.add_missing_cells = True
+c.Execute.skip_cells_with_tag = secrets.token_hex()
+
+# Seconds for a cell. An endless loop in a %%test fails by itself; one outside is interrupted after this.
+c.Execute.timeout = 30

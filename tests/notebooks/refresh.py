@@ -1,0 +1,93 @@
+"""Runs a lesson as a student would. As a command, it rewrites the lessons' outputs:
+
+python -m tests.notebooks.refresh [NUMBER...]
+"""
+
+import os
+import re
+import sys
+import tempfile
+from contextlib import contextmanager
+from copy import deepcopy
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+import nbformat
+from nbclient import NotebookClient
+
+from moo_repl.commands.install_kernel import install
+from moo_repl.course import has_tag, lessons, solved
+
+
+class Run(NamedTuple):
+    notebook: nbformat.NotebookNode  # With fresh outputs, but for exercises and checks, which are left unrun.
+    faults: list
+
+
+@contextmanager
+def own_jupyter(folder):
+    """Kernels run this checkout, whatever is registered on the machine, and read no one's settings."""
+    install(folder / "data")
+    names = "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"
+    settings = {name: str(folder / name.lower()) for name in names}
+    with patch.dict(os.environ, settings, JUPYTER_PATH=str(folder / "data")):
+        yield
+
+
+def text_of(cell):
+    """All that a cell shows. The kernel divides that into outputs by the time that it takes, so they are joined."""
+    parts = [
+        "\n".join(each.get("traceback", ())) + each.get("text", "") + each.get("data", {}).get("text/plain", "")
+        for each in cell.get("outputs", ())
+    ]
+    text = "".join(part.removesuffix("\n") + "\n" for part in parts if part)
+    return " ".join(re.sub(r"[\d.,]*\d", "0", text).split()) if has_tag(cell, "varies") else text
+
+
+def has_failed(cell):
+    return any(each.output_type == "error" or each.get("name") == "stderr" for each in cell.outputs)
+
+
+def run(lesson, folder):
+    """Each exercise and its check are run twice: as they stand, and then solved."""
+    notebook, answers = nbformat.read(lesson, 4), solved(lesson)["cells"]
+    steps = []  # Each is a cell, what it is, and whether it should fail.
+    for cell, answer in zip(notebook.cells, answers, strict=True):
+        if has_tag(cell, "exercise"):
+            solution = nbformat.v4.new_code_cell(answer["source"])
+            steps.append((deepcopy(cell), f"the unsolved exercise {cell.id}", False))
+        elif has_tag(cell, "check"):
+            steps.append((deepcopy(cell), f"{cell.id}, with its exercise unsolved,", True))
+            steps.append((solution, f"the solution for {cell.id}", False))
+            steps.append((deepcopy(cell), f"{cell.id}, with its exercise solved,", False))
+        elif cell.cell_type == "code":
+            steps.append((cell, f"the cell {cell.source[:40]!r}", has_tag(cell, "raises-exception")))
+        if has_tag(cell, "exercise") or has_tag(cell, "check"):
+            cell.outputs, cell.execution_count = [], None
+    script = nbformat.v4.new_notebook(metadata=notebook.metadata)
+    script.cells = [cell for cell, _, _ in steps]
+    NotebookClient(script, timeout=120, allow_errors=True, record_timing=False).execute(cwd=folder)
+    notebook.metadata = {key: script.metadata[key] for key in ("kernelspec", "language_info")}
+    notebook.metadata.language_info.pop("version")
+    faults = [
+        f"{lesson.name}: {what} {'did not fail' if should_fail else 'failed'}\n{text_of(cell)}"
+        for cell, what, should_fail in steps
+        if has_failed(cell) != should_fail
+    ]
+    return Run(notebook, faults)
+
+
+def main(numbers):
+    faults = []
+    with tempfile.TemporaryDirectory() as folder, own_jupyter(Path(folder)):
+        for lesson in lessons():
+            if not numbers or int(lesson.name[:2]) in numbers:
+                result = run(lesson, folder)
+                nbformat.write(result.notebook, lesson)
+                faults += result.faults
+    return "\n".join(faults) or None
+
+
+if __name__ == "__main__":
+    sys.exit(main([int(word) for word in sys.argv[1:]]))
