@@ -79,7 +79,8 @@ def _run(options: argparse.Namespace) -> int:
             print(f"Your work is kept in {kept.path}\nTo go on with it: {again}")
         return 0
     except (FormatError, SimulationError) as error:
-        print(f"moo-repl: {error}", file=sys.stderr)
+        is_script = options.world and options.world.endswith(".moo") and not options.cells
+        print(f"moo-repl: {error}{'; to run it as a script, put -f before it' if is_script else ''}", file=sys.stderr)
         return 1
 
 

@@ -84,3 +84,9 @@ def test_a_closed_pipe_is_quiet():
         finally:
             process.kill()
         assert process.stderr.read() == b""
+
+
+def test_a_script_given_as_the_world_gets_a_hint(tmp_path):
+    (path := tmp_path / "lamp.moo").write_text(SCRIPT)
+    done = subprocess.run([*COMMAND[:-1], path], input="", capture_output=True, text=True)
+    assert done.returncode == 1 and "put -f before it" in done.stderr

@@ -37,6 +37,14 @@ import pytest
         (":waves", "> :waves"),
         ("%%object a $thing\nlocation: here\nverb kick (this none none)\nendverb\n.\nkick a", "> kick a"),
         (".program me:v", "> .program me:v"),
+        ("%connect alice\nalice>look", "write: alice> look"),
+        ("zed> look", "%connect zed"),
+        ("look", "> look"),
+        ("%connect alice\nnorth", "> north"),
+        ("help", "%help"),
+        ("undo", "%undo"),
+        ("@create $thing named ball\nball.name", "ball = #"),
+        ("$nope", "Did you mean $note?"),
         ("wait 60", "%wait 60"),
         ("?here", "here?"),
         ("?", "%help"),
@@ -117,3 +125,8 @@ def test_cell_code_gets_only_the_compilers_messages(run):
 def test_hiding_a_types_name_from_later_cells_is_mentioned_once(run, cell):
     assert "is also MOO's constant" in run(cell)
     assert "constant" not in run(cell) + run("typeof(1) == INT")
+
+
+@pytest.mark.parametrize("cell", ["zed", "%show look", "look?", "%wait look"])
+def test_only_a_command_alone_on_its_line_is_offered_as_one(run, cell):
+    assert "player's command" not in run.fails(cell)

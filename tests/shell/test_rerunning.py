@@ -64,3 +64,7 @@ def test_magics_leave_the_wizard_able_to_create(core, cell):
 def test_play_ends_when_there_is_no_one_to_play(run, cell):
     run(f"%play alice\n{cell}")
     assert not run.shell.playing
+
+
+def test_a_core_that_bars_create_says_what_to_use(core):
+    assert "$recycler:_create(parent)" in core.fails("%as alice\ncreate($thing)")

@@ -195,7 +195,7 @@ def create(task: Task, parent: Obj, owner: Obj | None = None) -> Value | Invoke:
         require_wizard(db, programmer, "create an object for another owner")
     if type(quota := db.value(owner, QUOTA)) is int:
         if quota <= 0:
-            raise MooError(E_QUOTA, "because", f"{owner}.{QUOTA} is {quota}, so {owner} may own no more objects.")
+            raise MooError(E_QUOTA, "quota", owner, quota)
         db.set_value(db.objects[owner], QUOTA, quota - 1)
     record = db.create(() if parent is NOTHING else (parent,), owner)
     if verb := db.callable_verb(record, "initialize"):

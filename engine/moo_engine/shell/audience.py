@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from time import gmtime, strftime
 from typing import TYPE_CHECKING
 
 from moo_engine.shell.progress import Stopwatch
@@ -83,9 +83,7 @@ class Audience:
             self._stopwatch, self._first_time = Stopwatch(), server.now()
         elif stopwatch.is_due():
             has_moved = server.clock.simulated and self._first_time < server.now() < _LAST_DATE
-            clock = (
-                f"; the clock is at {datetime.fromtimestamp(server.now(), UTC):%Y-%m-%d %H:%M:%S}" if has_moved else ""
-            )
+            clock = strftime("; the clock is at %Y-%m-%d %H:%M:%S", gmtime(server.now())) if has_moved else ""
             self._shell.front.progress(stopwatch.text(f"Running{clock}"))
 
     def _offer_explanation(self, event: events.Event) -> None:

@@ -42,7 +42,7 @@ def command_hint(session: Session, line: str) -> str:
     hints = [f"For the magic, write: {magic.title}{line[len(word) :]}"] if magic else []
     if line.startswith((":", '"', ".pr")) or _is_command(session, word):
         hints.append(f"To type this as a player's command, write: > {line}")
-    return "  ".join(hints)
+    return ". ".join(hints)
 
 
 def nearby_hint(session: Session, name: str) -> str:

@@ -5,17 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from moo_engine.shell.arguments import verb_names
+from moo_engine.shell.cells import cell_lines
 from moo_engine.shell.help import signature
 from moo_engine.shell.looking import counted
+from moo_engine.shell.misplaced import cell_line_hint, command_hint, nearby_hint
 from moo_engine.shell.profiling_samples import where_ticks_went
 from moo_engine.shell.results import describe_type, short_literal
 from moo_engine.shell.session import Session
 from moo_engine.shell.spelling import did_you_mean
 from moo_engine.syntax import nodes as n
-from moo_engine.syntax.line_forms import NAMED_LINE
 from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
 from moo_engine.values.errors import MooError
-from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, Err, Obj, Value
+from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, SYSTEM, Err, Obj, Value
 from moo_engine.vm.stack import Activation
 from moo_engine.vm.task import Failed
 
@@ -73,6 +74,16 @@ class _Explainer:
         assert top.site is not None
         self._session, self._db, self._top, self._site = session, session.db, top, top.site
 
+    def quota(self, owner: Obj, quota: int) -> list[str]:
+        hints = [f"{owner}.ownership_quota is {quota}, so {owner} may own no more objects."]
+        recycler = self._session.resolve("$recycler")
+        record = self._db.objects.get(recycler) if type(recycler) is Obj else None
+        if quota < 0 and record and self._db.callable_verb(record, "_create"):
+            hints.append(
+                "This core counts bytes instead, and bars create(). Use $recycler:_create(parent), or %%object."
+            )
+        return hints
+
     def because(self, sentence: str) -> list[str]:
         return [sentence]
 
@@ -123,9 +134,11 @@ class _Explainer:
             return [_OTHER_LANGUAGES[key]]
         if not program.is_cell and session.resolve(key) is not None and key not in program.tree().assigned:
             return [f'"{name}" is a variable of cells, and verbs do not see those. Use `this`, a $name or a property.']
-        node, source = self._site.node, program.source
-        if program.is_cell and node and NAMED_LINE.match(source[node.start :].partition("\n")[0]):
-            return [f"If {name} is a player, %connect {name} comes first."]
+        line = self._cell_line()
+        if hint := cell_line_hint(session, line, len(line)) or (
+            line.strip(" ;") == name and command_hint(session, name)
+        ):
+            return [hint]
         if key in program.tree().assigned:
             return [f'"{name}" is read here before anything has been assigned to it.']
         if key in session.server.dialect.builtins:
@@ -138,8 +151,16 @@ class _Explainer:
             *COMMAND_VARIABLES,
             *(session.variables if program.is_cell else ()),
         ]
-        command = f"To type it as a player's command, write: > {name}" * (source.strip("\n ;") == name)
-        return [f'Nothing has been assigned to "{name}". {did_you_mean(name, known) or command}'.strip()]
+        advice = (program.is_cell and nearby_hint(session, name)) or did_you_mean(name, known)
+        return [f'Nothing has been assigned to "{name}". {advice}'.strip()]
+
+    def _cell_line(self) -> str:
+        """The whole line as it was typed, which is more than the code if that is a magic's argument."""
+        program, node = self._site.routine.program, self._site.node
+        if not (program.is_cell and program.origin and node):
+            return ""
+        cell, above = program.origin
+        return "".join(cell_lines(cell)[above + program.source.count("\n", 0, node.start) :][:1])
 
     def object(self, number: Obj) -> list[str]:
         if number in _NO_OBJECT:
@@ -154,6 +175,8 @@ class _Explainer:
         if self._db.verbs_named(record, name):
             return [f"{missing} It has a verb of that name, which is called with a colon: :{name}()"]
         known = [*self._db.property_names(record), *self._session.server.dialect.properties]
+        if number is SYSTEM and (nearest := did_you_mean(name, record.defined, "${}")):
+            return [f"{missing} {nearest}"]
         return [f"{missing} {did_you_mean(name, known) or 'add_property() or %%object defines one.'}"]
 
     def verb(self, number: Obj, name: Value) -> list[str]:

@@ -9,6 +9,7 @@ from moo_engine.dialects import DIALECT_NAMES
 from moo_engine.shell.arguments import PathName, Word, choice, unquoted
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument, magic
+from moo_engine.shell.progress import job
 from moo_engine.shell.session import Moment
 from moo_engine.shell.spelling import did_you_mean
 from moo_engine.shell.views import Notice, View
@@ -58,10 +59,11 @@ def save(shell: Shell, path: PathName, *, force: bool = False) -> View:
     `--force` replaces a file that is not a world, or a store that has been worked in.
     """
     session = shell.session
-    if session.keeping.keeper and session.keeping.is_in(path):
-        session.keeping.keeper.flush()
-    else:
-        formats.save(session.server.image(), path, encoding=session.encoding, force=force)
+    with job(shell.front.progress, f"Saving {path}"):
+        if session.keeping.keeper and session.keeping.is_in(path):
+            session.keeping.keeper.flush()
+        else:
+            formats.save(session.server.image(), path, encoding=session.encoding, force=force)
     shell.irrevocable.append(f"written {path}")
     return Notice(f"Saved {path}.")
 

@@ -31,7 +31,10 @@ _LOG_IN = "%remote HOST:PORT NAME logs in, and %practice starts a server to try 
 def remote(shell: Shell, address: str | None, name: str | None, encoding: str) -> View:
     remotes = shell.remotes = shell.remotes or Remotes()
     if address == "close":
+        left = remotes.current
         remotes.close()
+        if left:
+            return Notice(f"Logged out of {left.address}.")
     elif address is not None:
         _log_in(shell, remotes, address, name, encoding)
     world = remotes.current
