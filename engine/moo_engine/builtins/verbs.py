@@ -221,6 +221,8 @@ def _read_args(args: list[Any]) -> tuple[str, int, str]:
     dobj, preposition, iobj = args[0].lower(), parse_preposition(args[1]), args[2].lower()
     if dobj not in ARGUMENT_SPECIFIERS or iobj not in ARGUMENT_SPECIFIERS:
         raise MooError(E_INVARG, "because", 'A verb\'s direct and indirect objects are each "this", "any" or "none".')
-    if preposition is None:
+    phrase = args[1].partition("/")[0]
+    is_one_word = "\\ " in phrase or " " in "".join(phrase.split('"')[1::2])  # Quoting joins words, as in a command.
+    if preposition is None or is_one_word:
         raise MooError(E_INVARG, "because", 'A verb\'s preposition is "none", "any", or one such as "with" or "on".')
     return dobj, preposition, iobj
