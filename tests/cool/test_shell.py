@@ -141,3 +141,9 @@ def test_the_starter_world_logs_in_and_keeps_visitors_from_programming(run):
             simulation.type(connection, line)
     for wanted in "I don't understand that.", "Dropped.", "that is the wrong password.", "The Lighthouse":
         assert any(wanted in line for line in heard)
+
+
+def test_a_failed_definition_names_nothing(run):
+    assert "Object not found: $wizards" in run.attempt("object box parents $wizards; endobject")
+    assert "Variable not declared: box" in run.attempt("box")
+    assert run("object box parents $thing; endobject box.isa(#3)").endswith("=> 1")

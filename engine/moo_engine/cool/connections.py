@@ -10,6 +10,8 @@ import re
 from typing import TYPE_CHECKING
 
 from moo_engine.cool.task import Sender
+from moo_engine.cool.values import on_one_line
+from moo_engine.db.objects import Object
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.host import Listener
 from moo_engine.world.connections import Connection, Wire
@@ -39,6 +41,9 @@ class Owners(Logins):
         """Queue a message whose uncaught error is shown on the connection."""
         owner = connection.listener
         self.server.threads.send(owner, hook, [*args], Sender(owner, owner), [connection.serial])
+
+    def _name(self, record: Object) -> str:
+        return on_one_line(name) if type(name := self.server.db.value(record.id, "name")) is str else ""
 
     def numbered(self, serial: int) -> Connection | None:
         return next((each for each in self.server.connections.values() if each.serial == serial), None)

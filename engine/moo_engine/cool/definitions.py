@@ -159,8 +159,16 @@ class Compiler:
         values = (self.objects.db.value(parent, key) for parent in parents)
         return next((value for value in values if value is not None), None)
 
+    def _parent(self, node: n.Expression) -> Value:
+        if not isinstance(node, c.SystemVariable):
+            return self._constant(node)
+        if type(named := self.objects.db.value(SYSTEM, node.name.lower())) is not Obj:
+            self._complain(node, f"Object not found: ${node.name}")
+            return NOTHING
+        return named
+
     def _parents(self, number: Obj, definition: c.Definition) -> list[Obj]:
-        parents = [self._constant(parent) for parent in definition.parents]
+        parents = [self._parent(parent) for parent in definition.parents]
         if not parents and type(definition.reference) is n.Variable and number is not ROOT:
             parents = [ROOT]  # As in the manuals' examples.
         # A saved object may outlive its parents.

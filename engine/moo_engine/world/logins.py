@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING
 
-from moo_engine.db.objects import PLAYER
+from moo_engine.db.objects import PLAYER, Object
 from moo_engine.values.types import SYSTEM, Obj
 from moo_engine.vm.host import Listener
 from moo_engine.vm.task import Returned
@@ -142,5 +142,8 @@ class Logins:
     def _log(self, event: str, connection: Connection) -> None:
         if not connection.wire.simulated:
             record = self.server.db.objects.get(connection.player)
-            who = f"{record.name} ({record.id})" if record else connection.player
+            who = f"{self._name(record)} ({record.id})" if record else connection.player
             self.server.log(f"{event}: {who} on {connection.name}")
+
+    def _name(self, record: Object) -> str:
+        return record.name

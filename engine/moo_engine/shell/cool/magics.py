@@ -15,6 +15,7 @@ from moo_engine.shell.cool.looking import method_view
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.loose_ends import duration
 from moo_engine.shell.magic import Argument, Body, Magic, magic
+from moo_engine.shell.magics.building import edit_and_run
 from moo_engine.shell.spelling import did_you_mean
 from moo_engine.shell.views import Group, Notice, Span, Table, Text, Tree, View
 from moo_engine.syntax.problems import CompileError
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _MOST_ROWS = 200
 _ONLY_FOR_MOO = {
     **dict.fromkeys(("export", "import"), "%save NAME.cool writes the world's source, and a cell takes any of it."),
-    **dict.fromkeys(("remote", "pull", "push"), "COOL servers link to each other instead: see %help server."),
+    **dict.fromkeys(("remote", "pull", "push", "practice", "there"), "COOL servers link instead: see %help server."),
     "explain": "A COOL world parses commands itself. %%trace shows the methods that one runs.",
     "check": "COOL's compiler checks every name when a method is written.",
     "map": "%tree shows the objects, and %who where the players are.",
@@ -53,6 +54,7 @@ def define_objects(shell: Shell, text: str, lines_above: int) -> View:
     """Make or redefine each object in `text`. Values that it gives win, and a new object is sent `init`."""
     session = session_of(shell)
     server, compiler, definitions = session.server, session.server.programming.compiler(), [*chunks(text)]
+    former_names = dict(server.names)
     compiler.name_objects(definitions)
     made: list[Obj] = []
     updated: list[Obj] = []
@@ -60,6 +62,8 @@ def define_objects(shell: Shell, text: str, lines_above: int) -> View:
         try:
             compiled = compiler.definition(chunk)
         except CompileError as error:
+            server.names.clear()
+            server.names.update(former_names)
             raise shell.syntax_error(error, lines_above + text.count("\n", 0, chunk.start)) from None
         for method, start in zip(compiled.methods, compiled.starts, strict=True):
             assert method.program is not None
@@ -130,13 +134,7 @@ def edit(shell: Shell, method: MethodRef) -> View | None:
     """Edit a method."""
     session = session_of(shell)
     header = f"%%verb {session.expression_for(method.definer)}.{method.names}"
-    text = "\n".join([header, *written_lines(session.server.objects, method)])
-    if (edited := shell.front.edit(text)) is None:
-        return None
-    if edited.strip() in ("", text.strip()):
-        return Notice("Nothing was changed.")
-    shell.cell = edited
-    return shell.run_text(edited)
+    return edit_and_run(shell, "\n".join([header, *written_lines(session.server.objects, method)]))
 
 
 @magic("looking")

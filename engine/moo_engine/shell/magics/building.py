@@ -109,7 +109,10 @@ def edit(shell: Shell, verb: VerbRef) -> View | None:
     """
     names = verb.names if re.fullmatch(r"[\w@*-]+", verb.names) else quote(verb.names)
     header = f"%%verb {shell.session.expression_for(verb.definer)}:{names} {specifiers_text(specifiers_of(verb))}"
-    text = f"{header}\n{source_of(verb)}"
+    return edit_and_run(shell, f"{header}\n{source_of(verb)}")
+
+
+def edit_and_run(shell: Shell, text: str) -> View | None:
     edited = shell.front.edit(text)
     if edited is None:
         return None
