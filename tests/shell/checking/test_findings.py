@@ -120,3 +120,9 @@ def test_lambdacore_has_known_mistakes_and_shows_progress(shared):
     findings = list(FileChecker(progress=progress.append).check(str(shared / "worlds" / "LambdaCore.db")))
     assert ("$gopher:get_cache", 5, "unset-variable") in [(each.verb, each.line, each.code) for each in findings]
     assert len(findings) < 50 and "Checked 1,700 of 1,728 verbs" in progress
+
+
+def test_only_the_first_unset_variables_of_a_verb_get_a_guess(run):
+    run("%%verb lamp:long\n" + "\n".join([f"name{n} = nome{n};" for n in range(100)]))
+    shown = run("%check lamp:long").shown
+    assert (shown.count("[unset-variable]"), shown.count("Did you mean")) == (100, 20)

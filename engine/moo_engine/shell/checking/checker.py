@@ -24,6 +24,8 @@ from moo_engine.values.types import Value
 
 Progress = Callable[[str], None]
 
+_MOST_GUESSES = 20  # At misspelt variables in one program, since each looks at all of its names.
+
 
 class Finding(NamedTuple):
     code: str
@@ -99,8 +101,8 @@ class Checker:
         flow = Flow(tree.body, given, raises=raises)
         yield from flow.remarks
         yield from slipped_assignments(flow, self._constants)
-        for variable in flow.unset:
-            yield self._unset(variable, tree, given)
+        for place, variable in enumerate(flow.unset):
+            yield self._unset(variable, tree, given, [*tree.assigned, *given] if place < _MOST_GUESSES else [])
         nodes = list(n.walk(*tree.body))
         definer = self._session.db.objects.get(verb.definer) if verb else None
         names = verb.names if verb else ""
@@ -113,7 +115,7 @@ class Checker:
                 builtin = self._dialect.builtins.get(node.name.lower())
                 yield from calls.check(node, builtin) if builtin else [self._unknown(node)]
 
-    def _unset(self, variable: n.Variable, tree: Tree, given: Collection[str]) -> Remark:
+    def _unset(self, variable: n.Variable, tree: Tree, given: Collection[str], alike: list[str]) -> Remark:
         name, key = variable.name, variable.name.lower()
         if key in tree.assigned:
             message = f"{name} is read before it is set."
@@ -122,7 +124,7 @@ class Checker:
         elif key in self._session.variables and key not in given:
             message = f"{name} is a variable of your cells, which verbs do not see. Use `this`, a property or a $name."
         else:
-            message = f"{name} is never set. {did_you_mean(name, [*tree.assigned, *given], '{}')}".strip()
+            message = f"{name} is never set. {did_you_mean(name, alike, '{}')}".strip()
         return Remark("unset-variable", variable.start, variable.end, message, "E_VARNF")
 
     def _unknown(self, call: n.Call) -> Remark:

@@ -15,12 +15,12 @@ _PRESETS = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 
 def slipped_assignments(flow: Flow, constants: Collection[str]) -> Iterator[Remark]:
     for condition, state in flow.conditions:
-        if isinstance(condition, n.Assign) and _looks_like_comparison(condition, state, constants):
+        if isinstance(condition, n.Assign) and _looks_like_comparison(condition, flow, state, constants):
             message = "This assigns, and then tests the value. To compare, write ==."
             yield Remark("assignment-in-condition", condition.start, condition.end, message)
 
 
-def _looks_like_comparison(node: n.Assign, state: State, constants: Collection[str]) -> bool:
+def _looks_like_comparison(node: n.Assign, flow: Flow, state: State, constants: Collection[str]) -> bool:
     target, value = node.target, node.value
     if isinstance(target, n.ListOf):
         return False
@@ -34,5 +34,7 @@ def _looks_like_comparison(node: n.Assign, state: State, constants: Collection[s
         case n.Variable() if value.name.lower() in (*constants, "player", "this", "caller", "dobj", "iobj"):
             return True  # An object is never true.
         case n.Variable() | n.Property():  # Copying one is of use only to give it a new name.
-            return not isinstance(target, n.Variable) or target.name.lower() in state.surely | _PRESETS
+            if not isinstance(target, n.Variable):
+                return True
+            return target.name.lower() in _PRESETS or state.surely & flow.bits(target.name) != 0
     return False

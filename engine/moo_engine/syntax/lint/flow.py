@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import reduce
+from operator import and_, or_
 from typing import NamedTuple
 
 from moo_engine.syntax import nodes as n
@@ -10,29 +12,28 @@ from moo_engine.syntax.lint.remarks import Remark, comment_text
 
 
 class State(NamedTuple):
-    """Variables, by name in lower case. Where control cannot come, the state is None."""
+    """Sets of variables, with a bit for each. Where control cannot come, the state is None."""
 
-    perhaps: frozenset[str] = frozenset()
-    surely: frozenset[str] = frozenset()
+    perhaps: int = 0
+    surely: int = 0
 
-    def setting(self, *names: str | None) -> State:
-        keys = {name.lower() for name in names if name}
-        return self if keys <= self.surely else State(self.perhaps | keys, self.surely | keys)
+    def setting(self, bits: int) -> State:
+        return State(self.perhaps | bits, self.surely | bits)
 
-    def allowing(self, keys: frozenset[str]) -> State:
-        return self if keys <= self.perhaps else State(self.perhaps | keys, self.surely)
+    def allowing(self, bits: int) -> State:
+        return State(self.perhaps | bits, self.surely)
 
 
 def _either(*states: State | None) -> State | None:
     if not (live := [state for state in states if state is not None]):
         return None
     perhaps, surely = zip(*live, strict=True)
-    return State(frozenset().union(*perhaps), frozenset.intersection(*surely))
+    return State(reduce(or_, perhaps), reduce(and_, surely))
 
 
 class _Loop(NamedTuple):
     name: str
-    sets: frozenset[str]  # What an earlier round of this loop, or of one around it, may have set.
+    sets: int  # What an earlier round of this loop, or of one around it, may have set.
     breaks: list[State]
 
 
@@ -46,7 +47,16 @@ class Flow:
         self._given, self._raises = given, raises
         self._loops: list[_Loop] = []
         self._told: set[tuple[str, bool]] = set()
+        self._places: dict[str, int] = {}  # Of each variable's bit, by name in lower case.
         self._block(body, State())
+
+    def bits(self, *names: str | None) -> int:
+        places = self._places
+        return reduce(or_, [1 << places.setdefault(name.lower(), len(places)) for name in names if name], 0)
+
+    def _set_in(self, nodes: Iterable[n.Node]) -> int:
+        """What these can set for the first time, which `n = n + 1` cannot."""
+        return self.bits(*[key for key, value in bindings(nodes) if not (value and _needs(value, key))])
 
     def _block(self, block: n.Block, start: State) -> State | None:
         state: State | None = start
@@ -84,35 +94,37 @@ class Flow:
                 return _either(*ends, self._block(node.otherwise, state))
             case n.ForList():
                 state = self._expression(node.items, state)
-                return self._loop(node, state.setting(node.variable, node.key), state)
+                return self._loop(node, state.setting(self.bits(node.variable, node.key)), state)
             case n.ForRange():
                 state = self._all((node.first, node.last), state)
-                return self._loop(node, state.setting(node.variable), state)
+                return self._loop(node, state.setting(self.bits(node.variable)), state)
             case n.While():
-                inside, after = [each.setting(node.variable) for each in self._condition(node.condition, state)]
+                inside, after = [
+                    each.setting(self.bits(node.variable)) for each in self._condition(node.condition, state)
+                ]
                 is_endless = isinstance(node.condition, n.Literal) and bool(node.condition.value)
                 return self._loop(node, inside, None if is_endless else after)
             case n.Fork():
-                state = self._expression(node.delay, state).setting(node.variable)
+                state = self._expression(node.delay, state).setting(self.bits(node.variable))
                 self._block(node.body, state)  # It works on a copy of the variables.
                 return state
             case n.TryExcept():
                 state = self._all([code for handler in node.handlers for code in handler.codes], state)
-                midway = self._branch(state).allowing(_set_in(node.body))
+                midway = self._branch(state).allowing(self._set_in(node.body))
                 ends = [self._block(node.body, self._branch(state))]
                 return _either(
-                    *ends, *[self._block(each.body, midway.setting(each.variable)) for each in node.handlers]
+                    *ends, *[self._block(each.body, midway.setting(self.bits(each.variable))) for each in node.handlers]
                 )
             case n.TryFinally():
                 end = self._block(node.body, state)
-                cleaned = self._block(node.cleanup, state.allowing(_set_in(node.body)))
+                cleaned = self._block(node.cleanup, state.allowing(self._set_in(node.body)))
                 for loop in self._loops:  # A `break` in the body goes through the cleanup.
-                    loop.breaks[:] = [each.allowing(_set_in(node.cleanup)) for each in loop.breaks]
-                return end and cleaned and cleaned.setting(*end.surely)
+                    loop.breaks[:] = [each.allowing(self._set_in(node.cleanup)) for each in loop.breaks]
+                return end and cleaned and cleaned.setting(end.surely)
         return state
 
     def _loop(self, node: n.ForList | n.ForRange | n.While, inside: State, skipped: State | None) -> State | None:
-        own, inside = _set_in([node]), self._branch(inside)
+        own, inside = self._set_in([node]), self._branch(inside)
         loop = _Loop((node.variable or "").lower(), self._branch(State(own)).perhaps, [])
         self._loops.append(loop)
         self._block(node.body, inside)
@@ -160,23 +172,28 @@ class Flow:
                 done = self._expression(node.body, state)
                 return _either(done, self._all(filter(None, [node.default]), state.allowing(done.perhaps))) or state
             case n.Assign(target=n.Variable() as target):
-                return self._expression(node.value, state).setting(target.name)
+                return self._expression(node.value, state).setting(self.bits(target.name))
             case n.Assign(target=n.ListOf() as targets):
                 state = self._expression(node.value, state)
-                state = state.setting(*_targets(targets, lambda each: not isinstance(each, n.OptionalTarget)))
-                state = state.allowing(frozenset(_targets(targets)))
+                state = state.setting(
+                    self.bits(*_targets(targets, lambda each: not isinstance(each, n.OptionalTarget)))
+                )
+                state = state.allowing(self.bits(*_targets(targets)))
                 for each in targets.items:
                     if isinstance(each, n.OptionalTarget) and each.default:
-                        state = self._expression(each.default, state).setting(each.name)
+                        state = self._expression(each.default, state).setting(self.bits(each.name))
                 return state
         return self._all(n.children(node), state)
 
     def _read(self, node: n.Variable, state: State) -> None:
         key = node.name.lower()
-        if key in state.surely or key in self._given or (told := (key, key in state.perhaps)) in self._told:
+        if key in self._given or state.surely & (bit := self.bits(key)):
             return
-        self._told.add(told)
-        if key in state.perhaps:
+        is_possible = state.perhaps & bit != 0
+        if (key, is_possible) in self._told:
+            return
+        self._told.add((key, is_possible))
+        if is_possible:
             message = f"{node.name} is not set on every path that leads here."
             self.remarks.append(Remark("maybe-unset", node.start, node.end, message, "E_VARNF"))
         else:
@@ -200,11 +217,6 @@ def bindings(nodes: Iterable[n.Node]) -> Iterator[tuple[str, n.Expression | None
                 yield from [(name, None) for name in _targets(targets)]
             case n.ForList() | n.ForRange() | n.While() | n.Fork() | n.Handler():
                 yield from [(name.lower(), None) for name in (node.variable, getattr(node, "key", None)) if name]
-
-
-def _set_in(nodes: Iterable[n.Node]) -> frozenset[str]:
-    """What these can set for the first time, which `n = n + 1` cannot."""
-    return frozenset([key for key, value in bindings(nodes) if not (value and _needs(value, key))])
 
 
 def _needs(node: n.Node, key: str) -> bool:

@@ -60,14 +60,15 @@ def unsilenced(remarks: Iterable[Remark], body: n.Block) -> list[Remark]:
         for field in "body", "otherwise", "cleanup":
             if type(block := getattr(node, field, None)) is tuple:
                 quiet += _ignored(block)
-    return [
-        remark
-        for remark in remarks
-        if not any(
-            start <= remark.start < end and {remark.code, remark.raises, remark.raises and "ANY"} & words
-            for start, end, words in quiet
-        )
-    ]
+    quiet.sort(key=lambda span: -span[0])
+    kept, reach = [], dict[str, int]()  # How far the spans that have begun keep each word quiet.
+    for remark in sorted(remarks, key=lambda each: each.start):
+        while quiet and quiet[-1][0] <= remark.start:
+            _, end, words = quiet.pop()
+            reach |= {word: max(end, reach.get(word, 0)) for word in words}
+        if all(reach.get(word, 0) <= remark.start for word in (remark.code, remark.raises, remark.raises and "ANY")):
+            kept.append(remark)
+    return kept
 
 
 def _caught(codes: n.Items) -> set[str]:
@@ -76,12 +77,14 @@ def _caught(codes: n.Items) -> set[str]:
 
 def _ignored(block: n.Block) -> list[tuple[int, int, set[str]]]:
     """A comment covers the next statement, or with "everywhere" the whole program."""
-    spans = []
-    for place, statement in enumerate(block):
-        if request := _IGNORE.match(comment_text(statement) or ""):
+    spans, following = [], None
+    for statement in reversed(block):
+        if (text := comment_text(statement)) is None:
+            following = statement
+        elif request := _IGNORE.match(text):
             words = set(re.findall(r"[a-z-]+", request[1].lower()))
             if "everywhere" in words:
                 spans.append((0, 1 << 62, words))
-            elif following := next((each for each in block[place:] if comment_text(each) is None), None):
+            elif following:
                 spans.append((statement.end, following.end, words))
     return spans
