@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from math import inf
 from pathlib import Path
@@ -24,6 +24,7 @@ from moo_engine.values.types import SYSTEM, Obj, Value
 from moo_engine.vm.frames import Continuation
 from moo_engine.vm.options import Options
 from moo_engine.vm.task import Budget, Failed, Returned
+from moo_engine.world.connections import Connection
 from moo_engine.world.events import TaskFailed
 from moo_engine.world.image import Image, WaitingTask
 from moo_engine.world.runner import Snapshot
@@ -77,9 +78,9 @@ class CoolServer(Server):
         """Queue the message that a new object gets from whoever loaded its source."""
         self.threads.send(number, "init", [], Sender(SYSTEM, SYSTEM))
 
-    def announce_shutdown(self) -> None:
+    def announce_shutdown(self, leaving: Iterable[Connection]) -> None:
         self.log(f"SHUTDOWN: {self.shutdown_reason}")
-        for connection in self.connections.newest_first():
+        for connection in leaving:
             self.output.write(connection, "*** The server has been shut down. ***", source="server")
         self.links.say_goodbye()
 

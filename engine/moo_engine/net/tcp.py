@@ -188,7 +188,9 @@ class TcpServer(NoNetwork):
             while (busy := server.step(deadline)) and time.monotonic() < deadline:
                 pass
             if server.shutdown_reason is not None:
-                server.announce_shutdown()
+                server.announce_shutdown(
+                    [each for each in server.connections.newest_first() if not each.wire.simulated]
+                )
                 self._loop.stop()
             self._tend_sockets()
             if busy:

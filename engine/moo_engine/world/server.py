@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from math import inf
 
 from moo_engine.builtins.binary import from_binary
@@ -14,6 +14,7 @@ from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value
 from moo_engine.vm.stack import Command, no_command
 from moo_engine.vm.task import Budget, Failed, Outcome, Returned, Suspended
 from moo_engine.world.commands import Commands
+from moo_engine.world.connections import Connection
 from moo_engine.world.events import Sent, TaskFailed, Undelivered
 from moo_engine.world.image import Image
 from moo_engine.world.input import Input
@@ -55,9 +56,9 @@ class Server(Runner):
         self.call_hook(SYSTEM, "server_started", [])
         self._plan_checkpoint()
 
-    def announce_shutdown(self) -> None:
+    def announce_shutdown(self, leaving: Iterable[Connection]) -> None:
         self.log(f"SHUTDOWN: {self.shutdown_reason}")
-        for connection in self.connections.newest_first():
+        for connection in leaving:
             self.send(connection, f"*** Shutting down: {self.shutdown_reason} ***")
 
     def restore(self, snapshot: Snapshot) -> None:

@@ -207,7 +207,7 @@ class Simulation:
         """A world that is not served has no process to stop: its players are cut off, and it goes on."""
         server = self.server
         if server.shutdown_reason is not None and isinstance(server.network, NoNetwork):
-            server.announce_shutdown()
+            server.announce_shutdown(server.connections.newest_first())
             server.shutdown_reason = None
             for connection in server.connections.newest_first():
                 server.logins.hang_up(connection)
