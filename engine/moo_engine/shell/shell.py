@@ -325,9 +325,12 @@ class Shell:
             used, allowed = run.overrun
             self.show(Notice(f"That took {used:,} ticks; a real server stops a task at {allowed:,}.", "warning"))
         if not isinstance(run.outcome, Returned):
-            self.show(Notice(f"This code is still waiting, as task {run.task_id}."))
+            self._leave_waiting(run.task_id)
             return None
         return run.outcome.value
+
+    def _leave_waiting(self, task_id: int) -> None:
+        self.show(Notice(f"This code is still waiting, as task {task_id}."))
 
     def syntax_error(self, error: CompileError, lines_above: int) -> CellError:
         from moo_engine.shell.diagnostics import syntax_failure

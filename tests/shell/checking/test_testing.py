@@ -17,7 +17,7 @@ def test_a_true_assertion_is_silent(run, claim):
         ("(1 + 1) * 2 == 5", ["Line 2:", "left side is 4", "right side is 5"]),
         ("lamp.location == lamp", ["(brass lamp)"]),
         ("lamp.lit", ["lamp.lit is 0"]),
-        ("lamp", ["lamp is #"]),
+        ("lamp", ["lamp is #", "valid()"]),
         ("E_PERM", ["is E_PERM"]),
         ('!"x"', ['"x" is "x"']),
         ("1 && 3 < 2 && 1 / 0", ["left side is 3"]),
@@ -55,6 +55,8 @@ def test_each_side_is_evaluated_once(run):
         "boot_player(bob);\n  bob: <any lines>\n  bob: <closed>",
         "Wizard> look\n  Wizard: <any lines>",
         "1 + 1",
+        "lamp.lit == 0 || raise(E_INVARG);",
+        "t = task_id(); suspend();\n%wait 1\nresume(t);",
         'bob:tell("a b");\n\xa0\xa0bob:\xa0a\xa0b',
     ],
 )
@@ -85,10 +87,19 @@ def test_a_test_that_passes_says_one_line(run, body):
         ("x = 1 / 0;", "Cell, line 2:  Division by zero"),
         ("x = ;", "Line 2:  Syntax error"),
         ("alice> look\n  bbo: <nothing>", "bbo is not connected"),
-        ("alcie> look", "alcie is not connected"),
+        ("alcie> look", "Line 2:  alcie is not connected, and so cannot type.\nDid you mean alice?"),
         ("  bob: <nothing>", "Nothing has happened yet"),
         ("alice> look\n  alice~ (", "not a regular expression"),
         ("%save out.db", "%save cannot be used inside a test"),
+        ("", "nothing in this test"),
+        ("# To do.", "nothing in this test"),
+        ("alice> light lamp\nlamp.lit == 0", "Line 3:  Nothing checks this comparison"),
+        ("for i in [1..2]\n  i < 1 && i > 5;\nendfor", "Line 3:  Nothing checks this comparison"),
+        ("alice> kick lamp\n  alice~ .*\n  alice: <any lines>", "Division by zero"),
+        ("alice> rub lamp\nalice: Your command?", "- alice: Your command?"),
+        ("alice> light lamp\n  bob: <nothing>\n  bob: alice lights the lamp.", "Line 4:  bob cannot see both"),
+        ("x = 1;\n%wait 1\nsuspend(); raise(E_PERM);\n%assert x", "Line 4:  This code is still waiting"),
+        ("t = task_id(); suspend(); 1 / 0;\n%wait 1\nresume(t);", "Division by zero"),
         ("%%test another", "a period ends a test"),
     ],
 )
@@ -145,6 +156,8 @@ def test_real_players_see_nothing_of_a_test(run):
         assert run(test) == ("Passed: the test on line 1 (1 check)", "", None)
         run("alice> say after")
         assert "after" in next(line for line in lines if "alice" in line or "gutters" in line)
+        assert "Shutting down" not in run("%serve stop").shown  # The simulated players stay.
+        assert any("Shutting down" in line for line in lines)
     assert run("{valid(lamp), lamp.lit}").value == "{1, 1}"
 
 

@@ -154,7 +154,12 @@ class Rehearsal(Shell):
     def _test(self, body: str, line: int) -> None:
         session, assigned, waiting, self._bodies = self.session, set(self._assigned), self._bodies, []
         with sandbox(session) as self._session:
-            self._pieces(TestSplitter(body, lambda name: True, self._typist, session.nesting), line)
+            self._pieces(
+                TestSplitter(
+                    body, lambda name: bool(session.simulation.connection(name)), self._typist, session.nesting
+                ),
+                line,
+            )
             self._check_bodies()
         self._session, self._assigned, self._bodies = session, assigned, waiting
 

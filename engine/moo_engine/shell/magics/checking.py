@@ -78,4 +78,4 @@ def test(shell: Shell, name: Phrase = "", *, ticks: Integer | None = None, body:
         raise ShellError("--ticks needs a number above 0.", takes_back=True)
     name = name or f"the test on line {body.line}"
     checks = run_test(shell, name, body, ticks or TICKS)
-    return Notice(f"Passed: {name} ({checks or 'no'} check{'s' * (checks != 1)})", "added")
+    return Notice(f"Passed: {name} ({checks or 'no'} check{'s' * (checks != 1)})", "added" if checks else "warning")

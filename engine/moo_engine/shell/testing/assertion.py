@@ -15,7 +15,7 @@ from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.unparse import unparse
 from moo_engine.values.equality import equal, fold
-from moo_engine.values.types import Value
+from moo_engine.values.types import Err, Obj, Value
 from moo_engine.vm.task import Failed, Returned
 
 if TYPE_CHECKING:
@@ -23,6 +23,27 @@ if TYPE_CHECKING:
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
 _LONGEST_VALUE = 400
+_NEVER_TRUE: dict[type, str] = {
+    Obj: "An object is never true. valid() says whether it exists.",
+    Err: "An error is never true. Compare it with ==.",
+}
+
+
+def refuse_assignment(claim: Program) -> None:
+    """`x = 1` would change what it is meant to look at, and be true."""
+    match claim.tree().body:
+        case [n.Return(value=n.Assign(target=n.Variable() | n.Property() | n.Index()))]:
+            raise ShellError("This assigns, and does not compare.", "Write == to compare.", takes_back=True)
+
+
+def refuse_idle_comparison(code: Program, lines_above: int) -> None:
+    """In a test, a comparison that stands as a statement looks like a check, and is none."""
+    body = code.tree().body
+    claims = [each.expression for each in n.walk(*body) if isinstance(each, n.Evaluate)]
+    for claim in [*claims, *[each.value for each in body if isinstance(each, n.Return) and each.value]]:
+        if all(isinstance(part, n.Binary) and part.operator in COMPARISONS for part in _conjuncts(claim)):
+            line = lines_above + code.source.count("\n", 0, claim.start) + 1
+            raise ShellError(f"Line {line}:  Nothing checks this comparison.", "Put %assert before it.")
 
 
 class Assertion:
@@ -32,9 +53,8 @@ class Assertion:
 
     def check(self) -> None:
         """Raises CellError unless it is true."""
+        refuse_assignment(self._program)
         match self._program.tree().body:
-            case [n.Return(value=n.Assign(target=n.Variable() | n.Property() | n.Index()))]:
-                raise ShellError("This assigns, and does not compare.", "Write == to compare.", takes_back=True)
             case [n.Return(value=n.Expression() as claim)]:
                 for part in _conjuncts(claim):
                     self._check(part)
@@ -53,7 +73,7 @@ class Assertion:
 
     def _require(self, value: Value, label: str) -> None:
         if not value:
-            raise self._failure([(label, value)])
+            raise self._failure([(label, value)], _NEVER_TRUE.get(type(value), ""))
 
     def _compare(self, claim: n.Binary) -> None:
         sides = self._evaluate(n.ListOf(claim.start, claim.end, (claim.left, claim.right)))

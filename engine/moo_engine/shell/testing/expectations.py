@@ -39,6 +39,10 @@ class Expectation(NamedTuple):
         except TimeoutError:
             raise ShellError(f"Line {self.line + 1}:  This regular expression takes too long to match.") from None
 
+    def spells_out(self, part: str, seen: str) -> bool:
+        """Whether it matches `seen` because of `part`, as `.*` does not."""
+        return part in seen and not self.matches(seen.replace(part, "?" * len(part)))
+
     def validate(self) -> None:
         try:
             regex.compile(self.text.rstrip() if self.is_pattern else "")
@@ -52,15 +56,15 @@ def parse_expectation(text: str, line: int) -> Expectation | None:
     return form and Expectation(form[2], form[4] or "", form[3] == "~", bool(form[1]), line)
 
 
-def match(expected: Sequence[Expectation], seen: Sequence[str]) -> list[str] | None:
-    """The lines that were spelled out, if `seen` is as expected; otherwise None."""
+def match(expected: Sequence[Expectation], seen: Sequence[str]) -> list[tuple[Expectation, str]] | None:
+    """Each line with what expected it, if `seen` is as expected; otherwise None."""
     runs: list[list[Expectation]] = [[]]  # With any lines between one and the next.
     for each in expected:
         if each.says(ANY_LINES):
             runs.append([])
         elif not each.says(NOTHING):
             runs[-1].append(each)
-    place, matched = 0, list[str]()
+    place, matched = 0, list[tuple[Expectation, str]]()
     for run in runs:
         last = len(seen) - len(run)
         starts = range(max(place, last) if run is runs[-1] else place, (min(0, last) if run is runs[0] else last) + 1)
@@ -68,7 +72,7 @@ def match(expected: Sequence[Expectation], seen: Sequence[str]) -> list[str] | N
         if (start := next(fits, None)) is None:
             return None
         place = start + len(run)
-        matched += seen[start:place]
+        matched += zip(run, seen[start:place], strict=True)
     return matched
 
 

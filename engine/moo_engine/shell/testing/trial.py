@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from time import monotonic
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -15,10 +15,15 @@ from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.magic import Body, find_magic
 from moo_engine.shell.session import Session
 from moo_engine.shell.shell import Shell
-from moo_engine.shell.testing.expectations import CLOSED, Expectation, difference, match, parse_expectation
+from moo_engine.shell.spelling import did_you_mean
+from moo_engine.shell.testing.assertion import refuse_idle_comparison
+from moo_engine.shell.testing.expectations import CLOSED, NOTHING, Expectation, difference, match, parse_expectation
 from moo_engine.shell.testing.sandbox import Allowance, sandbox
 from moo_engine.shell.views import Failure, Notice, Said, Span, Text, Transcript, View
+from moo_engine.syntax.program import Program
+from moo_engine.values.types import Value
 from moo_engine.world import events
+from moo_engine.world.server import Server
 from moo_engine.world.servers import core_for
 
 TICKS = 3_000_000
@@ -75,13 +80,22 @@ class _Recorder(FrontEnd):
 
 
 class TestSplitter(cells.Splitter):
+    """`is_player` tells an expectation from a prompt's input, where it is not indented."""
+
+    def __init__(
+        self, body: str, is_player: Callable[[str], bool], prompted: Callable[[], str | None],
+        new_nesting: Callable[[], cells.Nesting],
+    ) -> None:  # fmt: skip
+        super().__init__(body, lambda name: True, prompted, new_nesting)
+        self._is_player = is_player
+
     def _addressed(self, line: str, place: int) -> Any:
         if _COMMENT.fullmatch(line):
             return Comment(place)
         if wait := _WAIT.fullmatch(line):
             return cells.MagicCall("wait", wait[1], place)
         expectation = parse_expectation(line, place)
-        if expectation and (expectation.is_indented or self._prompted() is None):
+        if expectation and (expectation.is_indented or self._prompted() is None or self._is_player(expectation.who)):
             return expectation
         return super()._addressed(line, place)
 
@@ -98,6 +112,7 @@ class _Trial(Shell):
         self._deadline, self._is_late = monotonic() + self._seconds, False
         self._step: cells.Piece | None = None
         self._failed: list[events.TaskFailed] = []
+        self._unfinished: list[tuple[int, Server, int]] = []  # The line of some code, and the task that it left.
         self._recalled: list[Said] = []  # The last exchange, to show beside a failure that has none of its own.
         self._known = {name.lower() for name in session.players()}
         for member in session.members().values():
@@ -108,22 +123,36 @@ class _Trial(Shell):
         return True
 
     def run_body(self, body: Body) -> None:
-        splitter = TestSplitter(body.text, lambda name: True, self._still_prompted, self.session.nesting)
+        splitter = TestSplitter(body.text, self._is_connected, self._still_prompted, self.session.nesting)
         pieces: Iterator[cells.Piece | Expectation | Comment] = iter(splitter)
         expected: dict[str, list[Expectation]] = {}
         with self._allowance:
             for piece in pieces:
                 piece = piece._replace(line=piece.line + body.line)
                 if isinstance(piece, Expectation):
-                    self._admit(piece)
-                    expected.setdefault(piece.who.lower(), []).append(piece)
+                    lines = expected.setdefault(piece.who.lower(), [])
+                    self._admit(piece, lines)
+                    lines.append(piece)
                 elif not isinstance(piece, Comment):
                     self._judge(expected)
                     expected, self._step = {}, piece
                     self._take_step(piece, splitter)
             self._judge(expected)
-            if self.session.simulation.chain_was_cut and not self._had_chain:
-                raise ShellError("Tasks keep starting others with no delay, and never stop.")
+        if self._step is None:
+            raise ShellError("There is nothing in this test.", "Its lines go under %%test, in the same cell.")
+        if self.session.simulation.chain_was_cut and not self._had_chain:
+            raise ShellError("Tasks keep starting others with no delay, and never stop.")
+        for line, server, task_id in self._unfinished:
+            if server.scheduler.find(task_id):
+                raise ShellError(f"Line {line + 1}:  This code is still waiting, so the rest of it never ran.")
+
+    def execute(self, program: Program, line: int) -> Value | None:
+        if isinstance(self._step, cells.Code):
+            refuse_idle_comparison(program, line)
+        return super().execute(program, line)
+
+    def _leave_waiting(self, task_id: int) -> None:
+        self._unfinished.append((self.line, self.session.server, task_id))
 
     def explained(self, failure: Failure) -> Failure:
         hint = "%%test NAME --ticks N allows more."
@@ -156,7 +185,9 @@ class _Trial(Shell):
 
     def _take_step(self, piece: cells.Piece, splitter: cells.Splitter) -> None:
         who = piece.who if isinstance(piece, cells.Typed) else None
-        if who and not self._is_connected(who) and core_for(self.session.simulation).find_player(who) is not None:
+        if who and not self._is_connected(who):
+            if core_for(self.session.simulation).find_player(who) is None:
+                raise self._stranger(who, piece.line, "cannot type")
             with self.audience.muted():
                 self.session.connect(who)
         view = self._run_piece(piece, splitter)
@@ -178,7 +209,8 @@ class _Trial(Shell):
             self.checks += magic.name == "assert"
         return super()._run_piece(piece, splitter)
 
-    def _admit(self, expectation: Expectation) -> None:
+    def _admit(self, expectation: Expectation, above: list[Expectation]) -> None:
+        """`above` has what the same player is to see before it."""
         expectation.validate()
         who, where = expectation.who, f"Line {expectation.line + 1}:  "
         if self._step is None:
@@ -186,7 +218,13 @@ class _Trial(Shell):
                 f"{where}Nothing has happened yet for {who} to see.", "Put this under a typed line or code."
             )
         if who.lower() not in self._known and all(said.who.lower() != who.lower() for said in self.recorder.said):
-            raise ShellError(f"{where}{who} is not connected, and so sees nothing.", f"Put %connect {who} above it.")
+            raise self._stranger(who, expectation.line, "sees nothing")
+        if above and (expectation.says(NOTHING) or above[0].says(NOTHING)):
+            raise ShellError(f"{where}{who} cannot see both {NOTHING} and something.")
+
+    def _stranger(self, who: str, line: int, consequence: str) -> ShellError:
+        hint = did_you_mean(who, self.session.players(), "{}") or f"Put %connect {who} above it."
+        return ShellError(f"Line {line + 1}:  {who} is not connected, and so {consequence}.", hint)
 
     def _judge(self, expected: dict[str, list[Expectation]]) -> None:
         """Compare what the last step led to with the lines under it."""
@@ -194,7 +232,7 @@ class _Trial(Shell):
         self._recalled = said or self._recalled
         self.checks += len(expected)
         diff: list[Text] = []
-        surprised, spelled_out = [], list[str]()
+        surprised, spelled_out = [], list[tuple[Expectation, str]]()
         for who, lines in expected.items():
             seen = [each.text for each in said if each.who.lower() == who and each.kind != "typed"]
             if (matched := match(lines, seen)) is None:
@@ -204,7 +242,7 @@ class _Trial(Shell):
         diff = [Span("(- expected, + seen)", "dim"), *diff] if diff else []
         for event in failed:
             message = event.failure.message
-            mention = next((line for line in spelled_out if message.strip() in line), None)
+            mention = next(((each, line) for each, line in spelled_out if each.spells_out(message.strip(), line)), None)
             if mention is None or self._allowance.is_spent:
                 self.last_failure = event.failure
                 error = task_failure(self.session, event.failure, event.player)
