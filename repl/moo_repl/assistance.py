@@ -10,17 +10,17 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.formatted_text.utils import split_lines
 from prompt_toolkit.lexers import Lexer
 
-from moo_engine.shell.completion import complete
+from moo_engine.shell.completion import Completions
 from moo_engine.shell.shell import Shell
 from moo_repl.colours import highlighted
 
 
 class CellCompleter(Completer):
-    def __init__(self, shell: Shell) -> None:
-        self._shell = shell
+    def __init__(self, complete: Callable[[str, int], Completions]) -> None:
+        self._complete = complete
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
-        start, end, items = complete(self._shell, document.text, document.cursor_position)
+        start, end, items = self._complete(document.text, document.cursor_position)
         for item in items:
             yield Completion(item.text, start - end, display_meta=item.detail or item.kind)
 

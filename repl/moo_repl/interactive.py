@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from datetime import UTC, datetime
+from functools import partial
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.enums import DEFAULT_BUFFER
@@ -12,6 +13,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.layout.processors import ConditionalProcessor, HighlightMatchingBracketProcessor, TabsProcessor
 from prompt_toolkit.utils import get_cwidth
 
+from moo_engine.shell.completion import complete
 from moo_engine.shell.inspection import signature_at
 from moo_engine.shell.places import peeking
 from moo_engine.shell.shell import Shell
@@ -45,7 +47,7 @@ class Interactive:
             prompt_continuation=self._continuation,
             bottom_toolbar=self._toolbar,
             lexer=CellLexer(shell, lambda: self._players),
-            completer=CellCompleter(shell),
+            completer=CellCompleter(partial(complete, shell)),
             complete_while_typing=False,
             history=self._history,
             enable_history_search=True,

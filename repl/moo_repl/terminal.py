@@ -7,18 +7,21 @@ import shlex
 import subprocess
 import tempfile
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from prompt_toolkit import PromptSession, print_formatted_text
 from prompt_toolkit.application import get_app_or_none, get_app_session
 from prompt_toolkit.formatted_text import FormattedText
+from prompt_toolkit.history import InMemoryHistory
 from prompt_toolkit.output import Output
 
 from moo_engine.formats.files import read_text
+from moo_engine.shell.completion import Completions
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.layout import Line, lay_out
 from moo_engine.shell.views import Failure, Notice, Section, Span, Table, Transcript, View, visible
+from moo_repl.assistance import CellCompleter
 from moo_repl.colours import STYLE, fragments
 from moo_repl.script import Plain
 
@@ -31,6 +34,7 @@ class Terminal(Plain):
     def __init__(self) -> None:
         super().__init__()
         self.edits: list[str] = []  # What has come back from the editor, for the history.
+        self._commands = InMemoryHistory()  # The debugger's, apart from the cells.
 
     @property
     def _output(self) -> Output:
@@ -58,9 +62,16 @@ class Terminal(Plain):
         print_formatted_text(text, end="", style=STYLE, include_default_pygments_style=False)
 
     def ask(self, prompt: str, *, secret: bool = False) -> str | None:
+        return self._read(PromptSession(visible(prompt), is_password=secret))
+
+    def ask_code(self, prompt: str, complete: Callable[[str, int], Completions]) -> str | None:
+        completer, history = CellCompleter(complete), self._commands
+        return self._read(PromptSession(prompt, completer=completer, complete_while_typing=False, history=history))
+
+    def _read(self, reader: PromptSession[str]) -> str | None:
         self.progress("")
         try:
-            return PromptSession[str](visible(prompt), is_password=secret).prompt(handle_sigint=False)
+            return reader.prompt(handle_sigint=False)
         except KeyboardInterrupt:
             self.stop()
         except EOFError:

@@ -229,3 +229,17 @@ def test_real_players_are_never_stopped_and_are_told_when_they_wait(run):
         assert "Breakpoints were passed 2 times" in run("1")
         text = run.debug("alice> play toy", lambda: until("paused in a debugger") or "c", "c")
         assert "real players must wait" in text and stops(text) == "double1 double1"
+
+
+def test_a_condition_may_not_assign(run):
+    assert "Write == to compare" in run.fails("%break toy:play:4 if n = 1")
+
+
+@pytest.mark.parametrize(
+    "cell", ["%break toy:later:2\nalice> later toy", "toy.kept = 13;\nalice> nap toy\n%wait 1\n%debug"]
+)
+def test_arguments_that_a_waiting_task_did_not_keep_are_not_made_up(run, cell):
+    run("%%verb toy:later this none none\nfork (0)\nx = 1;\nendfork")
+    text = run.debug(cell, *["u"] * ("nap" in cell), "v", "args", "caller", "c")
+    assert re.findall(r"^(this|args|caller) ", text, re.MULTILINE) == ["this"]
+    assert "args is not known here" in text and "caller is not known here" in text

@@ -15,7 +15,7 @@ from moo_engine.shell.foresight import Known, Scope, Sketch
 from moo_engine.shell.help import signature
 from moo_engine.shell.inspection import parameters_of
 from moo_engine.shell.magic import all_magics
-from moo_engine.shell.places import peeking, place_of
+from moo_engine.shell.places import InCode, peeking, place_of
 from moo_engine.shell.results import short_literal
 from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.views import visible
@@ -50,10 +50,11 @@ class Completions(NamedTuple):
     items: list[Item]
 
 
-def complete(shell: Shell, text: str, cursor: int) -> Completions:
+def complete(shell: Shell, text: str, cursor: int, scope: Scope | None = None) -> Completions:
+    """`text` is a cell or, given the `scope` that it is to run in, only code."""
     cursor = max(0, min(cursor, len(text)))
     with peeking(shell):
-        wanted = wanted_at(place_of(shell, text, cursor))
+        wanted = wanted_at(InCode(scope, text[:cursor]) if scope else place_of(shell, text, cursor))
         starts = [0]
         if wanted.kind == "thing":  # A name may be several words, and may follow others.
             starts += [space.end() for space in re.finditer(" +", wanted.typed)][-8:]

@@ -12,6 +12,7 @@ from moo_engine.shell.arguments import as_object, unquoted, verb_of
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.shell.sources import Titles, line_of, text_of
+from moo_engine.shell.testing.assertion import refuse_assignment
 from moo_engine.syntax.problems import CompileError
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.linker import lowered_form
@@ -76,9 +77,8 @@ def breakpoint_at(shell: Shell, verb: Verb, line: int, condition: str) -> Breakp
     try:
         lines = stopping_lines(session, routine)
         if condition:
-            session.server.compile_cell(
-                condition, [*session.variables, *routine.program.tree().spellings], verb.definer
-            )
+            names = [*session.variables, *routine.program.tree().spellings]
+            refuse_assignment(session.server.compile_cell(condition, names, verb.definer))
     except CompileError as error:
         raise shell.syntax_error(error, 0) from None
     if (start := next_statement(lines, line)) is None:

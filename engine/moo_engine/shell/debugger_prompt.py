@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING
 
+from moo_engine.shell.completion import Completions, Item, complete
 from moo_engine.shell.debugger_breakpoints import breakpoint_at, parse_breakpoint
 from moo_engine.shell.debugger_stop import Action, Stop
 from moo_engine.shell.errors import CellError, ShellError
+from moo_engine.shell.foresight import Scope
 from moo_engine.shell.looking import counted, value_text
 from moo_engine.shell.results import result, short_literal
 from moo_engine.shell.sources import Titles, first_line, line_of, line_text, text_of
@@ -58,7 +61,7 @@ class Prompt:
             self._has_advised = True
             moves = "u up, d down, q quit" if stop.has_ended else "s step, n next, o out, c continue"
             shell.show(Notice(f"{moves}, v variables, w where, h help. Anything else is run as MOO code here."))
-        while (line := shell.front.ask("debug> ")) is not None:
+        while (line := shell.front.ask_code("debug> ", partial(self._complete, stop))) is not None:
             line = line.strip() or ("" if stop.has_ended else self._repeated)
             name = _NAMES.get(line.lower())
             for action in _ACTIONS:
@@ -79,6 +82,14 @@ class Prompt:
         if not stop.has_ended:
             shell.show(Notice("There is no more input, so the rest of this cell runs without stopping."))
         return None
+
+    def _complete(self, stop: Stop, text: str, cursor: int) -> Completions:
+        session, typed = self._shell.session, text[:cursor].lstrip().lower()
+        scope = Scope(session).for_verb(None)
+        scope.names = {**stop.readable(stop.frames[stop.selected])}
+        found = complete(self._shell, text, cursor, scope)
+        commands = [Item(name, "command", does) for name, (_, does) in _COMMANDS.items() if name.startswith(typed)]
+        return Completions(cursor - len(typed), cursor, [*commands, *found.items]) if commands else found
 
     def _answer(self, stop: Stop, name: str | None, line: str) -> View | None:
         frame, rest = stop.frames[stop.selected], ""

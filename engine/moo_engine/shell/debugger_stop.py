@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from moo_engine.shell.errors import CellError
+from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.runtime_hints import runtime_hints
 from moo_engine.shell.sources import Titles, error_text
 from moo_engine.shell.views import Failure, Span
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.values.errors import Abort, MooError
-from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.values.types import Obj, Value
 from moo_engine.vm.observed.inspection import Frame
 from moo_engine.vm.stack import activations
 from moo_engine.vm.task import Failed
@@ -38,9 +38,7 @@ class Stop:
         return self.frames[0].call is None
 
     def name_of(self, frame: Frame) -> str:
-        titles, routine = Titles(self.shell.session), frame.site.routine
-        is_inherited = routine.definer not in (frame.this, NOTHING)
-        return titles.of(routine) + f" (this == {frame.this})" * is_inherited
+        return Titles(self.shell.session).of_call(frame.site.routine, frame.this)
 
     def own_variables(self, frame: Frame) -> dict[str, Value]:
         """Those that the program assigns or declares."""
@@ -57,14 +55,25 @@ class Stop:
             names = ["player"]
         return self.own_variables(frame) | {name: known[name] for name in names if name in known}
 
-    def evaluate(self, frame: Frame, text: str) -> Value | None:
-        """Raises CellError. The names that cells have can be used too, unless the verb has its own."""
-        session, routine = self.shell.session, frame.site.routine
+    def readable(self, frame: Frame) -> dict[str, Value]:
+        """The names that code run in the frame can use."""
+        return self._lent(frame) | frame.presets(self.shell.session.server.task)
+
+    def _lent(self, frame: Frame) -> dict[str, Value]:
+        """The names that cells have, unless the verb has its own."""
+        routine = frame.site.routine
         hidden = () if routine.program.is_cell else routine.lowered.variables
-        lent = {name: value for name, value in session.variables.items() if name not in hidden}
+        return {name: value for name, value in self.shell.session.variables.items() if name not in hidden}
+
+    def evaluate(self, frame: Frame, text: str) -> Value | None:
+        """Raises CellError."""
+        session, lent = self.shell.session, self._lent(frame)
         try:
             this = frame.this if type(frame.this) is Obj else frame.programmer
             program = session.server.compile_cell(text, [*lent, *self.own_variables(frame)], this)
+            if lost := sorted(frame.forgotten() & program.tree().spellings.keys()):
+                hint = "A task that forks or suspends keeps it only if the verb mentions it."
+                raise ShellError(f"The value of {lost[0]} is not known here.", hint)
             return frame.evaluate(session.server.task, program, session.server.budget(True), lent)
         except CompileError as error:
             raise CellError(self.shell.syntax_error(error, 0).failure) from None

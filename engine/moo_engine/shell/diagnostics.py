@@ -6,6 +6,7 @@ from itertools import groupby
 
 from moo_engine.shell.runtime_hints import runtime_hints
 from moo_engine.shell.session import Session, replaceable
+from moo_engine.shell.sources import Titles, line_of, node_of
 from moo_engine.shell.syntax_hints import syntax_hints
 from moo_engine.shell.views import Failure, Span, Text, columns, visible
 from moo_engine.syntax import nodes as n
@@ -46,7 +47,7 @@ def syntax_failure(session: Session, error: CompileError, lines_above: int = 0) 
 
 def locate(site: Site) -> tuple[int, list[Text]]:
     """The line of a site in the text that its author sees, and an excerpt there."""
-    program, node = site.routine.program, site.node
+    program, node = site.routine.program, node_of(site)
     if program.stored or node is None:
         lines = program.listing()
         text = lines[place] if 0 <= (place := site.line - program.first_line) < len(lines) else ""
@@ -55,17 +56,7 @@ def locate(site: Site) -> tuple[int, list[Text]]:
             part = unparse((n.Evaluate(0, 0, node),), program.tree().spellings, program.syntax)[0][:-1]
         start = text.find(part)
         return site.line, excerpt(text, start, start + len(part)) if part and start >= 0 else []
-    above = program.origin[1] if program.origin and program.is_cell else 0
-    return above + program.source.count("\n", 0, node.start) + 1, excerpt(program.source, node.start, node.end)
-
-
-def _place(session: Session, entry: Activation, line: int) -> str:
-    assert entry.site is not None
-    routine = entry.site.routine
-    if routine.definer is NOTHING:
-        return f"Cell, line {line}" if routine.program.is_cell else f"{routine.names}, line {line}"
-    inherited = "" if entry.this is entry.definer else f" (this == {entry.this})"
-    return f"{session.expression_for(entry.definer)}:{routine.names}{inherited}, line {line}"
+    return line_of(site), excerpt(program.source, node.start, node.end)
 
 
 def _telling(stack: list[Activation]) -> list[Activation]:
@@ -99,7 +90,7 @@ def task_failure(session: Session, failure: Failed, player: Obj | None = None) -
             lines += [Span(f"... {len(runs) - _MOST_FRAMES} more calls", "dim")] * (place == _MOST_FRAMES - 2)
             continue
         line, shown = locate(entry.site)
-        where = _place(session, entry, line)
+        where = f"{Titles(session).of_call(entry.site.routine, entry.this)}, line {line}"
         if place == 0:
             lines += [Span(f"{where}:  {summary}", "error"), *shown]
         else:

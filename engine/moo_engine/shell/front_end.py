@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.views import View
+
+if TYPE_CHECKING:
+    from moo_engine.shell.completion import Completions
 
 
 class FrontEnd:
@@ -25,3 +31,7 @@ class FrontEnd:
     def ask(self, prompt: str, *, secret: bool = False) -> str | None:
         """A line from the user, which is stored nowhere; None if there is no one to ask."""
         return None
+
+    def ask_code(self, prompt: str, complete: Callable[[str, int], Completions]) -> str | None:
+        """The same, for one of a run of commands. `complete` takes the line so far and the cursor."""
+        return self.ask(prompt)

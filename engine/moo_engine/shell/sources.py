@@ -6,9 +6,10 @@ from functools import cache
 
 from moo_engine.shell.results import short_literal
 from moo_engine.shell.session import Session
+from moo_engine.syntax.nodes import Node
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import Abort, MooError, Unwind
-from moo_engine.values.types import NOTHING
+from moo_engine.values.types import NOTHING, Value
 from moo_engine.vm.stack import Routine, Site
 
 
@@ -24,6 +25,11 @@ class Titles:
         if routine.definer is NOTHING:
             return "Cell" if routine.program.is_cell else routine.names
         return f"{self.name(routine.definer)}{self.mark}{routine.names}"
+
+    def of_call(self, routine: Routine, this: Value) -> str:
+        return self.of(routine) + f" (this == {this})" * (
+            routine.definer is not this and routine.definer is not NOTHING
+        )
 
 
 def error_text(session: Session, error: Unwind) -> str:
@@ -47,11 +53,16 @@ def text_of(program: Program) -> str:
     return program.syntax.written(program.source).removesuffix("\n;" * program.is_cell).rstrip("\n")
 
 
+def node_of(site: Site) -> Node | None:
+    """A site that is in no one expression is at its line's statement."""
+    return site.node or site.routine.lowered.lines.get(site.line)
+
+
 def line_of(site: Site) -> int:
     program = site.routine.program
     if program.stored:
         return site.line
-    node = site.node or site.routine.lowered.lines.get(site.line)
+    node = node_of(site)
     return first_line(program) + (program.source.count("\n", 0, node.start) if node else 0)
 
 

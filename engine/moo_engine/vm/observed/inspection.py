@@ -10,7 +10,7 @@ from types import FrameType
 
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import E_PERM, MooError, Unwind
-from moo_engine.values.types import Obj, Value
+from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.frames import START, Suspend, VerbFrame
 from moo_engine.vm.observed.probe import Call
 from moo_engine.vm.runtime import with_presets
@@ -32,10 +32,22 @@ class Frame:
 
     def presets(self, task: Task) -> dict[str, Value]:
         """All that code in it can read."""
-        caller: dict[str, Value] = {"caller": self.up[THIS]}
+        known = with_presets(self._saved(self.site.routine, self._given() | self.variables), task.dialect.syntax)
+        return {name: known[name] for name in known.keys() - self.forgotten()}
+
+    def forgotten(self) -> set[str]:
+        """A task that waits keeps `args` and `caller` only for a verb that mentions them."""
+        if self.site.routine.program.is_cell:
+            return set()
+        return {"args", "caller"} - self._given().keys() - self.variables.keys()
+
+    def _given(self) -> dict[str, Value]:
+        given: dict[str, Value] = {}
         if self.call and self.call.args is not None:
-            caller["args"] = self.call.args
-        return with_presets(self._saved(self.site.routine, caller | self.variables), task.dialect.syntax)
+            given["args"] = self.call.args
+        if self.up[UP] is not None or self.up[THIS] is not NOTHING:
+            given["caller"] = self.up[THIS]
+        return given
 
     def evaluate(self, task: Task, program: Program, budget: Budget, lent: dict[str, Value]) -> Value | None:
         """Run a cell's program as if it stood here, and keep what it assigns. Raises MooError or Abort.
