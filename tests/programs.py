@@ -56,22 +56,26 @@ def suspending(program, chosen):
 
 
 class Generator:
+    """Half its programs are untyped: the compiler knows no variable's type, and operands are often of the wrong one."""
+
     def __init__(self, random):
         self.random, self.pick, self.loops, self.fuel = random, random.choice, [], 0
+        self.untyped = random.random() < 0.5
 
     def program(self, statements=5, nesting=0):
         body = self.block(statements, 3)
         for _ in range(nesting):
             body = self.pick(["for u in ({1}) %s endfor", "try %s finally j = j + 1; endtry", "if (1) %s endif"]) % body
-        return f"{PRELUDE} {body} return {{i, j, k, l, m, s, t, f, x, y}};"
+        prelude = re.sub("= ([^;]*)", r"= this:same(\1)", PRELUDE) if self.untyped else PRELUDE
+        return f"log = {{}}; {prelude} {body} return {{i, j, k, l, m, s, t, f, x, y, log}};"
 
     def fill(self, template, depth):
-        """Each of I, L, S, F and X in angle brackets becomes an expression of that type, most of the time."""
-        return re.sub("<([ILSFX])>", lambda hole: self.expression(hole[1], depth - 1), template)
+        """Each of I, L, S, F, O and X in angle brackets becomes an expression of that type, most of the time."""
+        return re.sub("<([ILSFOX])>", lambda hole: self.expression(hole[1], depth - 1), template)
 
     def expression(self, kind, depth):
         pick = self.pick
-        if kind == "X" or self.random.random() < 0.025:
+        if kind == "X" or self.random.random() < (0.15 if self.untyped else 0.025):
             kind = pick("IIILLSSFO")
         names = {"I": INTEGERS, "L": LISTS, "S": STRINGS, "F": FLOATS, "O": ANYTHING}[kind]
         if depth <= 0 or self.random.random() < 0.25:
@@ -121,6 +125,8 @@ class Generator:
                 "(l[1] = <X>)",
                 f"`<X> ! {pick(CODES)}'",
                 "y.name",
+                "this.missing",
+                f"«{pick(['abs(<I>', 'max(<I>, <I>', 'index(<S>, <S>, <I>', 'setremove(<L>, <X>', 'is_player(<O>'])})»",
                 "this.(<S>)",
                 f"`this.{pick(['n', 'missing', '(t)'])} ! {pick(['ANY', 'E_PROPNF', 'E_PERM, E_PROPNF', 'E_DIV'])}{pick(['', ' => <X>'])}'",
                 "«caller_perms()»",
@@ -166,7 +172,11 @@ class Generator:
                 ],
                 *["if (<X> == <X>) return <X>; endif", "if (<X> == 1) «raise(<X>)»; endif"],
             ]
+            if self.untyped:
+                simple += ["<X>;", "log = {@log, <X>};"] * 10
             statement = self.fill(pick(simple), pick([1, 2, 2, 3]))
+            if self.untyped and self.random.random() < 0.85:
+                return f"try {statement} except e (ANY) log = {{@log, e[1]}}; endtry"
             return f"try {statement} except (ANY) endtry" if pick([0, 1]) else statement
 
         def block():
@@ -190,5 +200,6 @@ class Generator:
                 lambda: self.loop(f"{count} = 0; while w (({count} = {count} + 1) < 4)", "w", "endwhile", depth),
                 lambda: f"try {block()} except e ({pick(CODES[2:])}) x = e; {block()} except (ANY) {block()} endtry",
                 lambda: f"try {block()} finally {block()} endtry",
+                lambda: f"try try {self.expression('O', 1)}; finally {block()} endtry except (ANY) endtry",
             ]
         )()
