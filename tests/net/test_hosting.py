@@ -127,6 +127,17 @@ def test_running_it_again_adds_new_students_and_keeps_the_rest(folder):
     assert world.eval(facts) == [1, 0, 7, 1, "Zoe's room"]
 
 
+def test_an_interrupted_enrolment_leaves_no_open_player(folder, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    enrolled(world := World(), folder / "c.moodb", [Student("Ada")])
+    monkeypatch.setattr("moo_engine.world.cores.Core.set_password", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        enrolled(world, folder / "c.moodb", [Student("Bo")])
+    assert not World("c.moodb").eval('$wiz_utils:check_password($login:find_player("Bo"), "")')
+
+
 @pytest.mark.parametrize("core", ["LambdaCore.db", "ToastCore.db"])
 def test_a_class_on_a_real_core(shared, folder, core):
     world = World(shared / "worlds" / core)

@@ -120,3 +120,9 @@ def test_serve_needs_a_password_for_any_other_address(run, monkeypatch):
     run.ask = lambda prompt, secret: "s3cret" if secret else None
     assert run("%password wizard") == "Wizard has a new password."
     assert "as far as the port" in run.fails("%serve 0 --host 0.0.0.0")
+
+
+def test_a_typed_password_is_not_shown(run):
+    shown = run("%connect alice\nalice> @password s3cret")
+    assert "@password ********" in shown and "s3cret" not in shown
+    assert run('$wiz_utils:check_password(alice, "s3cret") && !$wiz_utils:check_password(alice, "")') == "=> 1"

@@ -111,8 +111,14 @@ class _Enrolment:
         return new
 
     def add(self, student: Student, quota: int) -> None:
-        player = self._make_player(student)
-        self._give_password(student, player)
+        db = self._server.db
+        before = set(db.players)
+        try:
+            self._give_password(student, player := self._make_player(student))
+        except BaseException:  # Even Ctrl-C must not leave a programmer whom anyone can log in as.
+            for made in set(db.players) - before:
+                db.set_value(db.objects[made], "password", "*")
+            raise
         self._record(player, student)
         self._core.give_home(player, quota)
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _MOST_HELD_LINES = 5000
 _BAFFLED = re.compile("understand that|^Try this instead")  # What cores say when a `huh` verb gives up too.
 _LAST_DATE = 250_000_000_000  # Python has no dates much later.
+_SECRET = re.compile(r"^(\s*@(?:new-?)?passw\S*)\s+\S.*", re.IGNORECASE)
 _MOST_FAILURES = 5  # Explained in one cell; the rest are counted.
 
 
@@ -41,7 +42,7 @@ class Audience:
 
     def typed(self, who: str, line: str) -> None:
         self._doubt = None
-        self._lines.append(Said(who, self.voice(who), line, "typed"))
+        self._lines.append(Said(who, self.voice(who), _SECRET.sub(r"\1 ********", line), "typed"))
 
     @contextmanager
     def muted(self) -> Iterator[None]:

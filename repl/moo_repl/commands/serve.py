@@ -152,8 +152,11 @@ def _dump(server: Server, keeper: Keeper, image: Image, options: argparse.Namesp
         keeper.flush()
     target = keeper.path.with_name(os.path.basename(os.path.abspath(options.world)) + ".new")
     try:
+        is_new = not target.exists()
         formats.save(image, target, encoding=options.encoding, force=True)
-    except formats.FormatError as error:
+        if is_new:
+            target.chmod(0o600)  # It holds password hashes, which a class on one machine must not read.
+    except (formats.FormatError, OSError) as error:
         server.log(f"No text dump was written: {error}", True)
         return False
     server.log(f"Saved the world to {target}")

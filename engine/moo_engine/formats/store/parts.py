@@ -65,7 +65,7 @@ class Parts:
 
     def form(self, entry: list[Any]) -> tuple[list[Any], list[Part]]:
         """What `to_text` writes for a list of values, and the parts that it uses. `release` gives those back."""
-        if not (top := _compounds(entry)):
+        if not (top := _compounds(entry)) or self._is_plain(top):
             return entry, []
         order, repeated = self._survey(entry, top)
         known = self._known
@@ -95,6 +95,28 @@ class Parts:
             else:
                 inline[id(value)] = form, weight, depth, used
         return form, used
+
+    def _is_plain(self, compounds: list[Any]) -> bool:
+        """A quick way to see that most entries need no parts."""
+        seen: set[int] = set()
+        weight = 0
+        for _ in range(_DEEPEST):
+            items: list[Any] = []
+            for value in compounds:
+                if type(value) is list:
+                    weight += len(value)
+                elif type(value) is str:
+                    weight += len(value) // 8
+                else:
+                    return False
+                if weight > _HEAVIEST or (value and id(value) in seen):
+                    return False
+                seen.add(id(value))
+                if type(value) is list:
+                    items += value
+            if not (compounds := _compounds(items)):
+                return self._known.keys().isdisjoint(seen)
+        return False
 
     def _survey(self, entry: list[Any], top: list[Any]) -> tuple[list[tuple[Any, Any, list[Any]]], set[int]]:
         """Each value that is no part yet, innermost first, with its items; and the ids of those met twice."""

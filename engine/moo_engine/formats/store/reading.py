@@ -70,8 +70,9 @@ class _Reading:
         players, max_object = [typed(player, Obj) for player in world["players"]], typed(world["max_object"], int)
         if set(players) != {number for number, record in objects.items() if record.flags & PLAYER}:
             raise ValueError("its list of players is not that of the objects with the player flag")
-        if any(number.number > max_object for number in objects):
-            raise ValueError("an object's number is above max_object")
+        highest = max([-1, *[number.number for number in objects]])
+        if not highest <= max_object < 1 << (self._dialect.syntax.integer_bits - 1):
+            raise ValueError("its max_object is out of range")
         image = Image(Database(objects.values(), max_object, players), self._dialect, self._tasks())
         image.connections = [(typed(player, Obj), typed(listener, Obj)) for player, listener in world["connections"]]
         image.names = {typed(name, str): value for name, value in world["names"]}

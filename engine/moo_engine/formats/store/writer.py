@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from math import inf
+from time import monotonic
 
 from moo_engine.formats.files import FormatError, Unwritable
 from moo_engine.formats.store.changes import Changes
@@ -13,6 +15,8 @@ from moo_engine.formats.store.file import StoreFile
 _GATHERING_SECONDS = 0.25
 _FIRST_COPY_SECONDS = 0.5  # So that it does not compete with the first login.
 _RETRY_SECONDS = 1.0
+_OVERDUE_SECONDS, _YIELD_SECONDS = 0.1, 0.1
+_MANY_TASKS = 1000
 
 
 class Writer:
@@ -26,6 +30,7 @@ class Writer:
         self._state = threading.Condition()
         self._waiting, self._taken = Changes(), Changes()
         self._is_new = self._is_ending = False
+        self._overdue_at = inf  # While a commit is under way, when it will have taken too long.
         self._asked = self._answered = 0  # Requests to commit at once.
         self._thread = threading.Thread(target=self._run, name=f"moolab store {file.path.name}", daemon=True)
         self._thread.start()
@@ -35,6 +40,8 @@ class Writer:
             if not self._waiting:
                 self._state.notify_all()
             self._waiting.add(changes)
+            if changes.tasks and len(self._waiting.tasks) > _MANY_TASKS and monotonic() > self._overdue_at:
+                self._state.wait(_YIELD_SECONDS)  # Tasks that churn faster than they can be written must slow down.
 
     def flush(self, give_up: Callable[[], bool]) -> None:
         """Wait until all that was added has been committed, or has failed to be."""
@@ -55,19 +62,22 @@ class Writer:
         return self._is_ending or self._asked > self._answered
 
     def _run(self) -> None:
-        is_last = False
+        is_last, overrun = False, 0.0
         while not is_last:
             with self._state:
                 self._state.wait_for(lambda: self._waiting or self.failure or self._is_urgent())
                 pause = _FIRST_COPY_SECONDS if self._waiting.is_whole else _GATHERING_SECONDS
-                self._state.wait_for(self._is_urgent, _RETRY_SECONDS if self.failure else pause)
+                pause = _RETRY_SECONDS if self.failure else pause - min(overrun, pause)
+                self._state.wait_for(self._is_urgent, pause)
+                self._overdue_at = (started := monotonic()) + _OVERDUE_SECONDS
                 changes, self._waiting = self._waiting, Changes()
                 ticket, is_last = self._asked, self._is_ending
             if changes or self.failure:
                 self._try(changes)
             del changes
             with self._state:
-                self._answered = ticket
+                self._answered, self._overdue_at = ticket, inf
+                overrun = max(0, monotonic() - started - _OVERDUE_SECONDS)
                 self._state.notify_all()
 
     def _try(self, changes: Changes) -> None:
