@@ -8,13 +8,22 @@ from moo_engine.vm.builtin import builtin
 from moo_engine.vm.frames import RECOMPILE, Suspend
 from moo_engine.vm.task import Task
 
-_MAJOR, _MINOR, _RELEASE, _EXTENSION = 1, 8, 3, "+moolab"
-_VERSION = f"{_MAJOR}.{_MINOR}.{_RELEASE}{_EXTENSION}"
-_DETAILS: dict[str, Value] = {
-    "major": _MAJOR, "minor": _MINOR, "release": _RELEASE, "ext": _EXTENSION, "string": _VERSION,
-    "features": [], "options": [], "source": [],
-}  # fmt: skip
 _HISTOGRAM_BUCKETS = 17
+
+
+def version_of(major: int, minor: int, release: int, detail: Value | None) -> Value:
+    text = f"{major}.{minor}.{release}+moolab"
+    details: dict[str, Value] = {
+        "major": major, "minor": minor, "release": release, "ext": "+moolab", "string": text,
+        "features": [], "options": [], "source": [],
+    }  # fmt: skip
+    if detail is None:
+        return text
+    if type(detail) is not str or not detail:
+        return [[name, value] for name, value in details.items()]
+    if (name := detail.removesuffix("/")) not in details:
+        raise MooError(E_INVARG, "because", f"The details are {', '.join(details)}.")
+    return details[name]
 
 
 @builtin()
@@ -23,13 +32,7 @@ def server_version(detail: Value | None = None) -> Value:
 
     With "" it gives {name, value} pairs of details, and with a name such as "major" that one detail.
     """
-    if detail is None:
-        return _VERSION
-    if type(detail) is not str or not detail:
-        return [[name, value] for name, value in _DETAILS.items()]
-    if (name := detail.removesuffix("/")) not in _DETAILS:
-        raise MooError(E_INVARG, "because", f"The details are {', '.join(_DETAILS)}.")
-    return _DETAILS[name]
+    return version_of(1, 8, 3, detail)
 
 
 @builtin(wizard=True)

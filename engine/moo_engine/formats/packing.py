@@ -47,7 +47,7 @@ def pack(value: Value) -> list[Any]:
             if id(item) in made:
                 tokens.append(["=", made[id(item)]])
             elif type(item) is list or isinstance(item, Extension):
-                parts = item if type(item) is list else item.parts()
+                parts = item.parts() if isinstance(item, Extension) else item
                 held.append(parts)
                 pending.append((item, iter(parts), len(parts)))
                 break

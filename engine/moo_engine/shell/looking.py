@@ -71,7 +71,7 @@ def _properties(session: Session, record: Object, chosen: list[tuple[Object, str
     for definer, name in chosen:
         slot, holder = db.slot(record, name.lower()), db.holder(record, name.lower())
         assert slot is not None
-        value = holder and holder.value
+        value = holder.value if holder else None
         origin = "own" if definer is record else f"inherited from {definer.id}"
         shown = "" if value is None else value_text(session, value, name.lower(), 40)
         rows.append((f".{name}", Span(origin, "dim"), repr(slot.owner), letters(slot.perms, PROPERTY_BITS), shown))

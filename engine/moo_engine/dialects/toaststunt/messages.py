@@ -132,7 +132,7 @@ def traceback_entry(entry: Activation) -> list[Value]:
 
 
 def traceback_lines(stack: list[Activation], message: str) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for entry in stack:
         if entry.site is None:
             place = f"built-in function {entry.verb}()"

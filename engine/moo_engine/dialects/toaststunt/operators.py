@@ -131,7 +131,7 @@ class ToastOperators(ToastMembers):
             raise not_a_key().saying(*mismatch_text(index, KEY_TYPES))
         return self.index(sequence, index, caller)
 
-    def _bound(self, table: Map, place: int) -> Value:
+    def _bound(self, table: maps.Map, place: int) -> Value:
         if not table:
             raise MooError(E_RANGE, "because", "An empty map has no first or last key.")
         known = table.order()[place]
@@ -146,7 +146,7 @@ class ToastOperators(ToastMembers):
     def last(self, sequence: Any) -> Value:
         return self._bound(sequence, -1) if type(sequence) is Map else super().last(sequence)
 
-    def _places(self, table: Map, *keys: Value) -> list[int]:
+    def _places(self, table: maps.Map, *keys: Value) -> list[int]:
         for key in keys:
             if hashed(key) not in table:
                 raise no_such_key(key)
@@ -185,14 +185,14 @@ class ToastOperators(ToastMembers):
         built: list[Value] = self._fitting(super().build_list(spliced, items), _repeats(items))
         return built
 
-    def build_map(self, operands: list[Value]) -> Map:
+    def build_map(self, operands: list[Value]) -> maps.Map:
         """Each value comes before its key."""
         made = Map()
         for value, key in zip(operands[::2], operands[1::2], strict=True):
             if type(key) is list or type(key) is Map:
                 raise not_a_key().saying(*mismatch_text(key, KEY_TYPES))
             made.put(key, value)
-        built: Map = self._fitting(made, len(made) > host_of(self._task).most_map_entries or _repeats(operands))
+        built: maps.Map = self._fitting(made, len(made) > host_of(self._task).most_map_entries or _repeats(operands))
         return built
 
     def _fitting(self, value: Any, in_doubt: bool) -> Any:

@@ -137,7 +137,7 @@ class Renderer:
                 if (type(item) is list or isinstance(item, Extension)) and (brackets := BRACKETS.get(type_code(item))):
                     pieces.append(comma + brackets.opening)
                     separators = chain([""], cycle([" -> ", ", "] if brackets is MAP else [", "]))
-                    parts = item if type(item) is list else item.parts()
+                    parts = item.parts() if isinstance(item, Extension) else item
                     pending.append((zip(separators, parts, strict=False), brackets.closing))
                     break
                 pieces.append(comma + self._scalar(item))

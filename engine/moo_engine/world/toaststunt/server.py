@@ -189,7 +189,7 @@ class ToastServer(Server):
         verb = finalizer(db, record)
         if verb and not record.flags & RECYCLING:
             db.set_flags(record, record.flags | RECYCLING)
-            this = self.instances.watch(Waif(key, record.parent, record.owner)) if is_waif else Anon(key)
+            this: Any = self.instances.watch(Waif(key, record.parent, record.owner)) if is_waif else Anon(key)
             self.call(self.new_task_id(), verb, this, "recycle", [], no_command(NOTHING))
             if is_waif:
                 return True  # The verb may have stored it. If not, it is lost again.

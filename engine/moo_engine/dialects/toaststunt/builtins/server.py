@@ -3,22 +3,15 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from moo_engine.builtins import server
+from moo_engine.builtins.server import version_of
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.host import IS_WAIF, host_of
-from moo_engine.values.errors import E_INVARG, MooError
 from moo_engine.values.maps import Map
 from moo_engine.values.types import Hidden, Value
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.task import Task
-
-_VERSION = "2.7.3+moolab"
-_DETAILS: list[Any] = [
-    *(["major", 2], ["minor", 7], ["release", 3], ["ext", "+moolab"], ["string", _VERSION]),
-    *(["features", []], ["options", []], ["source", []]),
-]
 
 
 @builtin()
@@ -27,14 +20,7 @@ def server_version(detail: Value | None = None) -> Value:
 
     With "" it gives {name, value} pairs of details, and with a name such as "major" that one detail.
     """
-    if detail is None:
-        return _VERSION
-    if type(detail) is not str or not detail:
-        return _DETAILS
-    details: dict[str, Value] = dict(_DETAILS)
-    if (name := detail.removesuffix("/")) not in details:
-        raise MooError(E_INVARG, "because", f"The details are {', '.join(details)}.")
-    return details[name]
+    return version_of(2, 7, 3, detail)
 
 
 @builtin(wizard=True)

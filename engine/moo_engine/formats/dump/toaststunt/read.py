@@ -181,7 +181,7 @@ class _Objects:
     def _birth_order(self, is_tangled: bool) -> list[Obj]:
         """One order of all children that agrees with each parent's."""
         if is_tangled:
-            sorter = TopologicalSorter({member: [] for members in self._children.values() for member in members})  # type: ignore[var-annotated]
+            sorter = TopologicalSorter({member: [] for members in self._children.values() for member in members})
             for members in self._children.values():
                 for earlier, later in pairwise(members):
                     sorter.add(later, earlier)
