@@ -44,6 +44,13 @@ def test_running_out_of_ticks_frees_a_lock(worker):
     assert worker.eval("t = time(); #10.hold(0); return time() - t;") == 0
 
 
+def test_a_lock_passes_on_when_its_holder_is_evicted(worker):
+    worker.eval("at (0) #10.hold(100); endat at (0) #10.hold(0); endat")
+    worker.server.evict([max(worker.server.scheduler.all(), key=lambda task: task.wakes).id])
+    worker.wait(1)
+    assert worker.eval("#10.log") == ["in", "in", "out"]
+
+
 def test_killing_a_caller_leaves_its_callee_running_with_its_lock(worker):
     worker.eval("at (0) #10.outer; endat")
     assert worker.eval('for t in (ps()) if (t[9] == "outer") return kill(t[1]); endif endfor') == 0

@@ -53,6 +53,11 @@ class Locks:
             if call_id in (None, lock[2]):
                 self.release(lock)
 
+    def hand_on_all_but(self, held: set[Key]) -> None:
+        """The holders of the others were taken away."""
+        for key in [key for key in self._held if key not in held]:
+            self._hand_on(key)
+
     def _hand_on(self, key: Key) -> None:
         waiters = self._held[key]
         while waiters:

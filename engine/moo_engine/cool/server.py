@@ -17,7 +17,7 @@ from moo_engine.cool.programming import Programming
 from moo_engine.cool.task import CoolTask, Sender, traceback_lines
 from moo_engine.cool.threads import Threads
 from moo_engine.cool.values import NEWLINE
-from moo_engine.cool.waiting import Letter, Thread
+from moo_engine.cool.waiting import Letter, Thread, player_of
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import Abort
 from moo_engine.values.types import SYSTEM, Obj, Value
@@ -163,6 +163,13 @@ class CoolServer(Server):
     def budget(self, foreground: bool) -> Budget:
         ticks = self.config.max_ticks
         return Budget(ticks, max(_LEAST_SECONDS, ticks / _TICKS_PER_SECOND), self.config.max_age)
+
+    def holder(self, task: WaitingTask) -> Obj:
+        return player if type(player := player_of(task)) is Obj else SYSTEM
+
+    def evict(self, task_ids: list[int]) -> None:
+        super().evict(task_ids)
+        self.threads.rebuild(self.threads.ready.letters())
 
     def load_options(self) -> bool:
         return False

@@ -11,7 +11,7 @@ from moo_engine.cool.expressions import CALL_ID
 from moo_engine.cool.locks import Locks
 from moo_engine.cool.task import Message, Reply, Sender
 from moo_engine.cool.values import Remote
-from moo_engine.cool.waiting import SINCE, TIMEOUT, Letter, RunQueue, State, Thread, calls_of, id_of, since
+from moo_engine.cool.waiting import SINCE, TIMEOUT, Letter, RunQueue, State, Thread, calls_of, id_of, player_of, since
 from moo_engine.values.errors import MooError
 from moo_engine.values.types import Value
 from moo_engine.vm.frames import Continuation
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from moo_engine.cool.server import CoolServer
 
 MOST_THREADS = 100_000
+MOST_READY = 10_000  # Of one player's.
 _LAST_SERIAL = 2**31 - 1
 
 
@@ -56,10 +57,13 @@ class Threads:
         self.ready = RunQueue()
         self.locks.clear()
         self.server.links.awaiting.clear()
+        held = set()
         for waiting in sorted(self.server.scheduler.all(), key=lambda each: since(each.continuation.innermost)):
             calls, thread = calls_of(waiting.continuation), Thread.of(waiting)
             self.serial = max(self.serial, *map(id_of, calls), *map(since, calls))
             self._index(waiting, thread)
+            held |= {(target, name) for target, name, _ in thread.locks}
+        self.locks.hand_on_all_but(held)
         for letter in letters:
             self.post(letter)
 
@@ -177,7 +181,7 @@ class Threads:
             self.server.links.awaiting[thread.detail[0], thread.detail[1]] = waiting.id
         if waiting.wakes is None:
             waiting_since = None if thread.state == "message" else since(waiting.continuation.innermost)
-            self.ready.add(waiting.id, waiting.continuation.frames[0].command[0], waiting_since)
+            self.ready.add(waiting.id, player_of(waiting), waiting_since)
             self.server.task.take_turns()
 
     def wake(self, waiting: WaitingTask, thread: Thread, state: State, *detail: Any) -> None:

@@ -69,6 +69,10 @@ class Letter(NamedTuple):
     origin: list[Any]
 
 
+def player_of(waiting: WaitingTask) -> Any:
+    return waiting.continuation.frames[0].command[0]
+
+
 Turn: TypeAlias = int | Letter  # The id of a waiting task, or a new thread's message.
 _MOST_TURNS = 50
 
@@ -92,6 +96,9 @@ class RunQueue:
 
     def __len__(self) -> int:
         return self._length
+
+    def overflow(self, player: AnyObj) -> int:
+        return len(self._overflow.get(player, ()))
 
     def letters(self) -> list[Letter]:
         return [turn for turn, _ in chain(self._messages, *self._overflow.values()) if isinstance(turn, Letter)]

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from moo_engine.formats.expansion import check_expansion
 from moo_engine.formats.files import FormatError, Unwritable, read_text, replacing
 
 if TYPE_CHECKING:
@@ -55,6 +56,9 @@ def write(image: Image, path: Path, encoding: str) -> None:
     from moo_engine.values.errors import TooLarge
 
     with replacing(path, encoding) as file:
+        for record in image.db.objects.values():
+            for name, slot in record.slots.items():
+                check_expansion(slot.value or 0, f"the variable {name} of {record.id}")
         try:
             file.writelines(f"{line}\n" for line in source_lines(image))
         except TooLarge:

@@ -72,9 +72,8 @@ class MemoryGuard:
     def _trim_tasks(self) -> None:
         server = self._server
         waiting = [task for task in server.scheduler.all() if task.id not in server.awaited]
-        for owner, task_ids in _excess([(task.owner, _values_of(task), task.id) for task in waiting]).items():
-            for task_id in task_ids:
-                server.scheduler.kill(task_id)
+        for owner, task_ids in _excess([(server.holder(task), _values_of(task), task.id) for task in waiting]).items():
+            server.evict(task_ids)
             self._announce(owner, f"Killed {len(task_ids)} of the waiting tasks of {owner}: waiting tasks")
 
     def _trim_properties(self) -> None:

@@ -169,6 +169,14 @@ class Runner(ABC):
         ended = time.monotonic()
         self._next_rest = ended + min(max((ended - started) * _WORK_PER_REST, _LEAST_WORK), _MOST_WORK)
 
+    def holder(self, task: WaitingTask) -> Obj:
+        """Who answers for the memory that a waiting task holds."""
+        return task.owner
+
+    def evict(self, task_ids: list[int]) -> None:
+        for task_id in task_ids:
+            self.scheduler.kill(task_id)
+
     def next_due(self) -> float:
         """Once `step` has returned false: when it will next have work, if no input comes. May be infinity."""
         return min(self.scheduler.next_wake(), self.next_chore())

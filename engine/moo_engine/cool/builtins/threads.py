@@ -7,7 +7,7 @@ from typing import Any
 from moo_engine.cool.builtins.values import wrong_type
 from moo_engine.cool.errors import E_PERM, E_RANGE, E_TERM, because
 from moo_engine.cool.task import CoolTask
-from moo_engine.cool.threads import MOST_THREADS, Pause, Wait
+from moo_engine.cool.threads import MOST_READY, MOST_THREADS, Pause, Wait
 from moo_engine.cool.values import BITS
 from moo_engine.cool.waiting import TIMEOUT, calls_of, id_of
 from moo_engine.values.types import Value, wrap
@@ -24,6 +24,8 @@ def at(task: CoolTask, time: Value) -> None:
         raise wrong_type("at", 1, time)
     if len(task.host.scheduler) >= MOST_THREADS:
         raise because(E_RANGE, f"{MOST_THREADS:,} threads are waiting already.")
+    if task.host.threads.ready.overflow(task.player) >= MOST_READY:
+        raise because(E_RANGE, f"{MOST_READY:,} of this player's threads are waiting for a turn.")
     if time <= task.host.now():
         raise Suspend(Pause())  # So that replies take turns with the new thread.
 
