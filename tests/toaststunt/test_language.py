@@ -84,3 +84,20 @@ def test_python_values(toast, moo):
 def test_lambdamoo_imports_none_of_it():
     code = "import sys, moo_engine; moo_engine.World().eval('1'); print([m for m in sys.modules if 'toast' in m])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    ['explode(s, "a", 1)', 'pcre_replace(s, "s/a/" + s + "/g")', "slice(l, l[1])", "chr(s, s, s)", "generate_json(l)"],
+)
+def test_results_past_the_size_limits_are_refused(toast, call):
+    toast.eval("""
+        for option in ({{"max_string_concat", 5000}, {"max_list_value_bytes", 32000}, {"max_concat_catchable", 1}})
+          add_property($server_options, @option, {player, "r"});
+        endfor
+        load_server_options();
+        s = "a"; ones = {1}; l = {};
+        for i in [1..11] s = s + s; ones = i < 7 ? ones + ones | ones; endfor
+        for i in [1..100] l = {@l, ones}; endfor
+    """)
+    assert toast.eval(f"`{call} ! ANY'").name == "E_QUOTA"

@@ -100,14 +100,14 @@ def activations(link: Link) -> list[Activation]:
     return found
 
 
-def traceback_lines(stack: list[Activation], message: str) -> list[str]:
-    """What the real server prints for an uncaught error."""
+def traceback_lines(stack: list[Activation], message: str, names_heirs: bool = True) -> list[str]:
+    """What the real server prints for an uncaught error. `names_heirs` says which verbs name their `this`."""
     lines: list[str] = []
     for entry in stack:
         if entry.site is None:
             place = f"built-in function {entry.verb}()"
         else:
-            inherited = "" if entry.this is entry.definer else f" (this == {entry.this})"
-            place = f"{entry.definer}:{entry.site.routine.names}{inherited}, line {entry.line}"
+            this = f" (this == {entry.this})" if (entry.this is not entry.definer) == names_heirs else ""
+            place = f"{entry.definer}:{entry.site.routine.names}{this}, line {entry.line}"
         lines.append(f"... called from {place}" if lines else f"{place}:  {message}")
     return [*lines, "(End of traceback)"]

@@ -15,6 +15,7 @@ from moo_engine.values.types import NOTHING, TYPE_CODES, Err, Obj, Value, type_c
 from moo_engine.vm import dialect
 from moo_engine.vm.builtin import Builtin
 from moo_engine.vm.stack import SITE, Activation
+from moo_engine.vm.stack import traceback_lines as plain_traceback
 
 TYPE_WORDS: dict[type, str] = {
     int: "integer", Obj: "object", Err: "error", str: "string", float: "float", list: "list",
@@ -132,13 +133,4 @@ def traceback_entry(entry: Activation) -> list[Value]:
 
 
 def traceback_lines(stack: list[Activation], message: str) -> list[str]:
-    lines: list[str] = []
-    for entry in stack:
-        if entry.site is None:
-            place = f"built-in function {entry.verb}()"
-        else:
-            # The real server's test is the reverse of LambdaMOO's.
-            this = f" (this == {entry.this})" if entry.this is entry.definer else ""
-            place = f"{entry.definer}:{entry.site.routine.names}{this}, line {entry.line}"
-        lines.append(f"... called from {place}" if lines else f"{place}:  {message}")
-    return [*lines, "(End of traceback)"]
+    return plain_traceback(stack, message, names_heirs=False)

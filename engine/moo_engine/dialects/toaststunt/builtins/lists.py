@@ -77,7 +77,7 @@ def reverse(sequence: Value) -> Value:
 
 
 @builtin()
-def slice_(rows: list[Any], index: Value = 1, default: Value | None = None) -> list[Any]:
+def slice_(task: Task, rows: list[Any], index: Value = 1, default: Value | None = None) -> list[Any]:
     """One column of a list of lists or strings; or several, if `index` is a list; or one key of a list of maps.
 
     A map without that key gives `default`, or is left out.
@@ -102,6 +102,8 @@ def slice_(rows: list[Any], index: Value = 1, default: Value | None = None) -> l
             raise MooError(E_RANGE, "index", row, last)
     if places is not index:
         return [row[last - 1] for row in rows]
+    if len(rows) * len(places) > task.options.max_list_concat:
+        raise task.options.too_large()
     return [[row[place - 1] for place in places] for row in rows]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from io import StringIO
 from typing import Any
 
 from moo_engine.dialects.toaststunt.builtins.declaring import library
@@ -91,37 +92,32 @@ def pcre_replace(task: Task, subject: str, command: str) -> str:
     pattern, template, options = _split(command)
     compiled = _compiled(pattern, options, "pcre_replace()")
     pieces = [template] if "T" in options else _template(template, compiled.groups)
-    text, end = "", 0
+    text, end = StringIO(), 0
     for found in _matches(task, compiled, subject):
-        text += subject[end : found.start()]
+        text.write(subject[end : found.start()])
         for piece in pieces:
-            if isinstance(piece, int):
-                piece = {-1: subject[: found.start()], -2: subject[found.end() :]}[piece] if piece < 0 else found[piece]
-            if len(text := text + (piece or "")) > task.options.max_string_concat:
+            text.write(piece if isinstance(piece, str) else found[piece] or "")
+            if text.tell() > task.options.max_string_concat:
                 raise task.options.too_large()
         end = found.end()
         if "g" not in options:
             break
-    return re.sub(_CONTROL, " ", text + subject[end:])
+    return re.sub(_CONTROL, " ", text.getvalue() + subject[end:])
 
 
 def _split(command: str) -> list[str]:
     """The pattern, replacement and options. The second character separates them."""
-    fields = [""]
-    for piece in re.findall(r"(?s)\\.|.", command):
-        if piece == command[1:2]:
-            fields.append("")
-        else:
-            fields[-1] += piece[1] if piece[1:] == command[1:2] != "" else piece
-    if len(fields) != 4:
+    mark = re.escape(separator := command[1:2] or "/")
+    field = rf"((?:[^\\{mark}]++|\\.?)*+)"
+    if (found := re.fullmatch(mark.join([field] * 4), command, re.DOTALL)) is None:
         raise MooError(E_INVARG, "because", 'Write the command as "s/pattern/replacement/options".').saying(
             "Compile error:  (pcrs:) Syntax error while parsing command (-301)"
         )
-    return fields[1:]
+    return [text.replace("\\" + separator, separator) for text in found.groups()[1:]]
 
 
 def _template(template: str, groups: int) -> list[str | int]:
-    """Text, and the numbers of groups; -1 is all before the match, and -2 all after it."""
+    """Text, and the numbers of groups. $` and $' give nothing, as on the real server."""
     pieces: list[str | int] = []
     end = 0
     for found in re.finditer(_REFERENCE, template):
@@ -130,7 +126,7 @@ def _template(template: str, groups: int) -> list[str | int]:
         if reference is None:
             pieces.append(chr(int(escape[1:], 16)) if escape[1:] else " " if escape and escape in "tnrfae0" else escape)
         elif not reference.isdigit():
-            pieces.append({"&": 0, "+": groups, "`": -1, "'": -2}[reference])
+            pieces.append({"&": 0, "+": groups}.get(reference, ""))
         elif len(reference) > 9 or int(reference) > groups:
             raise _invalid(f"Compile error:  the pattern has no group {reference[:20]}")
         else:

@@ -58,7 +58,9 @@ def explode(task: Task, subject: str, separator: str = " ", keep_empty: int = 0)
 
         explode("a,b,,c", ",")  =>  {"a", "b", "c"}
     """
-    pieces = subject.split(separator[:1] or " ")
+    if subject.count(separator := separator[:1] or " ") >= task.options.max_list_concat:
+        raise task.options.too_large()
+    pieces = subject.split(separator)
     return pieces if keep_empty else [*filter(None, pieces)]
 
 
