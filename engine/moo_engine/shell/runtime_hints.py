@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from moo_engine.shell.arguments import verb_names
@@ -107,6 +108,12 @@ class _Explainer:
             advice = "To add an item to a list, write {@items, item}; to join two lists, {@one, @other}."
         elif operator == "+" and str in kinds:
             advice = 'To join values as text, use tostr(), as in tostr("total: ", 3).'
+        elif (
+            operator == "*"
+            and kinds == {int, str}
+            and not any(str(each).isdecimal() for each in values if type(each) is str)
+        ):
+            advice = "* does not repeat a string. Join copies with + in a loop."
         elif kinds == {int, str} and not advice:
             advice = "toint() turns a string of digits into a number."
         return [f"{operator} cannot take {given}.", advice]
@@ -119,7 +126,12 @@ class _Explainer:
         if index < 1:
             return ["MOO counts from 1: the first item is [1], and the last is [$]."]
         noun = "character" if type(sequence) is str else "item"
-        return [f"There is no {noun} {index}: {short_literal(sequence, 40)} has {counted(len(sequence), noun)}."]
+        hints = [f"There is no {noun} {index}: {short_literal(sequence, 40)} has {counted(len(sequence), noun)}."]
+        node = self._site.node
+        is_assigned = node and re.match(r"\s*=(?![=>])", self._site.routine.program.source[node.end :])
+        if is_assigned and noun == "item":
+            hints.append("Assigning does not make a list longer. To add an item, write items = {@items, item};")
+        return hints
 
     def range(self, sequence: Any, first: int, last: int) -> list[str]:
         return self.index(sequence, min(first, last) if min(first, last) < 1 else max(first, last))
@@ -152,7 +164,10 @@ class _Explainer:
             *(session.variables if program.is_cell else ()),
         ]
         advice = (program.is_cell and nearby_hint(session, name)) or did_you_mean(name, known)
-        return [f'Nothing has been assigned to "{name}". {advice}'.strip()]
+        hints = [f'Nothing has been assigned to "{name}". {advice}'.strip()]
+        if program.is_cell and not (advice or session.variables or program.tree().assigned):
+            hints.append("No cell has defined a name in this world yet. If an earlier cell should, run that first.")
+        return hints
 
     def _cell_line(self) -> str:
         """The whole line as it was typed, which is more than the code if that is a magic's argument."""
@@ -163,6 +178,9 @@ class _Explainer:
         return "".join(cell_lines(cell)[above + program.source.count("\n", 0, node.start) :][:1])
 
     def object(self, number: Obj) -> list[str]:
+        node, program = self._site.node, self._site.routine.program
+        if number is NOTHING and program.is_cell and node and re.match(r"this\s*[.:]", program.source[node.start :]):
+            return ["`this` means an object only inside one of its verbs. In a cell, use the object's name."]
         if number in _NO_OBJECT:
             return [_NO_OBJECT[number], "valid(x) tests for that."]
         was = "has been recycled" if 0 <= number.number <= self._db.max_object else "does not exist"
@@ -193,7 +211,10 @@ class _Explainer:
             return [f"{where} exists, but code can call a verb only if it has the x bit, and this one does not."]
         if self._db.slot(record, name.lower()):
             return [f'{label} has no verb "{name}". It has a property of that name, which is read with a dot: .{name}']
-        return [f'{label} has no verb "{name}". {did_you_mean(name, verb_names(self._db, record))}'.strip()]
+        advice, place = did_you_mean(name, verb_names(self._db, record)), self._db.objects.get(record.location)
+        if not advice and place and self._db.callable_verb(place, name):
+            advice = f"Its .location, {self._session.label(place.id)}, has one."
+        return [f'{label} has no verb "{name}". {advice}'.strip()]
 
     def arguments(self, name: str, count: int) -> list[str]:
         builtin = self._session.server.dialect.builtins[name]

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from itertools import pairwise
 
+from moo_engine.shell.checking.features import foreign_function
 from moo_engine.shell.misplaced import cell_line_hint, command_hint
 from moo_engine.shell.session import Session
 from moo_engine.shell.spelling import did_you_mean
@@ -26,6 +27,10 @@ _HABITS = [
     (r"\*§\*", "A power is written with a caret: 2 ^ 10."),
     (r"[=!]=§=", "MOO has only == and !=. equal(a, b) also compares the case of strings."),
     (r"<§>", "Not equal is written !=."),
+    (
+        r"§'[^']*![^']*=>|`[^`']*!.*§`",
+        "To catch an error, open with a backquote and close with an apostrophe: `x ! ANY => 0'",
+    ),
     (r"§'[^']*'", 'A string goes in double quotes: "text".'),
     (r"^\s*(elif|elsif)\b", "MOO spells it elseif."),
     (
@@ -34,7 +39,13 @@ _HABITS = [
     ),
     (r"^\s*(if|elseif|while|for)\b.*(\)\s*\{[^}]*$|§:)|^\s*(else|try)\s*§?[:{]", _NO_BRACES),
     (r"^\s*§\}", _NO_BRACES),
-    (r"^\s*for\b(?!.*\bin\s*[(\[])", "Write for x in (list) ... endfor, or for i in [1..10] ... endfor."),
+    (r"^\s*fork\s+(\w+\s*)?§", "The delay goes in brackets: fork (60) ... endfork"),
+    (r"^\s*end\s*§;?\s*$", "Say what it ends: endif, endfor, endwhile, endfork or endtry."),
+    (
+        r"^\s*!?(moolab|moo-repl|pip)\s+§",
+        "That is a command for a terminal. In JupyterLab, File > New > Terminal opens one.",
+    ),
+    (r"^\s*for\b((?!.*\bin\s*[(\[])|[^\[]*§\.\.)", "Write for x in (list) ... endfor, or for i in [1..10] ... endfor."),
     (r"^\s*end\s+§?(if|for|while|fork|try)\b", "It is one word: end{1}."),
     (
         r"^\s*(def|function|func|fn)\s+§",
@@ -49,9 +60,11 @@ _HABITS = [
     (r"§\[", "A list is written in braces: {{1, 2, 3}}."),
     (r"\[[^\]]*:§|\[§:", "A range is written with two dots, and includes both ends: items[2..4]."),
     (r"\?[^|]*:\s*§|\?[^|]*:\s*\w+\s*§[^(]", "The conditional is written test ? this | that."),
+    (r"\.(append|push)\s*§\(", "To add to a list, write items = {{@items, x}}; a verb is called with a colon."),
     (r"\.(\w+)\s*§\(", "A verb is called with a colon, as in thing:{1}(). A dot reads a property."),
     (r":(\w+)\s*§", "A verb call needs its brackets, even when empty: thing:{1}()."),
     (r"\|.*§\?", "Conditionals do not chain. Bracket the inner one: a ? b | (c ? d | e)."),
+    (r":(tell|announce\w*)\(\w+ +§\w", 'Text goes in double quotes: player:tell("Like this.");'),
     (r"§&|§\|", "And is &&, and or is ||."),
     (r",\s*§[)}]", "A comma cannot end a list."),
     (
@@ -75,6 +88,7 @@ _OTHER_NAMES = {
     "range": "for i in [1..10]",
     "not": "!x",
     "input": "read(player)",
+    "super": "pass(@args)",
 }
 _BY_MESSAGE = {
     "Missing quote": 'A string must end on the line where it starts. A quote inside one is written \\".',
@@ -101,6 +115,8 @@ def syntax_hints(session: Session, source: str, problem: Problem, lines_above: i
         return start, end, [_unknown_function(session, problem.message.rpartition(" ")[2])]
     marked = re.sub(r'"(?:[^"\\§]|\\.)*"', '""', f"{line[: start - first]}§{line[start - first :]}"[:2000])
     habit = next((_fill(hint, found) for pattern, hint in _HABITS if (found := re.search(pattern, marked, re.I))), "")
+    if problem.message.startswith('expected "property"') and re.match(r"\s*[$\w]+\s*[(.]", line):
+        return start, end, ["To go on with code after an object, first end it with a line holding only a period."]
     if problem.message != "syntax error":
         known = next((hint for message, hint in _BY_MESSAGE.items() if problem.message.startswith(message)), "")
         hint = (habit or known) if problem.message.startswith("Malformed") else known
@@ -150,7 +166,8 @@ def _alternatives(expected: frozenset[str]) -> str:
 def _unknown_function(session: Session, name: str) -> str:
     if name.lower() in _OTHER_NAMES:
         return f"MOO writes that as {_OTHER_NAMES[name.lower()]}."
-    nearest = did_you_mean(name, session.server.dialect.builtins, "{}()")
+    dialect = session.server.dialect
+    nearest = foreign_function(dialect, name) or did_you_mean(name, dialect.builtins, "{}()")
     return nearest or f"A verb is called on an object, as in this:{name}(). %help builtins lists the functions."
 
 
