@@ -23,6 +23,7 @@ import pytest
     ('"4" * 3', "toint()"),
     ("%%object a $thing\nmove(a, here);", "only a period"),
     ("%%object a $thing\nlit = 1;", "A property is set as in"),
+    ('%%verb $thing:f\n"a" + "b";\n.\n%assert $thing:f() == "ab"', "without a `return`"),
     ("moolab solutions 2", "for a terminal"),
     ("!moolab solutions 2", "for a terminal"),
 ])  # fmt: skip

@@ -19,15 +19,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", default="~/moolab-lessons", help="(default: %(default)s)")
     parser.add_argument("--port", type=int, help="JupyterLab's port (default: the first free one from 8888)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--copy-only", action="store_true", help="copy the lessons, and start nothing")
 
 
 def run(options: argparse.Namespace) -> None:
+    folder = Path(options.folder).expanduser().resolve()
+    if options.copy_only:
+        print(f"The lessons are in {copy_lessons(folder).parent}.")
+        return
     if find_spec("jupyterlab") is None:
         raise CommandError(
             f"JupyterLab is not installed. Add it with `{sys.executable} -m pip install jupyterlab` "
             "(it is moolab's extra, [lab]), or use the shell, moo-repl."
         )
-    folder = Path(options.folder).expanduser().resolve()
     first = copy_lessons(folder)
     print(f"The lessons are in {folder}. Press Ctrl-C twice to stop JupyterLab.", flush=True)
     arguments = [str(first), "--allow-root", "--ServerApp.root_dir", str(folder)]

@@ -85,6 +85,8 @@ class Assertion:
         if isinstance(outcome, Returned) and outcome.value:
             return
         remark = _difference(left, right) if claim.operator == "==" else ""
+        if claim.operator == "==" and isinstance(claim.left, n.VerbCall) and left == 0 and type(right) in (str, list):
+            remark = "A verb gives 0 if it ends without a `return`."
         if isinstance(outcome, Failed):
             remark = f"They cannot be compared with {claim.operator}: {outcome.message}."
         raise self._failure([("left side", left), ("right side", right)], remark)
