@@ -123,6 +123,7 @@ def test_serve_needs_a_password_for_any_other_address(run, monkeypatch):
 
 
 def test_a_typed_password_is_not_shown(run):
-    shown = run("%connect alice\nalice> @password s3cret")
+    run("%connect alice\nalice> @password s3cret")
+    shown = repr(run.shown)
     assert "@password ********" in shown and "s3cret" not in shown
     assert run('$wiz_utils:check_password(alice, "s3cret") && !$wiz_utils:check_password(alice, "")') == "=> 1"
