@@ -122,6 +122,10 @@ def test_lambdacore_has_known_mistakes_and_shows_progress(shared):
     assert len(findings) < 50 and "Checked 1,700 of 1,728 verbs" in progress
 
 
+def test_saving_says_when_a_function_is_the_other_dialects(run):
+    assert "LambdaMOO has no mapkeys(); that is ToastStunt's." in run("%%verb lamp:keys\nmapkeys(args);").error
+
+
 def test_only_the_first_unset_variables_of_a_verb_get_a_guess(run):
     run("%%verb lamp:long\n" + "\n".join([f"name{n} = nome{n};" for n in range(100)]))
     shown = run("%check lamp:long").shown

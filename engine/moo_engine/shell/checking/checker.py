@@ -128,8 +128,10 @@ class Checker:
         return Remark("unset-variable", variable.start, variable.end, message, "E_VARNF")
 
     def _unknown(self, call: n.Call) -> Remark:
+        if message := foreign_function(self._dialect, call.name):
+            return Remark("dialect", call.start, call.end, message)
         message = f"There is no built-in {call.name}(). {did_you_mean(call.name, self._dialect.builtins, '{}()')}"
-        return foreign_function(self._dialect, call) or Remark("unknown-builtin", call.start, call.end, message.strip())
+        return Remark("unknown-builtin", call.start, call.end, message.strip())
 
 
 def findings(source: str, remarks: Sequence[Remark]) -> list[Finding]:

@@ -17,14 +17,17 @@ def _other(dialect: Dialect) -> Dialect:
     return dialect_named("toaststunt" if dialect.name == "lambdamoo" else "lambdamoo")
 
 
+def _lacks(dialect: Dialect, what: str) -> str:
+    return f"{_TITLES[dialect.name]} has no {what}; that is {_TITLES[_other(dialect).name]}'s."
+
+
 def _lacking(dialect: Dialect, node: n.Node, what: str) -> Remark:
-    message = f"{_TITLES[dialect.name]} has no {what}; that is {_TITLES[_other(dialect).name]}'s."
-    return Remark("dialect", node.start, node.end, message)
+    return Remark("dialect", node.start, node.end, _lacks(dialect, what))
 
 
-def foreign_function(dialect: Dialect, call: n.Call) -> Remark | None:
-    name = call.name.lower()
-    return _lacking(dialect, call, f"{name}()") if name in _other(dialect).builtins else None
+def foreign_function(dialect: Dialect, name: str) -> str:
+    """What to say of a built-in that only the other dialect has; otherwise nothing."""
+    return _lacks(dialect, f"{name.lower()}()") if name.lower() in _other(dialect).builtins else ""
 
 
 def foreign_constant(dialect: Dialect, variable: n.Variable) -> Remark | None:
