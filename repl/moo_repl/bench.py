@@ -19,7 +19,7 @@ from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.layout import plain_text
 from moo_engine.shell.session import Session
 from moo_engine.shell.shell import Shell
-from moo_engine.shell.views import View
+from moo_engine.shell.views import Failure, View
 from moo_engine.shell.written import written_verbs
 from moo_engine.values.literals import quote
 
@@ -27,7 +27,12 @@ from moo_engine.values.literals import quote
 class _Printer(FrontEnd):
     """pytest keeps what is printed, and shows it beside a failure."""
 
+    def __init__(self) -> None:
+        self.failures: list[Failure] = []  # Of players' commands and forks, which do not end a cell.
+
     def show(self, view: View) -> None:
+        if isinstance(view, Failure):
+            self.failures.append(view)
         if text := plain_text(view):
             print(text)
 
@@ -40,8 +45,9 @@ class Bench:
         encoding: str = "utf-8", *, world_folder: Path | None = None,
     ) -> None:  # fmt: skip
         self._folder, self._encoding = folder, encoding
+        self._printer = _Printer()
         with chdir(world_folder or folder):
-            self.shell = Shell(_Printer(), anchored(os.fspath(world or DEFAULT_WORLD)), dialect, encoding)
+            self.shell = Shell(self._printer, anchored(os.fspath(world or DEFAULT_WORLD)), dialect, encoding)
         self.shell.keeps_changes = False
         self._world: tuple[Session, World] | None = None
 
@@ -54,9 +60,13 @@ class Bench:
         return self._world[1]
 
     def run(self, cell: str) -> Any:
-        """Run a cell, which may be indented, and return its value, if it has one. An error fails the test."""
+        """Run a cell, which may be indented, and return its value, if any. An error in any task fails the test."""
         __tracebackhide__ = True
-        return self._run(dedent(cell).strip("\n"), self._folder)
+        self._printer.failures.clear()
+        value = self._run(dedent(cell).strip("\n"), self._folder)
+        if self._printer.failures:
+            pytest.fail(plain_text(self._printer.failures[0]))
+        return value
 
     def test(self, body: str, name: str = "") -> None:
         """Run the body of a `%%test`, which is then taken back."""

@@ -51,6 +51,8 @@ def _seconds(text: str) -> float:
 def run(options: argparse.Namespace) -> int:
     if (junit := options.junit_xml) and junit.suffix.lower() in (NOTEBOOK, SCRIPT):
         raise CommandError(f"--junit-xml would replace {junit}; give it a name such as report.xml")
+    if junit and junit.is_dir():
+        raise CommandError(f"--junit-xml needs a file, such as {junit / 'report.xml'}; {junit} is a folder")
     tests = _Run(options)
     for path, is_named in _files(options.paths):
         tests.run_file(path, is_named)

@@ -59,9 +59,19 @@ def open_cells(monkeypatch):
         each.shell.close()
 
 
-@pytest.fixture
-def run(open_cells):
-    cells = open_cells()
+@pytest.fixture(scope="module")
+def lamp_world():
+    cells = Parts()
     ran = cells(LAMP)
     assert not ran.error and "[" not in ran.shown
+    yield cells, cells.shell.session.moment()
+    cells.shell.close()
+
+
+@pytest.fixture
+def run(lamp_world, monkeypatch):
+    """Going back is much quicker than opening the world again."""
+    monkeypatch.setenv("MOOLAB_DEBUG", "1")
+    cells, moment = lamp_world
+    cells.shell.history.go_to(moment)
     return cells

@@ -4,12 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from moo_engine.formats.files import CORES
+from moo_repl.bench import Bench
 from moo_repl.cli import main
 from moo_repl.main import main as repl
 
@@ -182,6 +184,21 @@ def test_fails(moolab):
     )
     ran = subprocess.run([sys.executable, "-m", "pytest", "-q", "t"], capture_output=True, text=True)
     assert "1 failed, 1 passed" in ran.stdout and "left side is E_PROPNF" in ran.stdout
+
+
+@pytest.mark.parametrize("cell", ["alice> kick lamp", "fork (0) 1 / 0; endfork"])
+def test_the_fixture_fails_on_an_error_in_another_task(lamp_script, tmp_path, cell):
+    with closing((bench := Bench(tmp_path)).shell):
+        bench.run(lamp_script)
+        with pytest.raises(pytest.fail.Exception, match="Division by zero"):
+            bench.run(cell)
+        assert bench.run("1") == 1
+
+
+def test_a_folder_is_refused_as_the_report(capsys):
+    write("p/a.moo", "%assert 1")
+    assert main(["test", "p", "--junit-xml", "p"]) != 0
+    assert "p is a folder" in capsys.readouterr().err
 
 
 def test_the_plugin_does_not_import_the_engine():

@@ -145,7 +145,9 @@ def test_all_is_taken_back(run, ending):
     assert run("%undo\nlamp.name").value == '"brass lamp"'  # The test was no step of its own.
 
 
-def test_real_players_see_nothing_of_a_test(run):
+def test_real_players_see_nothing_of_a_test(open_cells, lamp_script):
+    run = open_cells()
+    run(lamp_script)
     run("alice> light lamp\n%serve 0")
     with socket.create_connection(("127.0.0.1", run.shell.session.tcp.port), timeout=30) as client:
         lines = client.makefile()
