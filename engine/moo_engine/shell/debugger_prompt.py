@@ -89,7 +89,8 @@ class Prompt:
         scope.names = {**stop.readable(stop.frames[stop.selected])}
         found = complete(self._shell, text, cursor, scope)
         commands = [Item(name, "command", does) for name, (_, does) in _COMMANDS.items() if name.startswith(typed)]
-        return Completions(cursor - len(typed), cursor, [*commands, *found.items]) if commands else found
+        others = [item for item in found.items if item.text not in _COMMANDS]
+        return Completions(cursor - len(typed), cursor, [*commands, *others]) if commands else found
 
     def _answer(self, stop: Stop, name: str | None, line: str) -> View | None:
         frame, rest = stop.frames[stop.selected], ""
