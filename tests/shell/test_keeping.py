@@ -127,3 +127,11 @@ def test_a_typed_password_is_not_shown(run):
     shown = repr(run.shown)
     assert "@password ********" in shown and "s3cret" not in shown
     assert run('$wiz_utils:check_password(alice, "s3cret") && !$wiz_utils:check_password(alice, "")') == "=> 1"
+
+
+def test_a_shell_that_keeps_nothing_serves_from_a_scratch_store(run):
+    run("%serve 0\n%serve stop\n%world minimal")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    run.shell.keeps_changes = False
+    run("%world starter\n%serve 0\ncreate(#1);")
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from moo_engine.formats import FormatError
 
 if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
     from moo_engine.formats.store.keeper import Keeper
     from moo_engine.shell.session import Session
 
@@ -24,6 +26,7 @@ class Keeping:
         self._session = session
         self._left: tuple[Path, str, object] | None = None  # The store at `release`, its origin, and its state.
         self._warnings: list[str] = []
+        self._scratch: TemporaryDirectory[str] | None = None
 
     @property
     def path(self) -> Path | None:
@@ -46,6 +49,13 @@ class Keeping:
             self.release()
             self.keeper, self.is_own_choice, self._left = Keeper(self._session.server, file, origin=origin), False, None
         return old
+
+    def move_to_scratch(self) -> None:
+        """Keep the world in a store that goes when this does."""
+        from tempfile import TemporaryDirectory
+
+        self._scratch = TemporaryDirectory(prefix="moolab-", ignore_cleanup_errors=True)
+        self.move_to(Path(self._scratch.name, "test.moodb"), "")
 
     def commit(self) -> list[str]:
         """Call after each cell. Returns what the user must be warned of."""

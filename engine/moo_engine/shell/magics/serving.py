@@ -77,6 +77,10 @@ def _choose_store(shell: Shell, named: Path | None, fresh: bool, is_class: bool)
     from moo_engine.formats.store import places
 
     session, keeping = shell.session, shell.session.keeping
+    if not shell.keeps_changes:  # A notebook under test must not touch the store that it really serves.
+        if keeping.keeper is None:
+            keeping.move_to_scratch()
+        return []
     if keeping.keeper and (keeping.is_in(named) if named else not keeping.is_own_choice):
         if fresh:
             raise ShellError(f"This world is the one in {_shown(keeping.keeper.path)}, so --fresh does not apply.")
