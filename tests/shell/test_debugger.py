@@ -217,8 +217,8 @@ def test_with_no_one_to_answer_it_stops_once(run):
     assert stops(text) == "double1" and "no more input" in text and text.endswith("alice: Total 6")
 
 
-def test_real_players_are_never_stopped_and_are_told_when_they_wait(run):
-    port = int(re.search(r"port (\d+)", run("%serve 0\n%break toy:double"))[1])
+def test_real_players_are_never_stopped_and_are_told_when_they_wait(run, tmp_path):
+    port = int(re.search(r"port (\d+)", run(f"%serve 0 --store {tmp_path}/toy.moodb\n%break toy:double"))[1])
     with socket.create_connection(("127.0.0.1", port), 10) as client, client.makefile("r") as lines:
 
         def until(text):

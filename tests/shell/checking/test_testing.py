@@ -145,10 +145,10 @@ def test_all_is_taken_back(run, ending):
     assert run("%undo\nlamp.name").value == '"brass lamp"'  # The test was no step of its own.
 
 
-def test_real_players_see_nothing_of_a_test(open_cells, lamp_script):
+def test_real_players_see_nothing_of_a_test(open_cells, lamp_script, tmp_path):
     run = open_cells()
     run(lamp_script)
-    run("alice> light lamp\n%serve 0")
+    run(f"alice> light lamp\n%serve 0 --store {tmp_path}/lamp.moodb")
     with socket.create_connection(("127.0.0.1", run.shell.session.tcp.port), timeout=30) as client:
         lines = client.makefile()
         client.sendall(b"create dave secret\r\nsay ready\r\n")
