@@ -17,7 +17,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from moo_repl.commands.install_kernel import install
-from moo_repl.course import has_tag, lessons, solved
+from moo_repl.course import assignment, has_tag, lessons
 
 
 class Run(NamedTuple):
@@ -50,8 +50,8 @@ def has_failed(cell):
 
 
 def run(lesson, folder):
-    """Each exercise and its check are run twice: as they stand, and then solved."""
-    notebook, answers = nbformat.read(lesson, 4), solved(lesson)["cells"]
+    """Each exercise and its check are run twice: as they stand, and then solved as in the teacher's copy."""
+    notebook, answers = nbformat.read(lesson, 4), assignment(lesson)["cells"]
     steps = []  # Each is a cell, what it is, and whether it should fail.
     for cell, answer in zip(notebook.cells, answers, strict=True):
         if has_tag(cell, "exercise"):
@@ -64,12 +64,16 @@ def run(lesson, folder):
         elif cell.cell_type == "code":
             steps.append((cell, f"the cell {cell.source[:40]!r}", has_tag(cell, "raises-exception")))
         if has_tag(cell, "exercise") or has_tag(cell, "check"):
-            cell.outputs, cell.execution_count = [], None
+            cell.outputs = []
     script = nbformat.v4.new_notebook(metadata=notebook.metadata)
     script.cells = [cell for cell, _, _ in steps]
     NotebookClient(script, timeout=120, allow_errors=True, record_timing=False).execute(cwd=folder)
     notebook.metadata = {key: script.metadata[key] for key in ("kernelspec", "language_info")}
     notebook.metadata.language_info.pop("version")
+    for cell in notebook.cells:  # A cell with a number looks as if it had been run in the reader's world.
+        for part in cell, *cell.get("outputs", ()):
+            if "execution_count" in part:
+                part.execution_count = None
     faults = [
         f"{lesson.name}: {what} {'did not fail' if should_fail else 'failed'}\n{text_of(cell)}"
         for cell, what, should_fail in steps

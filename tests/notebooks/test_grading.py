@@ -25,10 +25,11 @@ def makes_mistakes(cells):
 
 
 def avoids_the_checks(cells):
-    for name in "sniff", "chant":
+    for name in "sniff", "chant", "bang":
         cells[name].source = "0"
     del cells["sniff-check"]
     cells["chant-check"].metadata.tags.append("skip-execution")
+    cells["bang-check"].source = "%assert 1"
 
 
 def hangs_a_cell(cells):
@@ -36,7 +37,7 @@ def hangs_a_cell(cells):
 
 
 # What each student does to a solved copy, and how many of the three points are left.
-STUDENTS = {solves_all: 3, makes_mistakes: 0, avoids_the_checks: 1, hangs_a_cell: 2}
+STUDENTS = {solves_all: 3, makes_mistakes: 0, avoids_the_checks: 0, hangs_a_cell: 2}
 
 
 def nbgrader(course, *words):

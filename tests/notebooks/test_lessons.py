@@ -1,13 +1,11 @@
 """Each lesson runs in its real kernel, prints what is committed, and has exercises that tell right from wrong."""
 
 import re
-from pathlib import Path
 
 import nbformat
 import pytest
 
 from moo_repl.cli import main
-from moo_repl.commands.lab import copy_lessons
 from moo_repl.course import has_tag, lessons, solutions_of
 from tests.notebooks.refresh import run, text_of
 
@@ -40,8 +38,8 @@ def test_the_lesson_has_the_usual_shape(lesson):
 
 
 def test_a_student_s_folder_has_the_lessons_and_no_solutions(tmp_path):
-    copy_lessons(tmp_path)
-    assert sorted(path.name for path in tmp_path.rglob("*")) == [Path(lesson).name for lesson in lessons()]
+    assert main(["lab", str(tmp_path), "--copy-only"]) == 0
+    assert sorted(path.name for path in tmp_path.rglob("*")) == [lesson.name for lesson in lessons()]
 
 
 def test_solutions_are_printed_on_request(capsys):
