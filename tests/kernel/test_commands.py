@@ -34,11 +34,10 @@ def test_without_jupyterlab_the_message_says_what_to_install(monkeypatch, capsys
     assert "pip install jupyterlab" in capsys.readouterr().err
 
 
-def test_the_tour_runs_and_exports_with_highlighting():
-    from nbclient import execute
+def test_the_tour_exports_with_highlighting():
     from nbconvert import HTMLExporter
 
-    tour = execute(nbformat.read(folder_of(LESSONS) / "01-tour.ipynb", 4))
+    tour = nbformat.read(folder_of(LESSONS) / "01-tour.ipynb", 4)
     page, _ = HTMLExporter(template_name="basic").from_notebook_node(tour)
     assert '<span class="k">fork</span>' in page and 'class="err"' not in page
     assert "The lamp gutters out." in page

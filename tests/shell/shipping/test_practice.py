@@ -66,3 +66,10 @@ def test_a_practice_server_can_hold_lambdacore(bench, shared):
 ])  # fmt: skip
 def test_mistakes(bench, cell, message):
     assert message in bench()(cell, fails=True)
+
+
+def test_there_works_on_the_server_of_remote(bench, port):
+    cells = bench().lamp().log_in(port)
+    cells("%push lamp")
+    assert cells("%there light lamp") == "there: alice lights the lamp."
+    assert "brass lamp" in cells("%there inventory")
