@@ -90,7 +90,7 @@ def test_a_tree_is_put_back_if_a_move_fails(image, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", built_in_worlds())
 def test_built_in_worlds_compile(name):
     image = load(name)
-    assert any([verb.program.listing() for record in image.db.objects.values() for verb in record.verbs])
+    assert sum(len(verb.program.listing()) for record in image.db.objects.values() for verb in record.verbs) > 10
 
 
 def test_worlds_load_without_the_moo_parser():
