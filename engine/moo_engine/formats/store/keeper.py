@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from operator import is_
 from pathlib import Path
 from typing import Any
 
@@ -121,4 +120,4 @@ class Keeper:
 
     def _differs(self, name: str, now: list[Any]) -> bool:
         then, self._seen[name] = self._seen.get(name), now
-        return then is None or len(then) != len(now) or not all(map(is_, then, now))
+        return then != now
