@@ -45,10 +45,12 @@ def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, pack
     gives = Facts(INT, 0, 0) if signature.returns is None else Facts(_kinds(signature.returns))
     has_effect = builtin.wizard or (signature.takes_task and not builtin.pure)
     borrows = () if has_effect or gives.kinds & ~sum(KINDS[kind] for kind in (int, float, str)) else (0, 1, 2, 3)
-    if packed and not (builtin.wizard or signature.parameters) and signature.rest and signature.returns is not None:
-        spread = plain(f"bf_{builtin.name}({'task, ' * signature.takes_task}*{{0}})")
-        return Operator(checked, (Case((LIST,), gives, spread),), borrows, (), has_effect, builtin.frame)
-    if packed or builtin.wizard or not builtin.accepts(count):
+    if packed:
+        spread = f"bf_{builtin.name}({'task, ' * signature.takes_task}*{{0}})"
+        if builtin.wizard or signature.parameters or not signature.rest or signature.returns is None:
+            spread = f"check_{builtin.name}(task, {{0}})"
+        return Operator(checked, (Case((LIST,), gives, plain(spread)),), borrows, (), has_effect, builtin.frame)
+    if builtin.wizard or not builtin.accepts(count):
         return Operator(checked, (Case((ANY,) * count, gives),), borrows, (), has_effect, builtin.frame)
     takes = [_kinds(parameter.types) for parameter in signature.parameters[:count]]
     direct = f"bf_{builtin.name}({', '.join(['task'] * signature.takes_task + operands)})"
