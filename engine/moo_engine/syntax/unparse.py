@@ -9,6 +9,9 @@ from moo_engine.syntax.rules import ASSIGNMENT, CONDITIONAL, POSTFIX, UNARY, Syn
 from moo_engine.values.literals import quote, to_literal
 from moo_engine.values.types import SYSTEM
 
+# ToastStunt gives a map no precedence, so as an operand it is always listed in brackets.
+_LEVELS: dict[type, int] = {n.Assign: ASSIGNMENT, n.MapOf: ASSIGNMENT, n.Conditional: CONDITIONAL, n.Unary: UNARY}
+
 
 def unparse(
     body: n.Block, spellings: Mapping[str, str], syntax: Syntax, *, parenthesize: bool = False, indent: bool = True
@@ -76,7 +79,7 @@ class _Unparser:
         if isinstance(node, n.Binary):
             level = self.syntax.precedence[node.operator]
         else:
-            level = {n.Assign: ASSIGNMENT, n.Conditional: CONDITIONAL, n.Unary: UNARY}.get(type(node), POSTFIX)
+            level = _LEVELS.get(type(node), POSTFIX)
         return f"({self.text(node)})" if level < (POSTFIX if self.parenthesize else least) else self.text(node)
 
     def member(self, target: n.Expression, mark: str, name: n.Expression) -> str:
