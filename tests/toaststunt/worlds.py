@@ -17,6 +17,7 @@ add_property(#0, "both", both, info);
 add_property(#0, "plain", ["Key" -> [#1 -> {true, false}], 1.5 -> E_INTRPT, 1 << 62 -> []], info);
 add_property(#0, "held", {w, w, anon, dead = create(#1, 1)}, info);
 recycle(dead);
+add_property(left, "twice", "left", info); both.twice = "hidden"; add_property(right, "TWICE", "right", {#4, "r"});
 add_verb(#0, {#3, "rxd", "newer"}, {"this", "none", "this"});
 set_verb_code(#0, "newer", {"for v, k in ([1 -> 6]) return {k, ~v &. 3, args[^]}; endfor"});
 add_property(#0, "later", 0, info);
@@ -27,11 +28,12 @@ set_verb_code(#0, "forks", {"fork (0.25) suspend(0); endfork", "fork (1000) $lat
 INSPECTION = """{w, twin, anon, dead} = $held;
 return {$plain, parents($both), $both.l, $both.k, $both.last_move["source"], recycled_objects(), w == twin, w.first,
 w.second[1].first == anon, anon.name, anon.l, anon.k == {anon}, parents(anon), typeof(dead), valid(dead),
-#0:newer(7)};""".replace("\n", " ")
+#0:newer(7), $both.twice, delete_property(parent($both), "twice"), $both.twice,
+add_property(parent($both), "twice", "right", {#4, "r"})};""".replace("\n", " ")
 
 FINDINGS = (
     '{[4611686018427387904 -> [], 1.5 -> E_INTRPT, "Key" -> [#1 -> {true, false}]], {#11, #10}, 3, 2, #-1, {#12}, 1, '
-    '"default", 1, "nameless", 1, 1, {#10, #11}, 12, 0, {1, 1, 7}}'
+    '"default", 1, "nameless", 1, 1, {#10, #11}, 12, 0, {1, 1, 7}, "right", 0, "hidden", 0}'
 )
 
 

@@ -58,7 +58,7 @@ def set_property_info(task: Task, object_: Obj, name: str, info: list[Any]) -> N
     owner, perms = owner_and_perms(task, info, PROPERTY_BITS)
     require_owner(task, owner, _slot(task, record, name, "w").owner, "change a property's owner")
     if len(info) == 3:
-        if not _defines(record, key):
+        if not record.defines(key):
             raise MooError(E_INVARG, "because", "A property can be renamed only on the object that defines it.")
         if info[2].lower() != key:
             _require_free(task, record, info[2])
@@ -100,7 +100,7 @@ def delete_property(task: Task, object_: Obj, name: str) -> None:
     """
     record, key = require_valid(task.db, object_), name.lower()
     require_object(task.db, task.programmer, record, "w")
-    if not _defines(record, key):
+    if not record.defines(key):
         if definer := task.db.definer(record, key):
             raise MooError(E_PROPNF, "because", f'{object_} inherits "{name}" from {definer.id}: delete it there.')
         raise _not_found(task, record, name)
@@ -120,7 +120,7 @@ def clear_property(task: Task, object_: Obj, name: str) -> None:
     if key in task.dialect.properties:
         raise MooError(E_PERM, "because", f"{key} is a built-in property, and cannot be cleared.")
     _slot(task, record, name, "")
-    if _defines(record, key):
+    if record.defines(key):
         raise MooError(E_INVARG, "because", f'{object_} defines "{name}" itself, so there is no value to inherit.')
     task.db.set_value(record, key, None)
 
@@ -153,14 +153,10 @@ def _not_found(task: Task, record: Object, name: str) -> MooError:
     return MooError(E_PROPNF, "property", record.id, name)
 
 
-def _defines(record: Object, key: str) -> bool:
-    return key in record.slots and key in map(str.lower, record.defined)
-
-
 def _require_free(task: Task, record: Object, name: str) -> None:
     db, key = task.db, name.lower()
     if key in task.dialect.properties:
         raise MooError(E_INVARG, "because", f"Every object already has the built-in property {key}.")
     if db.is_taken(record, key):
-        definer = db.definer(record, key) or next(below for below in db.descendants(record) if key in below.slots)
+        definer = db.definer(record, key) or next(below for below in db.descendants(record) if below.defines(key))
         raise MooError(E_INVARG, "because", f'{definer.id} already defines a property "{name}".')

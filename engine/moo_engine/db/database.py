@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from moo_engine.db.hierarchy import Hierarchy
-from moo_engine.db.objects import CHOWN, EXECUTE, PLAYER, WIZARD, Object, Slot, Verb
+from moo_engine.db.objects import CHOWN, EXECUTE, PLAYER, WIZARD, Definition, Object, Slot, Verb, slot_keys
 from moo_engine.values.types import NOTHING, Obj, Value
 
 _MOST_CACHED_NAMES = 2000
@@ -47,19 +47,14 @@ class Database(Hierarchy):
     def change_parents(self, record: Object, parents: tuple[Obj, ...]) -> None:
         """The caller has ruled out a cycle, and names that `clashes`."""
         family = list(self.descendants(record))
-        before = [
-            {(a.id, name): self.slot(member, name.lower()) for a in self.lineage(member)[1:] for name in a.defined}
-            for member in family
-        ]
+        before = [(member, self.property_keys(member)) for member in family]
+        slots = [{each: self.slot(member, key) for each, key in keys.items()} for member, keys in before]
         self.reparent(record, parents)
-        for member, slots in zip(family, before, strict=True):
-            ancestors = {ancestor.id for ancestor in self.lineage(member)}
-            for (definer, name), old in slots.items():
-                if definer not in ancestors and name.lower() in member.slots:
-                    self.touch(member)
-                    del member.slots[name.lower()]
-                elif definer in ancestors and old is not None:
-                    self._keep_info(member, name.lower(), old)
+        for (member, old_keys), old_slots in zip(before, slots, strict=True):
+            self._move_slots(member, old_keys, keys := self.property_keys(member))
+            for definition, old in old_slots.items():
+                if old is not None and keys.get(definition) == old_keys[definition] == definition[1]:
+                    self._keep_info(member, definition[1], old)
 
     def reparent(self, record: Object, parents: tuple[Obj, ...]) -> None:
         """Change parents and nothing else, for a language whose objects keep their values whatever they inherit."""
@@ -131,6 +126,9 @@ class Database(Hierarchy):
         """Its own properties and then each ancestor's: the order of a text dump."""
         return [name for ancestor in self.lineage(record) for name in ancestor.defined]
 
+    def property_keys(self, record: Object) -> dict[Definition, str]:
+        return slot_keys((above.id, name.lower()) for above in self.lineage(record) for name in above.defined)
+
     def slot(self, record: Object, key: str) -> Slot | None:
         """The property as `record` has it, clear or not, to read from; None if it has no such property."""
         if (slot := record.slots.get(key)) is not None:
@@ -173,11 +171,11 @@ class Database(Hierarchy):
         return slot.value
 
     def definer(self, record: Object, key: str) -> Object | None:
-        return next((a for a in self.lineage(record) if key in a.slots and key in map(str.lower, a.defined)), None)
+        return next((above for above in self.lineage(record) if above.defines(key)), None)
 
     def is_taken(self, record: Object, key: str) -> bool:
         """Whether an ancestor, `record` or a descendant defines the property."""
-        return self.slot(record, key) is not None or any(key in below.slots for below in self.descendants(record))
+        return self.slot(record, key) is not None or any(below.defines(key) for below in self.descendants(record))
 
     def set_value(self, record: Object, key: str, value: Value | None) -> Slot:
         """Set a property that `record` has, or with None clear one that it inherits."""
@@ -192,7 +190,7 @@ class Database(Hierarchy):
 
     def set_property_info(self, record: Object, key: str, owner: Obj, perms: int) -> None:
         for child in self._children.get(record.id, ()):
-            self._own_slot(self.objects[child], key)  # Children keep the owner and bits that they were made with.
+            self._pin_info(self.objects[child], record, key)  # They keep the owner and bits that they were made with.
         slot = self._own_slot(record, key)
         slot.owner, slot.perms = owner, perms
         self.caches.forget(record.id)
@@ -201,21 +199,47 @@ class Database(Hierarchy):
         """Define a property whose name is not taken."""
         self.touch(record)
         self.caches.forget_absence(name.lower())
+        before = [(member, self.property_keys(member)) for member in self._mixed_heirs(record)]
         record.defined += (name,)
+        for member, old_keys in before:
+            self._move_slots(member, old_keys, self.property_keys(member))
+        if before:
+            self.caches.forget_all()
         record.slots[name.lower()] = Slot(value, record.owner if perms & CHOWN else owner, perms)
 
     def rename_property(self, record: Object, key: str, name: str | None) -> None:
         """Rename a property that `record` defines, or with None delete it."""
         self.touch(record)
+        before = {member: self.property_keys(member) for member in self._mixed_heirs(record)}
         renamed = [name if old.lower() == key else old for old in record.defined]
         record.defined = tuple(each for each in renamed if each is not None)
+        was, now = (record.id, key), (record.id, key if name is None else name.lower())
         for member in self.descendants(record):
-            if key in member.slots:
-                self.touch(member)
-                slot = member.slots.pop(key)
-                if name is not None:
-                    member.slots[name.lower()] = slot
+            if old_keys := before.get(member):
+                old_keys[now] = old_keys.pop(was)
+                self._move_slots(member, old_keys, self.property_keys(member))
+            elif key in member.slots:
+                self._move_slots(member, {now: key}, {} if name is None else {now: now[1]})
         self._forget_below(record)
+
+    def _mixed_heirs(self, record: Object) -> list[Object]:
+        """The descendants that also inherit from elsewhere, and so may have two properties of one name."""
+        _, *family = self.descendants(record)
+        mixed = {member: None for member in family if len(member.parents) > 1}
+        pending = list(mixed)
+        while pending:
+            for number in self._children.get(pending.pop().id, ()):
+                if (child := self.objects[number]) not in mixed:
+                    mixed[child] = None
+                    pending.append(child)
+        return list(mixed)
+
+    def _move_slots(self, record: Object, old: dict[Definition, str], new: dict[Definition, str]) -> None:
+        """Keep each slot with its definition, and drop it if that is gone."""
+        if moves := [(key, new.get(each)) for each, key in old.items() if key in record.slots and new.get(each) != key]:
+            self.touch(record)
+            moved = [(target, record.slots.pop(key)) for key, target in moves]
+            record.slots.update((target, slot) for target, slot in moved if target is not None)
 
     def _own_slot(self, record: Object, key: str) -> Slot:
         self.touch(record)
@@ -223,6 +247,14 @@ class Database(Hierarchy):
         assert slot is not None
         record.slots[key] = slot
         return slot
+
+    def _pin_info(self, child: Object, parent: Object, key: str) -> None:
+        definer = self.definer(parent, key) if child.parents[1:] else None
+        if definer is None or (shadowed := self.property_keys(child)[definer.id, key]) == key:
+            self._own_slot(child, key)
+        elif shadowed not in child.slots and (slot := self.slot(parent, key)):
+            self.touch(child)
+            child.slots[shadowed] = Slot(None, child.owner if slot.perms & CHOWN else slot.owner, slot.perms)
 
     def _keep_info(self, record: Object, key: str, old: Slot) -> None:
         """Give `record` a slot of its own if it would otherwise inherit another owner or other bits."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,11 +11,15 @@ from moo_engine.values.types import NOTHING, Obj, Value
 
 # Bits, numbered as in the text dump.
 PLAYER, PROGRAMMER, WIZARD, READABLE, WRITABLE, FERTILE = 1, 2, 4, 16, 32, 128
+IS_WAIF = 2048  # Of a hidden record, and in no dump.
 READ, WRITE = 1, 2
 CHOWN = 4  # Of a property.
 EXECUTE, DEBUG = 4, 8  # Of a verb.
 PROPERTY_BITS = {"r": READ, "w": WRITE, "c": CHOWN}
 VERB_BITS = {"r": READ, "w": WRITE, "x": EXECUTE, "d": DEBUG}
+
+# Two parents can come to bring a property of one name. The first hides the second, whose key gains this mark.
+SHADOWED = "\n"
 
 ARGUMENT_SPECIFIERS = ("none", "any", "this")
 
@@ -89,6 +94,23 @@ class Object:
     def parent(self) -> Obj:
         return self.parents[0] if self.parents else NOTHING
 
+    def defines(self, key: str) -> bool:
+        return key in self.slots and key in map(str.lower, self.defined)
+
     def copy(self) -> Object:
         slots = {key: Slot(slot.value, slot.owner, slot.perms) for key, slot in self.slots.items()}
         return replace(self, slots=slots, epoch=-1)
+
+
+Definition = tuple[Obj, str]  # The object that defines a property, and the name in lower case.
+
+
+def slot_keys(definitions: Iterable[Definition]) -> dict[Definition, str]:
+    """The key of each of an object's properties, given in the order of search."""
+    taken: dict[str, Definition] = {}
+    for definition in definitions:
+        key = definition[1]
+        while key in taken:
+            key += SHADOWED
+        taken[key] = definition
+    return {definition: key for key, definition in taken.items()}

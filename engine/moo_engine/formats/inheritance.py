@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from operator import attrgetter
 
-from moo_engine.db.objects import CHOWN, Object
+from moo_engine.db.objects import CHOWN, Definition, Object, slot_keys
 from moo_engine.values.types import NOTHING, Obj
 
 
 class Heritage:
     """The properties that some parents hand down, in a dump's order."""
 
-    def __init__(self, info: dict[str, tuple[Obj | None, int]]) -> None:
+    def __init__(self, info: dict[str, tuple[Obj | None, int]], definitions: list[Definition]) -> None:
+        self.definitions = definitions  # Of each key.
         self.info = info  # Owner and bits by key. An owner of None is the child's own.
         self.keys = list(info)
         self.places = {key: place for place, key in enumerate(info)}
@@ -28,7 +29,7 @@ class Inheritance:
 
     def __init__(self, objects: Mapping[Obj, Object]) -> None:
         self._objects = objects
-        self._known: dict[tuple[Obj, ...], Heritage] = {(): Heritage({})}
+        self._known: dict[tuple[Obj, ...], Heritage] = {(): Heritage({}, [])}
 
     def from_parents(self, parents: tuple[Obj, ...]) -> Heritage:
         known, pending = self._known, [parents]
@@ -42,15 +43,18 @@ class Inheritance:
         return known[parents]
 
     def _hand_down(self, group: tuple[Obj, ...], above: list[Heritage]) -> Heritage:
-        info: dict[str, tuple[Obj | None, int]] = {}
         if len(group) > 1:
+            brought: dict[Definition, tuple[Obj | None, int]] = {}
             for heritage in above:
-                info |= {key: each for key, each in heritage.info.items() if key not in info}
-            return Heritage(info)
+                for definition, each in zip(heritage.definitions, heritage.info.values(), strict=False):
+                    brought.setdefault(definition, each)
+            return Heritage({key: brought[definition] for definition, key in slot_keys(brought).items()}, [*brought])
         record = self._objects[group[0]]
         own = {key: (None if slot.perms & CHOWN else slot.owner, slot.perms) for key, slot in record.slots.items()}
         info = {key: own[key] for key in map(str.lower, record.defined)} | above[0].info | own
-        return above[0] if info == above[0].info else Heritage(info)
+        if info == above[0].info:
+            return above[0]
+        return Heritage(info, [(record.id, name.lower()) for name in record.defined] + above[0].definitions)
 
 
 def find_cycle(above: Mapping[Obj, tuple[Obj, ...]]) -> list[Obj]:

@@ -15,7 +15,7 @@ from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument
 from moo_engine.shell.results import describe_type, short_literal
 from moo_engine.shell.spelling import did_you_mean
-from moo_engine.values.types import SYSTEM, Obj, Value
+from moo_engine.values.types import SYSTEM, Extension, Obj, Value
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
@@ -41,6 +41,12 @@ def as_object(shell: Shell, text: str, value: Value) -> Object:
     if (record := shell.session.db.objects.get(value)) is None:
         raise ShellError(f"There is no object {value}." + ("" if text == str(value) else f" It is what {text} names."))
     return record
+
+
+def _showable(shell: Shell, text: str) -> Value:
+    """An object, a waif or an anonymous object."""
+    value = shell.evaluate(text, shell.line)
+    return value if isinstance(value, Extension) and value.members() else as_object(shell, text, value).id
 
 
 def _objects(shell: Shell, text: str) -> Iterable[str]:
@@ -143,6 +149,7 @@ PlayerName = Annotated[
     ),
 ]
 ObjectRef = Annotated[Object, Argument("OBJ", find_object, _objects, greedy=True)]
+Showable = Annotated[Value, Argument("OBJ", _showable, _objects, greedy=True)]
 Parent = Annotated[Object, Argument("PARENT", find_object, _objects)]
 NewVerb = Annotated[VerbName, Argument("OBJ:NAME", _verb_name, _verbs)]
 VerbRef = Annotated[Verb, Argument("OBJ:VERB", find_verb, _verbs)]

@@ -7,7 +7,7 @@ from difflib import unified_diff
 from typing import Any
 
 from moo_engine.db.journal import Mark
-from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Slot, Verb, letters
+from moo_engine.db.objects import IS_WAIF, PROPERTY_BITS, SHADOWED, VERB_BITS, Object, Slot, Verb, letters
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.shell.building import source_of, specifiers_of, specifiers_text
 from moo_engine.shell.results import short_literal
@@ -15,6 +15,7 @@ from moo_engine.shell.session import Session, replaceable
 from moo_engine.shell.views import Group, Lines, Notice, Section, Span, Text, View
 from moo_engine.values.equality import equal
 from moo_engine.values.literals import quote
+from moo_engine.values.types import Hidden
 
 _MOST_OBJECTS = 100
 
@@ -27,12 +28,30 @@ def differences(session: Session, mark: Mark) -> View:
             parts.append(Notice(f"Up to {len(originals) - place:,} more objects have changed."))
             break
         new = session.db.objects.get(number)
-        if new is None and old is not None:
+        if type(number) is Hidden:
+            parts += _instance(session, old, new)
+        elif new is None and old is not None:
             parts.append(Lines([Span(f"- {number} ({old.name}) was recycled", "removed")]))
         elif new is not None and (lines := [*object_changes(session, old or Object(number), new, old is None)]):
             title = Span(session.label(number), "strong") if old else Span(f"+ {session.label(number)} is new", "added")
             parts.append(Section(title, [Lines(lines)]))
     return Group(parts) if parts else Notice("Nothing has changed.")
+
+
+def _instance(session: Session, old: Object | None, new: Object | None) -> Iterator[View]:
+    """A waif or an anonymous object has no number, so it goes by what it inherits from."""
+    if record := new or old:
+        kind = "a waif" if record.flags & IS_WAIF else "an anonymous object"
+        parents = " and ".join(map(session.label, record.parents)) or "no parent"
+        title = f"{kind} of {parents}"
+        if new is None:
+            yield Lines([Span(f"- {title} is gone", "removed")])
+            return
+        blank = Object(new.id, owner=new.owner, parents=new.parents)
+        lines = [*object_changes(session, old or blank, new, False)]
+        if lines or old is None:
+            head = Span(title, "strong") if old else Span(f"+ {title} is new", "added")
+            yield Section(head, [Lines(lines)] if lines else [])
 
 
 def _change(what: str, old: str | None, new: str | None) -> Iterator[Text]:
@@ -50,7 +69,8 @@ def object_changes(session: Session, old: Object, new: Object, is_new: bool) -> 
         if before != after and not (is_new and what == "name"):
             yield from _change(f"{what}:", None if is_new else before, after)
     for key in dict.fromkeys([*old.slots, *new.slots]):
-        yield from _property(session, key, old, new)
+        if not key.endswith(SHADOWED):
+            yield from _property(session, key, old, new)
     before_verbs, after_verbs = _by_name(old), _by_name(new)
     for name in dict.fromkeys([*before_verbs, *after_verbs]):
         yield from _verb(name[0], before_verbs.get(name), after_verbs.get(name))

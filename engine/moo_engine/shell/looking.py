@@ -48,7 +48,7 @@ def object_view(session: Session, record: Object, with_source: bool = False) -> 
         "children": _labels(session, [child for child in db.children(record.id) if type(child) is Obj]),
     }
     parts: list[View] = [Table((), [(Span(label, "dim"), text) for label, text in facts.items() if text])]
-    rows = [(definer, name) for definer in (record, *ancestors) for name in definer.defined]
+    rows = _visible(session, record)
     is_set = [(slot := record.slots.get(name.lower())) is not None and slot.value is not None for _, name in rows]
     for wanted, noun in (True, ""), (False, "clear "):
         if chosen := [row for row, has_value in zip(rows, is_set, strict=True) if has_value == wanted]:
@@ -64,6 +64,15 @@ def object_view(session: Session, record: Object, with_source: bool = False) -> 
             parts.append(Section(Span(title, "dim"), [_verbs(ancestor)], folded=not with_source))
     name = session.expression_for(record.id)
     return Section([Span(session.label(record.id), "strong"), Span(f"  {name}" * (name[0] != "#"), "dim")], parts)
+
+
+def _visible(session: Session, record: Object) -> list[tuple[Object, str]]:
+    """Each property's definer and name, but for one that another parent's hides."""
+    found: dict[str, tuple[Object, str]] = {}
+    for definer in session.db.lineage(record):
+        for name in definer.defined:
+            found.setdefault(name.lower(), (definer, name))
+    return list(found.values())
 
 
 def _properties(session: Session, record: Object, chosen: list[tuple[Object, str]]) -> Table:
@@ -137,7 +146,7 @@ def property_view(session: Session, record: Object, name: str) -> View:
 def _instance_view(session: Session, value: Value, record: Object, prefix: str) -> View:
     line = session.db.lineage(record)
     facts = [("ancestors", _labels(session, [each.id for each in line[1:]])), ("owner", session.label(record.owner))]
-    chosen = [(definer, name) for definer in line for name in definer.defined if name.startswith(prefix)]
+    chosen = [(definer, name) for definer, name in _visible(session, record) if name.startswith(prefix)]
     parts = [Table((), [(Span(label, "dim"), text) for label, text in facts]), _properties(session, record, chosen)]
     return Section(Span(short_literal(value), "strong"), parts[: 1 + bool(chosen)])
 

@@ -17,7 +17,6 @@ _I = TypeVar("_I", bound=Instance)
 
 ANONYMOUS = 256  # The `a` bit.
 RECYCLING = 1024  # On a hidden record: its `recycle` verb has been called.
-IS_WAIF = 2048  # On a hidden record.
 
 
 class Answer(Wait):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from moo_engine.db.objects import Object
 from moo_engine.shell import help as manual
-from moo_engine.shell.arguments import ObjectRef, Phrase, VerbRef
+from moo_engine.shell.arguments import ObjectRef, Phrase, Showable, VerbRef
 from moo_engine.shell.building import source_of
 from moo_engine.shell.errors import ShellError
-from moo_engine.shell.looking import counted, object_view, verb_view
+from moo_engine.shell.looking import counted, value_view, verb_view
 from moo_engine.shell.loose_ends import duration
 from moo_engine.shell.magic import Argument, magic
 from moo_engine.shell.mapping import MOST_ROOMS, draw_map
@@ -30,14 +30,14 @@ _MOST_SIBLINGS = 40
 
 
 @magic("looking")
-def show(shell: Shell, target: ObjectRef, *, all_: bool = False) -> View:
+def show(shell: Shell, target: Showable, *, all_: bool = False) -> View:
     """Show an object: its ancestry, place, properties and verbs. `lamp?` does the same.
 
         %show $room
 
     `--all` unfolds what it inherits and lists its verbs' source, as `lamp??` does.
     """
-    return object_view(shell.session, target, all_)
+    return value_view(shell.session, target, all_)
 
 
 @magic("looking")

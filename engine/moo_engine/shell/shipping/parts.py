@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Verb, letters
+from moo_engine.db.objects import PROPERTY_BITS, SHADOWED, VERB_BITS, Object, Verb, letters
 from moo_engine.db.prepositions import preposition_name
 from moo_engine.formats.portable import BOOKKEEPING, LONGEST_PART, OBJECT_BITS, Part, exact_literal
 from moo_engine.shell.building import source_of
@@ -32,7 +32,7 @@ def parts_of(session: Session, record: Object) -> list[Part]:
         raise ShellError(f"{session.label(record.id)} has several parents, so only its verbs can be shipped.")
     own = {name.lower(): name for name in record.defined}
     for key in [*own, *sorted(record.slots.keys() - own.keys() - set(BOOKKEEPING))]:
-        if (slot := record.slots[key]).value is not None:
+        if (slot := record.slots[key]).value is not None and not key.endswith(SHADOWED):
             try:
                 text = exact_literal(slot.value)
             except TooLarge:

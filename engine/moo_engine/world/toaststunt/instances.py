@@ -12,8 +12,7 @@ from typing import Any, TypeVar
 from weakref import ref
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Object, Verb
-from moo_engine.dialects.toaststunt.host import IS_WAIF
+from moo_engine.db.objects import IS_WAIF, Object, Verb
 from moo_engine.values.errors import MooError
 from moo_engine.values.instances import Instance, instances_in
 from moo_engine.values.types import Hidden, Obj

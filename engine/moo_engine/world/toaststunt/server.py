@@ -10,8 +10,8 @@ from math import inf
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from moo_engine.db.objects import Object
-from moo_engine.dialects.toaststunt.host import IS_WAIF, RECYCLING, Answer
+from moo_engine.db.objects import IS_WAIF, Object
+from moo_engine.dialects.toaststunt.host import RECYCLING, Answer
 from moo_engine.dialects.toaststunt.language import MOST
 from moo_engine.dialects.toaststunt.messages import mismatch_text
 from moo_engine.values.booleans import FALSE, boolean

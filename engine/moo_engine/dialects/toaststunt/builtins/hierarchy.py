@@ -85,17 +85,12 @@ def chparents(task: Task, object_: Value, new_parents: list[Any]) -> None:
     require_compatible(db, above)
     if names := db.clashes(record, numbers):
         raise MooError(E_INVARG, "because", f'A new parent has a property "{names[0]}", as {key} or a descendant has.')
-    family = {member.id: member for member in db.descendants(record)}
-    for member in family.values():
-        if member is not record and len(member.parents) > 1:  # It also keeps what its other parents bring.
-            others = [db.objects[number] for number in member.parents if number not in family]
-            require_compatible(db, [*{each.id: each for each in above + others}.values()])
     db.change_parents(record, numbers)
 
 
 def require_compatible(db: Database, parents: list[Object]) -> None:
     """Refuse a parent that is named twice, and two ancestors that define one name."""
-    if len(parents) < 2:
+    if len(parents) < 2 and not (parents and any(each.parents[1:] for each in db.lineage(parents[0]))):
         return
     if len(set(parents)) < len(parents):
         raise MooError(E_INVARG, "because", "An object cannot have the same parent twice.")

@@ -12,7 +12,7 @@ from moo_engine.db.permissions import require_property
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.builtins.references import key_of, numbered, record_of
 from moo_engine.dialects.toaststunt.host import host_of
-from moo_engine.values.errors import E_INVARG, MooError
+from moo_engine.values.errors import MooError
 from moo_engine.values.instances import Anon
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.builtin import builtin
@@ -48,8 +48,6 @@ def property_info(task: Task, object_: Value, name: str) -> list[Any]:
 @builtin()
 @extends(on_properties.set_property_info)
 def set_property_info(task: Task, object_: Value, name: str, info: list[Any]) -> None:
-    if len(info) == 3 and type(info[2]) is str and info[2].lower() != name.lower():
-        _require_unambiguous(task, numbered(object_), info[2])
     on_properties.set_property_info(task, numbered(object_), name, info)
     host_of(task).note_owner(info[0])
 
@@ -58,18 +56,8 @@ def set_property_info(task: Task, object_: Value, name: str, info: list[Any]) ->
 @extends(on_properties.add_property)
 def add_property(task: Task, object_: Value, name: str, value: Value, info: list[Any]) -> None:
     number = _after(task, object_, on_properties.add_property, name, value, info)
-    _require_unambiguous(task, number, name)
     on_properties.add_property(task, number, name, value, info)
     host_of(task).note_owner(info[0])
-
-
-def _require_unambiguous(task: Task, number: Obj, name: str) -> None:
-    """Refuse a name that a descendant has from another of its parents."""
-    db, key = task.db, name.lower()
-    if (record := db.objects.get(number)) and db.slot(record, key) is None:
-        for below in db.descendants(record):
-            if len(below.parents) > 1 and (definer := db.definer(below, key)) and definer is not below:
-                raise MooError(E_INVARG, "because", f'{below.id}, a descendant, inherits "{name}" from {definer.id}.')
 
 
 @builtin()

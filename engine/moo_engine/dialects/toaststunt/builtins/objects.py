@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from moo_engine.builtins import objects
-from moo_engine.db.objects import Object
+from moo_engine.db.objects import IS_WAIF, Object
 from moo_engine.db.permissions import require_object, require_valid, require_wizard
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.builtins.hierarchy import require_compatible
 from moo_engine.dialects.toaststunt.builtins.references import key_of, objects_in, record_of
-from moo_engine.dialects.toaststunt.host import ANONYMOUS, IS_WAIF, RECYCLING, host_of
+from moo_engine.dialects.toaststunt.host import ANONYMOUS, RECYCLING, host_of
 from moo_engine.values.errors import E_INVARG, E_INVIND, E_PERM, E_TYPE, MooError
 from moo_engine.values.instances import Anon, Waif
 from moo_engine.values.maps import Map

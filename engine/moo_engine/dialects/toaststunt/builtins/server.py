@@ -6,8 +6,9 @@ import os
 
 from moo_engine.builtins import server
 from moo_engine.builtins.server import version_of
+from moo_engine.db.objects import IS_WAIF
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
-from moo_engine.dialects.toaststunt.host import IS_WAIF, host_of
+from moo_engine.dialects.toaststunt.host import host_of
 from moo_engine.values.maps import Map
 from moo_engine.values.types import Hidden, Value
 from moo_engine.vm.builtin import builtin

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Object
+from moo_engine.db.objects import IS_WAIF, Object
 from moo_engine.dialects.toaststunt import DIALECT
-from moo_engine.dialects.toaststunt.host import IS_WAIF
 from moo_engine.formats.dump import toaststunt as since
 from moo_engine.formats.dump.appendix import Appendix
 from moo_engine.formats.dump.read_objects import read_definitions, read_programs
@@ -28,7 +27,7 @@ _INVALID = 512  # The flag of an anonymous object that has been recycled.
 
 def waif_properties(db: Database, class_: Object) -> list[str]:
     """The keys of a class's waif properties, in the order by which a dump numbers them."""
-    return [name.lower() for name in db.property_names(class_) if name.startswith(":")]
+    return [key for key in db.property_keys(class_).values() if key.startswith(":")]
 
 
 def read_dump(path: Path, text: str, start: int, version: int) -> tuple[Reader, Image]:

@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any, TextIO
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Object
-from moo_engine.dialects.toaststunt.host import IS_WAIF
+from moo_engine.db.objects import IS_WAIF, Object
 from moo_engine.dialects.toaststunt.properties import last_move
 from moo_engine.formats.dump.appendix import write_appendix
 from moo_engine.formats.dump.reader import CLEAR
