@@ -35,7 +35,7 @@ def is_finished(shell: Shell, text: str) -> bool:
     with peeking(shell):
         state = shell.completeness(text)
         is_given_up = re.search(r"\n[ \t]*\n[ \t]*\Z", text) is not None  # The error will say what is missing.
-        return state == "complete" or (state == "incomplete" and is_given_up)
+        return state in ("complete", "invalid") or (state == "incomplete" and is_given_up)
     return True
 
 

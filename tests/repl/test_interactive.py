@@ -108,6 +108,7 @@ def see(text):
         ("1 + 1\r\r2\r", ["1 + 1", "2"]),
         ("if (1)\rx = 1;\relse\relsewhere = 2;\rendif\r", ["if (1)\n  x = 1;\nelse\n  elsewhere = 2;\nendif"]),
         ("1 +\r2\r", ["1 +\n2"]),
+        ("1 2\r3\r", ["1 2", "3"]),
         ("if (1)\r\r\r", ["if (1)\n\n  "]),
         ("if (1)\r\t\x7f\x7fx" + ALT_ENTER, ["if (1)\nx"]),
         ("%%verb #0:a\r1;\r\r\r\r.\r", ["%%verb #0:a\n1;\n\n\n\n."]),
