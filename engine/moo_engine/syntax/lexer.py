@@ -54,12 +54,12 @@ class _Reader:
     def __init__(self, is_player: Callable[[str], bool], in_object: bool) -> None:
         self._is_player = is_player
         self._nesting = Nesting()
-        self._in_comment = self._in_body = self._in_verb = False
+        self._in_comment = self._in_body = self._in_verb = self._in_test = False
         self._in_object = in_object
 
     def line(self, line: str) -> Coloured:
         if self._in_body and line.strip() == ".":
-            self._in_body = self._in_object = self._in_verb = self._in_comment = False
+            self._in_body = self._in_object = self._in_verb = self._in_comment = self._in_test = False
             self._nesting = Nesting()
             yield Keyword.Namespace, line
         elif self._in_object:
@@ -69,11 +69,14 @@ class _Reader:
         elif magic := forms.MAGIC.fullmatch(line):
             if magic[1] == "%%":
                 self._in_body, self._in_object = True, magic[2].lower() == "object"
-                self._in_verb = magic[2].lower() == "verb"
+                self._in_verb, self._in_test = magic[2].lower() == "verb", magic[2].lower() == "test"
             yield Keyword.Namespace, line[: magic.start(3)]
             # Arguments may be paths and prose, so only what is surely MOO is coloured.
             for kind, piece in _colour(list(scan(magic[3]))):
                 yield kind if kind in (String, Name.Constant, Name.Variable.Global) else Text, piece
+        elif self._in_test and (expected := forms.EXPECTATION.fullmatch(line)):
+            yield Name.Tag, line[: expected.end(3)]
+            yield Generic.Output, line[expected.end(3) :]
         elif (named := forms.NAMED_LINE.fullmatch(line)) and self._is_player(named[1]):
             yield from self._typed(line, named[2] or "")
         elif own := forms.OWN_LINE.fullmatch(line):

@@ -4,6 +4,7 @@ import re
 
 MAGIC = re.compile(r"\s*(%%?)([A-Za-z_]\w*)(.*)")
 NAMED_LINE = re.compile(r"\s*(\w[\w.-]*)>(?: (.*)|$)")
+EXPECTATION = re.compile(r"(\s*)(\w[\w.-]*)([:~])(?:[ \t\xa0](.*)|$)")  # In a test: what a player must see.
 OWN_LINE = re.compile(r"\s*(?:>(?!=) ?(.*)|(@.*))")
 # A player's command whose next lines, up to a period, are the code of a verb on the object that it names.
 PROGRAM_COMMAND = re.compile(r"\s*[@.]pro(?:g(?:r(?:am?)?)?)?#?\s+(\S.*?):\S.*", re.IGNORECASE)

@@ -25,7 +25,8 @@
       dangling: false, // The last token was an operator, so the next line goes on from it.
       inComment: false,
       inVerb: false, // In the body of %%verb or @program, where all is code.
-      line: "code", // Or "arguments" after a magic, or "command" after a prompt.
+      inTest: false, // In the body of %%test, where a line may say what a player must see.
+      line: "code", // Or "arguments" after a magic, or "command" after a prompt or such a player's name.
       before: "", // The line's last token.
     };
   }
@@ -40,8 +41,14 @@
     const magic = stream.match(/^\s*%%?[A-Za-z_]\w*/);
     if (magic) {
       Object.assign(state, { line: "arguments", level: 0, inVerb: /%%verb$/i.test(magic[0]) });
+      state.inTest ||= /%%test$/i.test(magic[0]);
       return "meta";
     }
+    if (state.inTest && stream.match(/^\s*\w[\w.-]*[:~](?:\s|$)/)) {
+      state.line = "command";
+      return "preset";
+    }
+    if (state.inTest && stream.match(/^\s*#(?:\s.*)?$/)) return "comment";
     if (stream.match(/^\s*(?:\w[\w.-]*>(?: |$)|>(?!=) ?|(?=@))/)) {
       state.inVerb = Boolean(stream.match(/^\s*[@.]prog\w*#?\s+\S.*:\S/i, false));
       Object.assign(state, { line: stream.peek() === ";" ? "arguments" : "command", level: 0 });

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -11,9 +10,9 @@ import regex
 
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.views import Span, Text
+from moo_engine.syntax.line_forms import EXPECTATION
 
 NOTHING, ANY_LINES, CLOSED = "<nothing>", "<any lines>", "<closed>"
-_FORM = re.compile(r"(\s*)(\w[\w.-]*)([:~])(?:[ \t\xa0](.*)|$)")
 _PATTERN_SECONDS = 1
 _MOST_SHOWN, _WIDEST = 30, 300
 
@@ -52,7 +51,7 @@ class Expectation(NamedTuple):
 
 
 def parse_expectation(text: str, line: int) -> Expectation | None:
-    form = _FORM.fullmatch(text)
+    form = EXPECTATION.fullmatch(text)
     return form and Expectation(form[2], form[4] or "", form[3] == "~", bool(form[1]), line)
 
 
