@@ -28,6 +28,13 @@ def test_a_cell_is_indented_highlighted_run_and_inspected(page):
 
     editor.click()
     keys.press("ControlOrMeta+a")
+    keys.type("%%test\ncarol: if it's (so\n%wait 1")
+    assert cell.locator(".cm-line").all_text_contents() == ["%%test", "carol: if it's (so", "%wait 1"]
+    assert cell.locator(".cm-line").nth(1).locator("span").first.text_content() == "carol: "
+    expect(editor.get_by_text("if", exact=True)).to_have_count(0)  # Nor are the words that a test expects.
+    expect(page.get_by_text("official Jupyter news")).to_have_count(0)
+
+    keys.press("ControlOrMeta+a")
     keys.type("length")
     keys.press("Shift+Tab")
     expect(page.locator(".jp-Tooltip")).to_contain_text("length(")

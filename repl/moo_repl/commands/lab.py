@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import shutil
 import sys
+import sysconfig
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +15,9 @@ from pathlib import Path
 from moo_kernel.shipped import LESSONS, folder_of
 from moo_repl.commands import CommandError
 from moo_repl.commands.install_kernel import install
+
+# JupyterLab otherwise opens with a question about its news, over the lesson. The user's own setting still wins.
+_DEFAULT_SETTINGS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,10 +44,18 @@ def run(options: argparse.Namespace) -> None:
     # First on Jupyter's path, so that the lessons run on this moolab, whatever else is registered as `moo`.
     with tempfile.TemporaryDirectory(prefix="moolab-") as data:
         install(Path(data))
-        os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [data, os.environ.get("JUPYTER_PATH")]))
+        (settings := Path(data, "labconfig")).mkdir()
+        (settings / "default_setting_overrides.json").write_text(json.dumps(_DEFAULT_SETTINGS))
+        _put_first("JUPYTER_PATH", data)
+        _put_first("JUPYTER_CONFIG_PATH", data)
+        _put_first("PATH", sysconfig.get_path("scripts"))  # The lessons send students to `moolab` in a terminal.
         from jupyterlab.labapp import LabApp
 
         LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
+
+
+def _put_first(variable: str, folder: str) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [folder, os.environ.get(variable)]))
 
 
 def copy_lessons(folder: Path) -> Path:
