@@ -184,3 +184,10 @@ def test_a_served_world_belongs_to_its_players(run, tmp_path, monkeypatch):
         assert "guest" in run("%who")
         assert "Others have changed" in run.fails("%undo")
     run("%serve stop")
+
+
+def test_a_verb_says_whose_arguments_it_inherits(run):
+    shown = run("%%object box $thing\n.\n%%verb box:get\nreturn;")
+    assert "(this none none), with the arguments of the inherited $thing:g*et t*ake." in shown
+    assert run("%%verb box:drop any none none\nreturn;") == "Added box:drop (any none none)."
+    assert run("%%verb box:g\nreturn;") == "Added box:g (this none this)."

@@ -86,8 +86,10 @@ def verb(shell: Shell, name: NewVerb, arguments: Arguments | None = None, *, bod
     kept_names = old.names if old and words == [names] else names
     made = put_verb(session, target, old, kept_names, specifiers, program)
     title = f"{session.expression_for(target.id)}:{made.names} ({specifiers_text(specifiers)})"
-    was = f", which was ({specifiers_text(specifiers_of(old))})" if old and specifiers_of(old) != specifiers else ""
-    return _with_findings(session, f"{'Updated' if old else 'Added'} {title}{was}.", [made])
+    note = f", which was ({specifiers_text(specifiers_of(old))})" if old and specifiers_of(old) != specifiers else ""
+    if not old and not arguments and specifiers != METHOD:
+        note = f", with the arguments of the inherited {session.expression_for(named[0].definer)}:{named[0].names}"
+    return _with_findings(session, f"{'Updated' if old else 'Added'} {title}{note}.", [made])
 
 
 def _with_findings(session: Session, saved: str, verbs: list[Verb]) -> View:

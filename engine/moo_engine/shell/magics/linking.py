@@ -37,7 +37,7 @@ def server(shell: Shell, name: ServerName | None = None, world: PathName | None 
 
         %server east
 
-    A new server holds WORLD; or else the world beside the open one whose `.cfg` has that name, or else
+    A new server holds PATH; or else the world beside the open one whose `.cfg` has that name, or else
     `cool`. An open COOL world that has no name yet becomes the first server.
     """
     from moo_engine.shell.cool import linking
