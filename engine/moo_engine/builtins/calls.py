@@ -5,7 +5,6 @@ from __future__ import annotations
 from moo_engine.builtins.verbs import readable_verb
 from moo_engine.db.permissions import require_wizard
 from moo_engine.syntax.problems import CompileError
-from moo_engine.syntax.program import Program
 from moo_engine.values.errors import E_INVARG, E_PERM, MooError
 from moo_engine.values.literals import to_str
 from moo_engine.values.types import NOTHING, Obj, Value
@@ -13,7 +12,7 @@ from moo_engine.vm.builtin import Builtin, builtin
 from moo_engine.vm.disassembly import describe
 from moo_engine.vm.linker import lowered_form
 from moo_engine.vm.members import overridden_verb
-from moo_engine.vm.stack import COMMAND, PERMS, SITE, THIS, UP, VERB, BuiltinSite, Routine, activations, no_command
+from moo_engine.vm.stack import COMMAND, PERMS, SITE, THIS, UP, VERB, BuiltinSite, activations, no_command
 from moo_engine.vm.steps import Invoke, step
 from moo_engine.vm.task import Task
 
@@ -69,10 +68,9 @@ def eval_(task: Task, code: str) -> Value | Invoke:
     if not task.db.is_programmer(task.programmer):
         raise MooError(E_PERM, "because", f"{task.programmer} is not a programmer, so it may not call eval().")
     try:
-        program = Program.compile(code, task.dialect.syntax)
+        routine = task.linker.evaluable(code, task.programmer)
     except CompileError as error:
         return [0, error.messages()]
-    routine = Routine(program, NOTHING, "Input to EVAL", task.programmer, debug=True)
     return Invoke(routine, NOTHING, "", [], BuiltinSite("eval", 2), evaluated, (), no_command(task.link[COMMAND][0]))
 
 
@@ -111,7 +109,7 @@ def callers(task: Task, with_lines: Value = 0) -> list[Value]:
 @builtin()
 def ticks_left(task: Task) -> int:
     """How many ticks this task may still use before it is aborted. `suspend()` gives it a new allowance."""
-    return min(task.meter.ticks_left, 2**31 - 1)
+    return left if (left := task.meter.ticks_left) < 2**31 else 2**31 - 1
 
 
 def _description(function: Builtin) -> list[Value]:

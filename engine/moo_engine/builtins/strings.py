@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from io import StringIO
 from typing import Any
 
 from moo_engine.builtins.binary import binary_length, from_binary, md5, to_binary, utf8
@@ -85,14 +84,14 @@ def strsub(task: Task, subject: str, what: str, with_: str, case_matters: Value 
         raise task.options.too_large()
     if folded == subject:
         return subject.replace(what, with_)
-    text, start = StringIO(), 0
+    text, start = "", 0
     for done in range(1, count + 1):
         end = folded.find(what, start)
-        text.write(subject[start:end] + with_)
+        text += subject[start:end] + with_
         start = end + len(what)
         if not done & _STEPS_BETWEEN_LOOKS:
             task.meter.check_clock()
-    return text.getvalue() + subject[start:]
+    return text + subject[start:]
 
 
 @builtin()

@@ -195,6 +195,8 @@ def _integer_of(task: Task, value: Any, name: str) -> int:
 
 
 def _read_integer(text: str, bits: int) -> int | None:
+    if len(text) < 10 and text.isascii() and text.removeprefix("-").isdigit():
+        return int(text)
     if not (found := re.fullmatch(_INTEGER, text)):
         return None
     sign, digits = found.groups()

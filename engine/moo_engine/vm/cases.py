@@ -106,8 +106,17 @@ def _floating(symbol: str, *conditions: str) -> Case:
 
 def _ordering(symbol: str, name: str) -> Operator:
     numbers = [Case((kind, kind), TRUTH, plain(f"{{0}} {symbol} {{1}}"), safe=True) for kind in (INT, FLOAT)]
-    others = [Case((kind, kind), TRUTH, safe=True) for kind in (STR, OBJ, ERR)]
-    return Operator(f"{name}({{0}}, {{1}})", (*numbers, *others))
+    strings = Case((STR, STR), TRUTH, _ordered_strings(symbol), safe=True)
+    others = [Case((kind, kind), TRUTH, safe=True) for kind in (OBJ, ERR)]
+    return Operator(f"{name}({{0}}, {{1}})", (*numbers, strings, *others))
+
+
+def _ordered_strings(symbol: str) -> Callable[[Term, Term], Inline]:
+    return lambda left, right: ([], f"{_folded(left)} {symbol} {_folded(right)}")
+
+
+def _folded(text: Term) -> str:
+    return f"{text}.lower()" if text.value is None else repr(text.value.lower())
 
 
 def equality(left: Term, right: Term) -> str:
@@ -124,8 +133,7 @@ def equality(left: Term, right: Term) -> str:
     ):
         return f"{left} == {right}"
     if right.kinds == STR:
-        folded = f"{right}.lower()" if right.value is None else repr(right.value.lower())
-        return " and ".join([*kind_test(left, STR), f"{left}.lower() == {folded}"])
+        return " and ".join([*kind_test(left, STR), f"{left}.lower() == {_folded(right)}"])
     if left.value is not None or right.value is not None:
         return f"equal({left}, {right})"
     return f"{left} is {right} or type({left}) is not Obj and equal({left}, {right})"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -11,7 +12,7 @@ from moo_engine.db.objects import DEBUG, Verb
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import E_VERBNF, MooError
-from moo_engine.values.types import NOTHING, Value
+from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.emitter import Emitter
 from moo_engine.vm.frames import BuiltinFrame, Continuation, VerbFrame
@@ -23,6 +24,8 @@ from moo_engine.vm.unwinding import Unwinder
 
 if TYPE_CHECKING:
     from moo_engine.vm.task import Task
+
+_CACHED_EVALS, _LONGEST_CACHED_EVAL = 128, 1000
 
 
 def lowered_form(routine: Routine, dialect: Dialect) -> Lowered:
@@ -58,6 +61,7 @@ class Linker:
         self.emitter_class = Emitter  # Tools put a variant here, and discard the code.
         self.compile: Callable[[Routine, int], Callable[..., Value]] = self._compile  # Tools wrap it.
         self.names: dict[str, Any] = {}
+        self._evaluated = lru_cache(_CACHED_EVALS)(self._evaluable)
 
     def routine(self, verb: Verb) -> Routine:
         if verb.routine is None:
@@ -65,6 +69,14 @@ class Linker:
             verb.routine = Routine(program, verb.definer, verb.names, verb.owner, verb.perms & DEBUG != 0)
         routine: Routine = verb.routine
         return routine
+
+    def evaluable(self, code: str, programmer: Obj) -> Routine:
+        """The routine that `eval(code)` runs; raises CompileError. Cores evaluate the same short texts often."""
+        return (self._evaluated if len(code) <= _LONGEST_CACHED_EVAL else self._evaluable)(code, programmer)
+
+    def _evaluable(self, code: str, programmer: Obj) -> Routine:
+        program = Program.compile(code, self._task.dialect.syntax)
+        return Routine(program, NOTHING, "Input to EVAL", programmer, debug=True)
 
     def entry(self, routine: Routine) -> Callable[..., Value]:
         return routine.functions.get(ENTRY) or self.compile(routine, ENTRY)
