@@ -56,7 +56,9 @@ class Verb:
         """Whether `word`, in lower case, is one of its names. `l*ook` takes `l` to `look`; `foo*`, any `foo...`."""
         names = self.names.lower()
         if "*" not in names:
-            return word in names.split(" ") if word else names.startswith(" ")
+            return (word in names and word in names.split(" ")) if word else names.startswith(" ")
+        if word not in names.replace("*", "") and "* " not in names and names[-1] != "*":
+            return False  # As most are, and the loop is slow.
         for name in names.split(" "):
             least, whole = name.find("*"), name.replace("*", "")
             if least < 0:
