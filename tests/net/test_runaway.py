@@ -97,7 +97,7 @@ def test_endless_output_to_a_client_that_never_reads(server, alice, client):
         wizard.ask(";boot_player(player);")
 
 
-def test_a_student_cannot_fill_the_memory_with_properties(tmp_path):
+def test_a_student_cannot_fill_the_memory_with_objects(tmp_path):
     (tmp_path / "roster.csv").write_text("Ada\nBo\n")
     with serving(tmp_path, "--class", "roster.csv", AS=CAP) as server, ExitStack() as stack:
         ada, bo = (stack.enter_context(closing(Client(server.port))) for _ in range(2))
@@ -105,8 +105,10 @@ def test_a_student_cannot_fill_the_memory_with_properties(tmp_path):
         bo.send(f'connect Bo {passwords["Bo"]}\r\n;;{BIG} add_property(player, "big", s, {{player, ""}});')
         bo.until("=> ")
         keep = 'add_property(player, tostr("p", i), s + tostr(i), {player, ""});'
-        ada.send(f"connect Ada {passwords['Ada']}\r\n;;{BIG} for i in [1..60] {keep} suspend(0); endfor")
-        ada.until("to E_QUOTA")
+        ada.send(f"connect Ada {passwords['Ada']}\r\n;;{BIG} for i in [1..20] {keep} suspend(0); endfor")
+        assert any("were taken back" in line for line in ada.until("=> "))
+        ada.send(";length(properties(player))")
+        assert ada.until("=> ")[-1] in ("=> 0", "=> 1")
         assert bo.ask(";length(player.big)") == "=> 16777216"
 
 

@@ -110,6 +110,12 @@ class Hierarchy:
         self._new_epoch()
         return unsaved
 
+    def take_unweighed(self) -> set[Obj]:
+        """As `take_unsaved`, for another reader."""
+        unweighed, self.journal.unweighed = self.journal.unweighed or set(), set()
+        self._new_epoch()
+        return unweighed
+
     def _new_epoch(self) -> None:
         self.journal.epoch += 1
         self.caches.forget_written()

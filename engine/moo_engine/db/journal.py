@@ -38,11 +38,14 @@ class Journal:
         self.epoch = 0  # An object that carries this number is already recorded.
         self.latest: Mark | None = None
         self.unsaved: set[Obj] | None = None  # None until a store asks.
+        self.unweighed: set[Obj] | None = None  # None until a class's allowances ask.
 
     def record(self, number: Obj, current: Object | None) -> None:
         """Call before `number` changes."""
         if self.unsaved is not None:
             self.unsaved.add(number)
+        if self.unweighed is not None:
+            self.unweighed.add(number)
         if self.latest is not None and number not in self.latest.before:
             self.latest.before[number] = current and current.copy()
         if current is not None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import os
 import re
+import time
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -29,6 +30,15 @@ def sheet_beside(store: Path) -> Path:
     return store.with_name(f"{store.stem}-logins.csv")
 
 
+def enrolled(server: Server) -> dict[Obj, Student]:
+    return {entry[0]: Student(*entry[1:]) for entry in _recorded(server, _STUDENTS) if entry[0] in server.db.players}
+
+
+def _recorded(server: Server, name: str) -> list[Any]:
+    value = server.names.get(name)
+    return value if type(value) is list else []
+
+
 def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> int:
     """Make the players that are missing, give the wizards passwords, and add them all to `sheet`.
 
@@ -36,7 +46,8 @@ def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> i
     """
     if CLASS_WIZARDS not in server.names and sheet.exists():  # It is another world's.
         sheet.rename(unused(sheet.with_stem(f"{sheet.stem}-old")))
-    on_rest, server.on_rest = server.on_rest, None  # No player is stored before it has a password.
+    hooks = server.on_rest, server.stand_aside
+    server.on_rest, server.stand_aside = None, time.sleep  # No player is stored or reached before it has a password.
     try:
         with open(sheet, "a+", encoding="utf-8", errors="replace", newline="", opener=_private) as file:
             enrolment = _Enrolment(server, core_of(Simulation(server)), file)
@@ -46,7 +57,7 @@ def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> i
                 enrolment.add(student, quota)
             os.fsync(file.fileno())
     finally:
-        server.on_rest = on_rest
+        server.on_rest, server.stand_aside = hooks
     return len(new)
 
 
@@ -61,10 +72,8 @@ class _Enrolment:
 
     def __init__(self, server: Server, core: Core, file: TextIO) -> None:
         self._server, self._core, self._file = server, core, file
-        self._enrolled = {
-            entry[0]: Student(*entry[1:]) for entry in self._recorded(_STUDENTS) if entry[0] in server.db.players
-        }
-        self._secured = self._recorded(CLASS_WIZARDS)
+        self._enrolled = enrolled(server)
+        self._secured = _recorded(server, CLASS_WIZARDS)
         file.seek(0)
         if not (text := file.read()):
             self._secured = []  # The teacher must have a way in.
@@ -74,10 +83,6 @@ class _Enrolment:
                 self._write_login(student, player, "(unchanged)")
         elif not text.endswith("\n"):
             file.write("\r\n")
-
-    def _recorded(self, name: str) -> list[Any]:
-        value = self._server.names.get(name)
-        return value if type(value) is list else []
 
     def secure_wizards(self) -> None:
         server = self._server

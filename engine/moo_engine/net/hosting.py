@@ -57,7 +57,7 @@ def enrol_class(server: Server, keeper: Keeper, roster: Roster, quota: int, is_s
     except OSError as error:
         raise HostingError(f"{sheet} cannot be written: {error.strerror}.") from None
     keeper.flush()
-    server.memory.limits_properties = True
+    _set_allowances(server)
     if not is_served and open_wizards(server):
         raise HostingError(unfit)
     total = len(roster.students)
@@ -68,11 +68,19 @@ def enrol_class(server: Server, keeper: Keeper, roster: Roster, quota: int, is_s
     ]
 
 
+def _set_allowances(server: Server) -> None:
+    from moo_engine.net.classroom import enrolled
+    from moo_engine.world.allowances import Allowances
+
+    server.memory.allowances = Allowances(server, enrolled(server))
+
+
 def open_port(
     server: Server, port: int, host: str, wording: Wording, *, encoding: str, allow_outbound: bool
 ) -> TcpServer:
     """Raises HostingError."""
-    server.memory.limits_properties = CLASS_WIZARDS in server.names
+    if CLASS_WIZARDS in server.names and server.memory.allowances is None:
+        _set_allowances(server)
     if not is_loopback(host):
         _require_passwords(server, host or "every address", wording)
     try:

@@ -12,29 +12,30 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from moo_engine.values.errors import E_QUOTA, MooError
+from moo_engine.syntax.program import Program
+from moo_engine.values.errors import MooError
 from moo_engine.values.types import Extension, Obj
 from moo_engine.vm.frames import VerbFrame
 from moo_engine.world.image import WaitingTask
 
 if TYPE_CHECKING:
+    from moo_engine.world.allowances import Allowances
     from moo_engine.world.runner import Runner
 
 MEGABYTE = 1 << 20
 MOST_TASK_GROWTH = 512 * MEGABYTE
-MOST_HELD = 256 * MEGABYTE  # By all waiting tasks; and by all of a class's properties.
+MOST_HELD = 256 * MEGABYTE  # By all waiting tasks.
 _WEIGH_AFTER = 128 * MEGABYTE
 _LOOK_SECONDS = 0.05
 _ITEM = 32  # What a number counts for.
-
-_T = TypeVar("_T")
+_CODE = 64  # And a character of a program, which is also kept parsed and compiled.
 
 
 class MemoryGuard:
     def __init__(self, server: Runner) -> None:
-        self.limits_properties = False  # Only for a class: a real world's may rightly be huge.
+        self.allowances: Allowances | None = None  # Only for a class: a real world's objects may rightly be huge.
         self._server = server
         self._size = 0  # Of the process, at the latest look; 0 before the first.
         self._at_rest = 0  # When the running task began.
@@ -59,38 +60,22 @@ class MemoryGuard:
 
     def rest(self) -> None:
         """Call between tasks."""
+        if self.allowances:
+            self.allowances.enforce()
         self._at_rest = self._at_rest and self._size
         if self._size - self._weighed_at > _WEIGH_AFTER:
             self.trim()
 
     def trim(self) -> None:
-        self._weighed_at = self._size
-        self._trim_tasks()
-        if self.limits_properties:
-            self._trim_properties()
-
-    def _trim_tasks(self) -> None:
-        server = self._server
+        server, self._weighed_at = self._server, self._size
         waiting = [task for task in server.scheduler.all() if task.id not in server.awaited]
         for owner, task_ids in _excess([(server.holder(task), _values_of(task), task.id) for task in waiting]).items():
             server.evict(task_ids)
-            self._announce(owner, f"Killed {len(task_ids)} of the waiting tasks of {owner}: waiting tasks")
-
-    def _trim_properties(self) -> None:
-        db = self._server.db
-        slots = [(record, key, slot) for record in db.objects.values() for key, slot in record.slots.items()]
-        for owner, places in _excess(
-            [(slot.owner, [slot.value], (record, key)) for record, key, slot in slots]
-        ).items():
-            for record, key in places:
-                db.set_value(record, key, E_QUOTA)
-            record, key = places[0]
-            what = f"Set {len(places)} of the properties of {owner} to E_QUOTA, such as {record.id}.{key[:40]}"
-            self._announce(owner, f"{what}: a class's properties")
-
-    def _announce(self, owner: Obj, start: str) -> None:
-        self._server.log(message := f"{start} may hold only {MOST_HELD // MEGABYTE} MB between them.", True)
-        self._server.tell(owner, message)
+            killed = f"Killed {len(task_ids)} of the waiting tasks of {owner}"
+            server.log(
+                message := f"{killed}: waiting tasks may hold only {MOST_HELD // MEGABYTE} MB between them.", True
+            )
+            server.tell(owner, message)
 
 
 def _sizes_until(done: threading.Event) -> Iterator[int]:
@@ -110,15 +95,15 @@ def _sizes_until(done: threading.Event) -> Iterator[int]:
             done.wait(_LOOK_SECONDS)
 
 
-def _excess(holdings: list[tuple[Obj, list[Any], _T]]) -> dict[Obj, list[_T]]:
-    """What must go, by owner, for the rest to be within the limit: each time, the heaviest of whoever holds most."""
+def _excess(holdings: list[tuple[Obj, list[Any], int]]) -> dict[Obj, list[int]]:
+    """The tasks that must go, by owner, for the rest to fit: each time, the heaviest of whoever holds most."""
     seen: dict[int, object] = {}
     own: defaultdict[Obj, list[tuple[int, int]]] = defaultdict(list)
     held = Counter[Obj]()
     for place, (owner, values, _) in enumerate(holdings):
-        own[owner].append((weight := _weigh(values, seen), place))
+        own[owner].append((weight := weigh(values, seen), place))
         held[owner] += weight
-    excess: defaultdict[Obj, list[_T]] = defaultdict(list)
+    excess: defaultdict[Obj, list[int]] = defaultdict(list)
     if (total := held.total()) > MOST_HELD:
         for weights in own.values():
             weights.sort()
@@ -134,7 +119,7 @@ def _values_of(task: WaitingTask) -> list[Any]:
     values: list[Any] = [task.value, task.continuation.local]
     for frame in task.continuation.frames:
         if isinstance(frame, VerbFrame):
-            values += frame.variables.values()
+            values += frame.routine.program, *frame.variables.values()
             values += [each.value if isinstance(each, MooError) else each for each in frame.temporaries.values()]
         else:
             values += frame.state
@@ -142,7 +127,7 @@ def _values_of(task: WaitingTask) -> list[Any]:
     return values
 
 
-def _weigh(values: list[Any], seen: dict[int, object]) -> int:
+def weigh(values: list[Any], seen: dict[int, object]) -> int:
     """The bytes of what is in `values` and not yet in `seen`."""
     total, pending = 0, [values]
     while pending:
@@ -151,10 +136,12 @@ def _weigh(values: list[Any], seen: dict[int, object]) -> int:
         for item in [item for item in items if type(item) is not int]:
             if type(item) is str and len(item) < 1000:
                 total += len(item)
-            elif isinstance(item, str | list | Extension) and id(item) not in seen:
+            elif isinstance(item, str | list | Extension | Program) and id(item) not in seen:
                 seen[id(item)] = item
                 if isinstance(item, str):
                     total += sys.getsizeof(item)
+                elif isinstance(item, Program):
+                    total += _CODE * len(item.source)
                 else:
                     pending.append(item if isinstance(item, list) else item.parts())
     return total
