@@ -2,6 +2,7 @@
 
 import sqlite3
 import tempfile
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -146,6 +147,40 @@ def test_lambdacore_comes_back_byte_for_byte(shared, path, tmp_path):
     convert(core := shared / "worlds" / "LambdaCore.db", path)
     convert(path, tmp_path / "back.db")
     assert (tmp_path / "back.db").read_bytes() == core.read_bytes()
+
+
+def test_toastcore_loses_only_the_leftover_bits_beside_its_error_numbers(shared, path, tmp_path):
+    convert(core := shared / "worlds" / "ToastCore.db", path)
+    convert(path, tmp_path / "back.db")
+    before, after = core.read_bytes().split(b"\n"), (tmp_path / "back.db").read_bytes().split(b"\n")
+    for place, (old, new) in enumerate(zip(before, after, strict=True)):
+        assert old == new or (before[place - 1], int(old) % 2**32) == (b"3", int(new))
+
+
+def test_tasks_that_run_one_long_program_store_it_once(moo, keeper, path):
+    moo.eval(f'"{"x" * 100_000}"; for i in [1..50] fork (100) endfork endfor')
+    keeper.flush()
+    assert path.stat().st_size < 300_000
+
+
+def test_tasks_give_way_to_a_slow_commit_but_not_to_a_slow_disk(moo, keeper, monkeypatch):
+    began, may_end = threading.Event(), threading.Event()
+    monkeypatch.setattr("moo_engine.formats.store.writer._OVERDUE_SECONDS", -1)
+    monkeypatch.setattr(StoreFile, "update", lambda self, entries: (began.set(), may_end.wait(20)))
+    moo.eval("$scratch = 1;")
+    assert began.wait(20)
+    for keeper._file.is_syncing in False, True:
+        moo.server.db.set_name(moo.server.db.objects[Obj(4)], "Alicia")
+        assert keeper.keep() is not keeper._file.is_syncing
+    may_end.set()
+
+
+def test_a_fault_in_reporting_a_failure_does_not_hang_the_next_save(moo, keeper, path):
+    keeper.report = lambda failure: 1 / 0
+    path.unlink()
+    moo.eval("$scratch = 1;")
+    keeper.flush()
+    assert World(path).eval("$scratch") == 1
 
 
 def test_a_second_writer_is_refused_and_a_reader_is_not(keeper, path, image):

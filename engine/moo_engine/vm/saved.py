@@ -12,6 +12,7 @@ Variables, temporaries and errors are lists of {name, value}; a routine is its p
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from moo_engine.syntax import nodes as n
@@ -80,9 +81,15 @@ def continuation_to_value(continuation: Continuation) -> Value:
     return [ir.VERSION, continuation.max_depth, [_routine_value(routine) for routine in routines], frames, *local]
 
 
+@lru_cache(maxsize=16)
+def _lines(source: str) -> list[str]:
+    """One list for all the tasks that run one program, so that a store holds it once."""
+    return source.split("\n")
+
+
 def _routine_value(routine: Routine) -> Value:
     program = routine.program
-    text = [program.source.split("\n"), int(program.stored), program.first_line, int(program.is_cell)]
+    text = [_lines(program.source), int(program.stored), program.first_line, int(program.is_cell)]
     return [*text, routine.definer, routine.names, routine.owner, int(routine.debug), int(routine.is_open)]
 
 

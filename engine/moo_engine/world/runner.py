@@ -30,7 +30,7 @@ from moo_engine.world.queues import Line, Queue
 from moo_engine.world.scheduler import Scheduler
 
 _TICKS_PER_SIMULATED_SECOND = 1_000_000
-_WORK_PER_REST, _LEAST_WORK, _MOST_WORK = 50, 0.005, 0.25  # How long background tasks run between calls of `rest`.
+_WORK_PER_REST, _LEAST_WORK, _MOST_WORK = 50, 0.005, 0.1  # How long background tasks run between calls of `rest`.
 
 
 class Snapshot(NamedTuple):
@@ -70,7 +70,7 @@ class Runner(ABC):
         self.dump: Callable[[Image], bool] | None = None
         self.disk_size: Callable[[], int | None] = lambda: None
         self.stand_aside: Callable[[float], None] = time.sleep  # Let other threads have the world for some seconds.
-        self.on_rest: Callable[[], None] | None = None  # See `rest`.
+        self.on_rest: Callable[[], bool | None] | None = None  # See `rest`. True asks for the next one soon.
 
         self._rest_by = inf  # The monotonic time from which the next task must wait for `rest`.
         self._next_rest = 0.0
@@ -162,12 +162,12 @@ class Runner(ABC):
         share one call: any whose work is not yet stored is still stored as waiting, and runs again.
         """
         self._rest_by = inf
-        self.memory.rest()
         started = time.monotonic()
-        if self.on_rest:
-            self.on_rest()
+        self.memory.rest()
+        is_behind = self.on_rest and self.on_rest()
         ended = time.monotonic()
-        self._next_rest = ended + min(max((ended - started) * _WORK_PER_REST, _LEAST_WORK), _MOST_WORK)
+        work = 0 if is_behind else (ended - started) * _WORK_PER_REST
+        self._next_rest = ended + min(max(work, _LEAST_WORK), _MOST_WORK)
 
     def holder(self, task: WaitingTask) -> Obj:
         """Who answers for the memory that a waiting task holds."""

@@ -92,6 +92,7 @@ class StoreFile:
 
     def __init__(self, path: Path) -> None:
         self.path, self._real = path, path.resolve()
+        self.is_syncing = False  # A commit is waiting for the disk, and needs no processor.
         self._connection: sqlite3.Connection | None = None
         self._lock_path = _beside(self._real, "-lock")
         with _reporting(path, "written"):
@@ -129,7 +130,8 @@ class StoreFile:
                 with closing(_connect(draft)) as connection:
                     connection.execute("PRAGMA journal_mode = MEMORY")
                     header = f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {VERSION}"
-                    _commit(connection, entries, *header, _SCHEMA)
+                    _write(connection, entries, *header, _SCHEMA)
+                    connection.execute("COMMIT")
                 self._disconnect()
                 _beside(self._real, "-journal").unlink(missing_ok=True)  # It would be played into the new file.
                 draft.replace(self._real)
@@ -140,10 +142,14 @@ class StoreFile:
         with _reporting(self.path, "written"):
             try:
                 self._connection = self._connection or _connect(self._real)
-                _commit(self._connection, entries)
+                _write(self._connection, entries)
+                self.is_syncing = True
+                self._connection.execute("COMMIT")
             except BaseException:
                 self._disconnect()  # Which rolls back.
                 raise
+            finally:
+                self.is_syncing = False
 
     def close(self) -> None:
         self._disconnect()
@@ -157,7 +163,7 @@ class StoreFile:
             self._connection = None
 
 
-def _commit(connection: sqlite3.Connection, entries: Mapping[Key, Any], *first: str) -> None:
+def _write(connection: sqlite3.Connection, entries: Mapping[Key, Any], *first: str) -> None:
     connection.execute("BEGIN IMMEDIATE")
     for statement in first:
         connection.execute(statement)
@@ -167,7 +173,6 @@ def _commit(connection: sqlite3.Connection, entries: Mapping[Key, Any], *first: 
         connection.execute(f"DELETE FROM entries WHERE rowid IN ({gone} ON {match})", values)
     for rows, values in _batches((*key, to_text(form)) for key, form in entries.items() if form is not None):
         connection.execute(f"INSERT OR REPLACE INTO entries VALUES {rows}", values)
-    connection.execute("COMMIT")
 
 
 def _batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[str, list[Any]]]:

@@ -42,20 +42,22 @@ class Keeper:
             self._seen |= {"connections": [*stored.image.connections], "stopped_at": [stored.stopped_at]}
         server.on_rest, server.disk_size = self.keep, self._size
 
-    def keep(self) -> None:
+    def keep(self) -> bool:
+        """Returns whether the store is falling behind."""
         if self._writer.has_lost_file:
             self._writer.has_lost_file = False
             self._keep_everything()
-            return
+            return False
         db = self._server.db
         changes = Changes(self._changed_facts(), {}, self._changed_tasks())
         if db.journal.unsaved:
             for number in db.take_unsaved():
                 changes.objects[number] = still_of(db.objects[number]) if number in db.objects else None
-        if changes:
-            if not self._is_worked_in:
-                changes.world["worked_in"], self._is_worked_in = 1, True
-            self._writer.add(changes)
+        if not changes:
+            return False
+        if not self._is_worked_in:
+            changes.world["worked_in"], self._is_worked_in = 1, True
+        return self._writer.add(changes)
 
     def flush(self, give_up: Callable[[], bool] = lambda: False) -> None:
         """Wait until the world as it stands is on the disk. Raises FormatError."""

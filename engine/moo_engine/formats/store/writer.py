@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 from time import monotonic
 
@@ -16,7 +17,6 @@ _GATHERING_SECONDS = 0.25
 _FIRST_COPY_SECONDS = 0.5  # So that it does not compete with the first login.
 _RETRY_SECONDS = 1.0
 _OVERDUE_SECONDS, _YIELD_SECONDS = 0.1, 0.1
-_MANY_TASKS = 1000
 
 
 class Writer:
@@ -35,13 +35,15 @@ class Writer:
         self._thread = threading.Thread(target=self._run, name=f"moolab store {file.path.name}", daemon=True)
         self._thread.start()
 
-    def add(self, changes: Changes) -> None:
+    def add(self, changes: Changes) -> bool:
+        """Returns whether the commit under way is overdue. Tasks share one processor with it, so they then give way."""
         with self._state:
             if not self._waiting:
                 self._state.notify_all()
             self._waiting.add(changes)
-            if changes.tasks and len(self._waiting.tasks) > _MANY_TASKS and monotonic() > self._overdue_at:
-                self._state.wait(_YIELD_SECONDS)  # Tasks that churn faster than they can be written must slow down.
+            if is_behind := monotonic() > self._overdue_at and not self._file.is_syncing:
+                self._state.wait(_YIELD_SECONDS)
+            return is_behind
 
     def flush(self, give_up: Callable[[], bool]) -> None:
         """Wait until all that was added has been committed, or has failed to be."""
@@ -69,8 +71,9 @@ class Writer:
                 pause = _FIRST_COPY_SECONDS if self._waiting.is_whole else _GATHERING_SECONDS
                 pause = _RETRY_SECONDS if self.failure else pause - min(overrun, pause)
                 self._state.wait_for(self._is_urgent, pause)
-                self._overdue_at = (started := monotonic()) + _OVERDUE_SECONDS
-                changes, self._waiting = self._waiting, Changes()
+                started, changes, self._waiting = monotonic(), self._waiting, Changes()
+                if not (changes.is_whole or self.failure):  # Neither a first copy nor a full disk may slow the game.
+                    self._overdue_at = started + _OVERDUE_SECONDS
                 ticket, is_last = self._asked, self._is_ending
             if changes or self.failure:
                 self._try(changes)
@@ -94,7 +97,8 @@ class Writer:
             self.failure = FormatError(path, f"cannot be written: {cause}")
         self.has_lost_file = self.failure is not None and not self._is_new and not path.exists()
         if str(self.failure) != str(before):
-            self._report(self.failure)
+            with suppress(Exception):  # Without this thread, `flush` would wait for ever.
+                self._report(self.failure)
 
     def _commit(self, changes: Changes) -> None:
         if changes.is_whole:
