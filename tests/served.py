@@ -1,15 +1,21 @@
 """A MUD client, and `moolab serve` in a process of its own, both on loopback."""
 
 import csv
+import multiprocessing
+import os
 import re
 import socket
-import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
 CASES = Path(__file__).parent / "worlds" / "cases.db"
+
+# Most of a server's start is imports, so servers are forked from one process that has done them.
+_PROCESSES = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+_WARM = "api dialects.lambdamoo formats.store.places net.hosting vm.saved vm.emitter".split()
+_PROCESSES.set_forkserver_preload(["pytest", "moo_repl.cli", *[f"moo_engine.{name}" for name in _WARM]])
 
 
 class Client:
@@ -55,34 +61,54 @@ class Served:
     def await_log(self, pattern):
         deadline = time.monotonic() + 30
         while not (found := re.search(pattern, self.log)):
-            assert self.process.poll() is None and time.monotonic() < deadline, self.log
+            assert self.process.is_alive() and time.monotonic() < deadline, self.log
             time.sleep(0.01)
         return found
 
     def stop(self):
         self.process.terminate()
-        return self.process.wait(60)
+        return self.status()
+
+    def status(self):
+        self.process.join(60)
+        return self.process.exitcode
 
 
 def python_command(limits, code):
     """Runs `code` with soft limits such as `AS=2**31`."""
-    lines = [
-        f"r.setrlimit(r.RLIMIT_{name}, ({most}, r.getrlimit(r.RLIMIT_{name})[1]))" for name, most in limits.items()
-    ]
-    return [sys.executable, "-c", "\n".join([*["import resource as r"] * bool(limits), *lines, code])]
+    return [sys.executable, "-c", f"from tests.served import set_limits; set_limits({limits})\n{code}"]
+
+
+def set_limits(limits):
+    for name, most in limits.items():
+        import resource
+
+        kind = getattr(resource, f"RLIMIT_{name}")
+        resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
+
+
+def _serve(folder, words, limits, environment):
+    from moo_repl.cli import main
+
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    os.dup2(os.open("log", os.O_WRONLY), 2)
+    set_limits(limits)
+    sys.exit(main(["serve", *map(str, words), "--port", "0"]))
 
 
 @contextmanager
 def serving(folder, *words, **limits):
     """`moolab serve`, run in `folder` on any free port, and killed when the block ends."""
-    command = python_command(limits, "from moo_repl.cli import main; raise SystemExit(main())")
-    with (folder / "log").open("w") as log:
-        process = subprocess.Popen([*command, "serve", *words, "--port", "0"], cwd=folder, stderr=log)
+    (folder / "log").write_text("")
+    process = _PROCESSES.Process(target=_serve, args=(folder, words, limits, dict(os.environ)))
+    process.start()
     try:
         yield Served(process, folder / "log")
     finally:
         process.kill()
-        process.wait()
+        process.join()
 
 
 def logins(sheet):
