@@ -2,7 +2,7 @@
 
 import re
 import shutil
-import signal
+import threading
 
 import pytest
 
@@ -86,6 +86,35 @@ def test_a_long_cell_lets_players_play(moo, tcp, client):
     assert [alice.line(), alice.line()] == ["=> 0", "seen"]
 
 
+def test_a_fault_in_saying_goodbye_does_not_keep_it_running(moo, monkeypatch):
+    monkeypatch.setattr(moo.server, "announce_shutdown", lambda leaving: 1 / 0)
+    (tcp := TcpServer(moo.server, 0)).start()
+    tcp.stop()
+    assert ends(tcp.join) and tcp.is_closed
+
+
+def test_a_borrower_can_stop_it_after_standing_aside_for_another(tcp):
+    def borrow():
+        with tcp.borrow():
+            pass
+
+    def cell():
+        with tcp.borrow():
+            (other := threading.Thread(target=borrow)).start()
+            while other.is_alive():
+                tcp.server.stand_aside(0)
+            tcp.stop()
+            tcp.join()
+
+    assert ends(cell) and tcp.is_closed
+
+
+def ends(action):
+    (thread := threading.Thread(target=action, daemon=True)).start()
+    thread.join(20)
+    return not thread.is_alive()
+
+
 def test_the_world_goes_on_after_serving(moo, tcp, client):
     alice = client(tcp.port, "alice")
     tcp.stop("class is over")
@@ -100,9 +129,9 @@ def test_serve_stops_cleanly_and_saves_beside_its_input(tmp_path, client, ending
     with serving(tmp_path, world) as server:
         wizard = client(server.port, "wizard")
         assert wizard.ask(';$scratch = "Grüße";') == "=> 0"
-        server.process.send_signal(signal.SIGTERM) if ending == "signal" else wizard.ask(";shutdown();")
+        server.process.terminate() if ending == "signal" else wizard.ask(";shutdown();")
         assert wizard.line().startswith("*** Shutting down")
-        assert server.process.wait(20) == 0
+        assert server.status() == 0
     assert {path.name for path in tmp_path.iterdir()} == {"log", "my world.db", "my world.db.new", "my world.moodb"}
     assert World(tmp_path / "my world.moodb").eval("$scratch") == "Grüße"
     assert World(tmp_path / "my world.db.new").eval("$scratch") == "Grüße"

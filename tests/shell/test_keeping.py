@@ -7,6 +7,7 @@ import pytest
 
 from moo_engine import World
 from moo_engine.formats import convert
+from moo_engine.formats.store.file import StoreFile
 from moo_engine.net import hosting
 from moo_repl.main import main
 from tests.cells import Cells
@@ -92,8 +93,27 @@ def test_serve_names_its_store_and_never_replaces_an_earlier_one(run):
     run("%serve stop\n%world starter")
     assert "Resuming from starter.moodb" in run("%serve --port 0")
     assert run("%serve stop\nplayer.description").endswith('"first"')
-    assert "starter-2.moodb" in run('%world starter\nplayer.description = "second";\n%serve 0')
-    assert stored("player.description", "starter.moodb") == "first"
+    question = run.fails('%world starter\nplayer.description = "second";\n%serve 0')
+    assert "Which do you mean" in question and "`%world starter.moodb`" in question
+    assert "now starter-old.moodb" in run("%serve 0 --fresh")
+    assert [stored("player.description", f"starter{end}.moodb") for end in ("-old", "")] == ["first", "second"]
+
+
+def test_serve_refuses_a_store_that_another_is_writing(run):
+    with closing(StoreFile(Path("starter.moodb"))):
+        assert "is using starter.moodb" in run.fails("%serve 0")
+
+
+def test_a_world_that_a_wizard_shut_down_can_be_served_again(run):
+    run("%serve 0")
+    with closing(Client((tcp := run.shell.session.tcp).port)) as wizard:
+        wizard.send("connect Wizard\r\n;shutdown()")
+        wizard.until("Shutting down")
+    tcp.join()
+    run("%serve 0")
+    with closing(Client(run.shell.session.tcp.port)) as wizard:
+        wizard.send("connect Wizard")
+        wizard.until("*** Connected ***")
 
 
 def test_a_teacher_serves_a_class_and_watches(run):

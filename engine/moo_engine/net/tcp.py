@@ -104,13 +104,18 @@ class TcpServer(NoNetwork):
 
     def stop(self, reason: str = "shutdown signal received") -> None:
         """Ask the server to stop after the running task. Safe in a signal handler and from any thread."""
-        self.server.request_shutdown(reason)
-        self.wake()
+        if not self.is_closed:  # Or the request would stop the world's next server.
+            self.server.request_shutdown(reason)
+            self.wake()
 
     def wake(self) -> None:
         """Have the server look for work. Safe in a signal handler and from any thread."""
         with suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(self._wake)
+
+    @property
+    def is_closed(self) -> bool:
+        return self._loop.is_closed()
 
     def join(self) -> None:
         """Wait for a background server to finish stopping."""
@@ -160,15 +165,17 @@ class TcpServer(NoNetwork):
         if self._borrower != threading.get_ident():
             time.sleep(seconds)
             return
+        self._borrower = None
         self._lock.release()
         try:
             self.wake()
             time.sleep(max(seconds, 0.002))
         finally:
             self._acquire()
+            self._borrower = threading.get_ident()  # Another thread may have borrowed it meanwhile.
 
     def _on_loop(self, action: Callable[[], object]) -> None:
-        if self._loop_thread in (None, threading.get_ident()):
+        if self._loop_thread == threading.get_ident() or not (self._loop_thread or self._thread):
             action()
         else:
             self._loop.call_soon_threadsafe(action)
@@ -188,10 +195,10 @@ class TcpServer(NoNetwork):
             while (busy := server.step(deadline)) and time.monotonic() < deadline:
                 pass
             if server.shutdown_reason is not None:
+                self._loop.stop()  # First, so that no fault in saying goodbye can keep it running.
                 server.announce_shutdown(
                     [each for each in server.connections.newest_first() if not each.wire.simulated]
                 )
-                self._loop.stop()
             self._tend_sockets()
             if busy:
                 self._wake()

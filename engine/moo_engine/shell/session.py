@@ -126,6 +126,8 @@ class Session:
         """Have the world to oneself. Hold this to read it outside a cell, too."""
         with self.tcp.borrow() if self.tcp else nullcontext(), self.server.memory.watching():
             self._notice_others()
+            if self.tcp and self.tcp.is_closed:  # By shutdown().
+                self.stop_serving()
             try:
                 yield
             finally:

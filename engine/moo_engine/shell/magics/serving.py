@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,7 +43,7 @@ def serve(
     if tcp and (int(port) not in (0, tcp.port) or host not in (None, tcp.host)):
         raise ShellError(f"This world is already served, on port {tcp.port} of {tcp.host}.", "%serve stop closes it.")
     roster = read_roster(Path(class_), roster_encoding) if class_ else None
-    news = [] if tcp else _choose_store(shell, Path(store) if store else None, fresh, roster is not None)
+    news = [] if tcp else _choose_store(shell, Path(store) if store else None, fresh)
     session = shell.session
     server, keeper, host = session.server, session.keeping.keeper, host or hosting.LOOPBACK
     assert keeper is not None
@@ -72,7 +73,7 @@ def serve(
     return Notice(f"{where} Try: telnet {tcp.host} {tcp.port}")
 
 
-def _choose_store(shell: Shell, named: Path | None, fresh: bool, is_class: bool) -> list[str]:
+def _choose_store(shell: Shell, named: Path | None, fresh: bool) -> list[str]:
     """See that the shell's world is kept where a served one belongs. Returns what to say of that."""
     from moo_engine.formats.store import places
 
@@ -86,21 +87,21 @@ def _choose_store(shell: Shell, named: Path | None, fresh: bool, is_class: bool)
             raise ShellError(f"This world is the one in {_shown(keeping.keeper.path)}, so --fresh does not apply.")
         return []
     store, origin = named or places.store_beside(session.name), places.origin_of(session.name)
-    if fresh or not (store.exists() or places.is_being_written(store)):
+    if places.is_being_written(store):
+        advice = "Stop that, or give this one a store of its own with --store FILE."
+        raise ShellError(f"Another server or notebook is using {_shown(store)}.", advice)
+    if fresh or not store.exists():
         old = keeping.move_to(store, origin, fresh=fresh)
         return [f"The earlier {store.name} is now {_shown(old)}."] if old else []
     is_unchanged = not session.opening.snapshot.mark.originals() and not session.variables.keys() - session.server.names
-    if is_unchanged and not places.is_being_written(store) and places.comes_from(store, origin):
+    if is_unchanged and places.comes_from(store, origin):
         shell.open(str(store), None, session.encoding)
         return [f"Resuming from {_shown(store)}."]
-    problem = f"{_shown(store)} holds another run of this world."
-    if is_class or named:
-        choices = (
-            f"`%world {_shown(store)}` goes on with that. --fresh serves this one, and keeps that under a new name."
-        )
-        raise ShellError(f"{problem} Which do you mean?", choices)
-    keeping.move_to(places.unused(store), origin)
-    return [f"{problem} `%world {_shown(store)}` goes on with that."]
+    raise ShellError(
+        f"{_shown(store)} holds an earlier run, with all that its players did. This world differs. Which do you mean?",
+        f"To go on with that, start with `%world {shlex.quote(str(_shown(store)))}`."
+        " To serve this one, add --fresh, which keeps that under a new name.",
+    )
 
 
 def _shown(path: Path) -> Path:
