@@ -16,7 +16,7 @@ def markdown(text):
     """Help text, with its indented paragraphs as code and the rest safe from Markdown."""
     parts = []
     for paragraph in text.strip("\n").split("\n\n"):
-        if paragraph.startswith(("    ", "%")):  # An example that ends a docstring has lost its indent.
+        if re.match(r"    |%%?[a-z]", paragraph):  # An example that ends a docstring has lost its indent.
             parts.append(f"```\n{dedent(paragraph)}\n```")
         else:
             parts.append(re.sub(r"(`[^`]*`)|([$*<\\])", lambda found: found[1] or "\\" + found[2], paragraph))
