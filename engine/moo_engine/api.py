@@ -142,6 +142,8 @@ class World:
                 raise ValueError(f"MOO has no float {value}")
             return float(value)
         if isinstance(value, str):
+            if line_break := self.server.dialect.syntax.line_break:
+                return re.sub(r"\r\n?|\n", line_break, value)
             if "\n" in value or "\r" in value:
                 raise ValueError("a MOO string cannot hold a line break: pass a list of lines")
             return str(value)

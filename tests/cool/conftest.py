@@ -20,11 +20,11 @@ class Cool(World):
         super().__init__(path)
 
     def define(self, source):
-        assert self.eval("compile(source)", source=source.replace("\n", " ")) == 0
+        assert self.eval("compile(source)", source=source) == 0
 
     def method(self, source):
         """The value of `source` as a method of #10's, or the name of the error that it raises."""
-        assert self.eval('compile(#10, "m", source)', source=source.replace("\n", " ")) == 0, source
+        assert self.eval('compile(#10, "m", source)', source=source) == 0, source
         try:
             return source_text(self.eval("#10.m"))
         except MooException as error:

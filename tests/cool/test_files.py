@@ -44,9 +44,11 @@ def test_a_deep_list_is_saved(cool, tmp_path):
     assert Cool(tmp_path / "x.cool").eval("lengthof(tostr(deep))") == 20002
 
 
-def test_a_file_as_windows_saves_it(tmp_path):
-    (tmp_path / "x.cool").write_bytes(b"\xef\xbb\xbf" + CASES.read_bytes().replace(b"\n", b"\r\n").rstrip())
-    (tmp_path / "x.cfg").write_bytes(b"\xef\xbb\xbf# note\r\nserver West localhost 1\r\nmax_ticks 500\r\ncache depth 5")
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_files_as_other_systems_save_them(tmp_path, line_end):
+    settings = "server West localhost 1\nmax_ticks 500\ncache depth 5"
+    for name, text in ("x.cool", CASES.read_text().rstrip()), ("x.cfg", settings):
+        (tmp_path / name).write_text(f"# note\n{text}", encoding="utf-8-sig", newline=line_end)
     world = Cool(tmp_path / "x.cool")
     assert world.eval("return {$motto, servername(#0), #4@west.name};") == ["keep cool", "west", "Alice"]
     assert world.server.config.max_ticks == 500

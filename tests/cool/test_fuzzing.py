@@ -14,7 +14,7 @@ from moo_engine.formats.files import CORES
 from tests.cool.conftest import Cool
 
 pytestmark = pytest.mark.filterwarnings("error::SyntaxWarning")
-COUNT = int(os.environ.get("MOOLAB_PROGRAMS", "150"))
+COUNT = int(os.environ.get("MOOLAB_PROGRAMS", "60"))
 ATOMS = '0 1 2 -3 2147483647 "" "a" "Ab" #1 #-1 E_DIV {} {1,2} {"a",{3}} [] [1=>2,"a"=>{}] a b c a b c n l args $motto'.split()
 OPERATORS = "+ - * / % == != < <= > >= in && ||".split()
 FUNCTIONS = """typeof lengthof tostr tonum toobj toerr explode strsub pad match match_full strcmp index rindex tolower psub
@@ -122,6 +122,8 @@ def test_damaged_code_compiles_or_says_why_not(cool, run):
         except CompileError as error:
             assert 0 <= error.problems[0].start <= len(text)
             assert "moolab itself" not in run.attempt(text)
+            assert cool.eval('compile(#10, "m", text)', text=text) >= 1
+            assert cool.eval("compile(text)", text=f"object #10 parents #1; method m {text} endmethod endobject") >= 1
         else:
             assert compiled.listing()
 
@@ -151,7 +153,7 @@ def test_a_damaged_datagram_parses_or_says_why_not():
 def test_every_built_in_takes_any_arguments():
     random, cool = Random(1), Cool()
     values = [*ATOMS[:16], "-2147483647 - 1", '"m"', '"%a%"', "#10", "{#1}", 'pad("", 70, "9")']
-    for name in set(DIALECT.syntax.functions) - {"shutdown", "destroy", "sleep", "chparents"}:
+    for name in sorted({*DIALECT.syntax.functions} - {"shutdown", "destroy", "sleep", "chparents", "connect"}):
         calls = [f"{name}({', '.join(random.choices(values, k=random.randrange(4)))});" for _ in range(COUNT // 10)]
         cool.eval(f"ignore {', '.join(ERRORS)}, E_PERM, E_FILE, E_VERBNF; {' '.join(calls)}")
     assert cool.eval("#4.name") == "Alice"

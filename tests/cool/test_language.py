@@ -1,5 +1,6 @@
 """What the transcripts leave out: the manuals' syntax, the old server's faults, and the edges of values."""
 
+import socket
 import subprocess
 import sys
 
@@ -54,7 +55,8 @@ from moo_engine import CompileError, MooException
         ('return sort({"b", 2, #1, {}, "A", 1});', '{"A", "b", 1, 2, #1, {}}'),
         ('return {getvar("name"), setvar("dobj", 1)};', '{"Root", 1}'),
         ('add_verb("v", "", "m"); return getvar("0verbs");', "raises E_VARNF"),
-        ('return connect("127.0.0.1", 1);', "raises E_PERM"),
+        ('return {toerr("e_div"), toerr("E_DIV")};', "{E_UNKNOWN, E_DIV}"),
+        ("chparents({1});", "raises E_INVIND"),
     ],
 )  # fmt: skip
 def test_methods(cool, source, literal):
@@ -107,6 +109,11 @@ def test_echo_file_reads_only_its_folder(cool, tmp_path):
     for name in "../secret", tmp_path / "secret", "link", "", "a.txt":
         alice.type(ask(name))
     assert alice.seen() == ["=> File not found"] * 5 + ["one", "two", "=> 0"]
+
+
+def test_connect_needs_leave(cool):
+    with socket.create_server(("127.0.0.1", 0)) as own:
+        assert cool.method(f'connect("127.0.0.1", {own.getsockname()[1]});') == "raises E_PERM"
 
 
 def test_figures_are_true(cool, tmp_path):
@@ -171,7 +178,8 @@ def test_a_vast_program_is_refused_unread(cool, call):
     assert "Program is too long" in wizard.seen()[0]
 
 
-def test_python_gives_maps_but_not_floats(cool):
+def test_python_gives_maps_and_line_breaks_but_not_floats(cool):
+    assert cool.eval(r'{a == "x\ny", a == b}', a="x\ny", b="x\r\ny") == [1, 1]
     assert cool.eval('m["A"][1][{2}]', m={"a": [{(2,): 3}]}) == 3
     with pytest.raises(TypeError, match="no floats"):
         cool.eval("x", x=1.5)

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -22,12 +23,22 @@ ECHO = """object #20 parents #1; num calls;
 endobject"""
 
 
+LINKING = f"""%server east\n{ECHO}\n%connect carol\n%server west\n{ECHO}\n%connect alice
+$start.open_exit("east", #8@east);"""
+
+
 @pytest.fixture
 def linked(run):
-    run(
-        f'%server east\n{ECHO}\n%connect carol\n%server west\n{ECHO}\n%connect alice\n$start.open_exit("east", #8@east);'
-    )
+    run(LINKING)
     return run
+
+
+@pytest.fixture(scope="module")
+def shared_pair():
+    """For tests that change nothing but the count of calls."""
+    (run := Cells("cool"))(LINKING)
+    yield run
+    run.shell.close()
 
 
 @pytest.mark.parametrize(
@@ -42,8 +53,8 @@ def linked(run):
         ('ignore E_INVIND, E_OBJNF; {chparents({#1@east}), compile(#20@east, "m", "")}', "{E_INVIND, E_OBJNF}"),
     ],
 )  # fmt: skip
-def test_remote_messages(linked, code, shown):
-    assert linked(code) == f"=> {shown}"
+def test_remote_messages(shared_pair, code, shown):
+    assert shared_pair(code) == f"=> {shown}"
 
 
 def test_tracebacks_span_servers(linked):
@@ -154,12 +165,13 @@ def test_a_datagram_is_as_documented():
     ],
     ids=lambda text: text[-30:],
 )
-def test_a_malformed_datagram_is_dropped_and_logged(linked, text):
-    server, events = linked.shell.session.server, []
+def test_a_malformed_datagram_is_dropped_and_logged(shared_pair, text):
+    server, events = shared_pair.shell.session.server, []
+    calls = int(shared_pair("#20.back[4]")[3:])
     server.watchers.append(events.append)
     server.links.receive("east", text)
     assert [event.message.startswith("LINK: dropped a datagram from east") for event in events] == [True]
-    assert linked("#20.back[4]") == "=> 1"
+    assert shared_pair("#20.back[4]") == f"=> {calls + 1}"
 
 
 # Two processes
@@ -184,12 +196,18 @@ class Client:
         assert any(wanted in line for line in self.lines)
 
 
-@contextmanager
-def serving(folder, source, ports, name):
-    """A process, once it is listening, and the port for players."""
+def configured(folder, source, ports, name):
+    """A copy of a world with settings beside it, and its port for players."""
     world, port = shutil.copyfile(source, folder / f"{name}.cool"), free_port(socket.SOCK_STREAM)
     listed = [f"server {each} 127.0.0.1 {ports[each]}\n" for each in sorted(ports, key=lambda each: each != name)]
     world.with_suffix(".cfg").write_text("".join([f"player_port {port}\n", *listed]))
+    return world, port
+
+
+@contextmanager
+def serving(folder, source, ports, name):
+    """A process, once it is listening, and the port for players."""
+    world, port = configured(folder, source, ports, name)
     command = [sys.executable, "-m", "moo_repl.cli", "serve", world]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -220,3 +238,31 @@ def test_two_processes(tmp_path):
         east.send_signal(signal.SIGTERM)
         assert any("east has disconnected" in line for line in west.stderr)
         wizard.ask("look", "Server down")
+
+
+def test_a_served_notebook_links_to_another(tmp_path):
+    ports = {name: free_port(socket.SOCK_DGRAM) for name in ("west", "east")}
+    west, east = (Cells(configured(tmp_path, CORES / "cool" / "world.cool", ports, name)[0]) for name in ports)
+
+    def await_links(run, wanted):
+        assert any(run("sleep(0); $linked") == wanted or time.sleep(0.01) for _ in range(500))
+
+    try:
+        west("%serve 0")
+        assert "Calling west from UDP port" in east("%serve 0")
+        await_links(west, "=> {#0@east}")
+        assert west("%link") == "Linked to other processes: east."
+        for _ in range(2):  # The second message must not have the id of the first.
+            assert west("x = #8@east.name; x") == '=> "The Harbour"'
+            west.attempt("%undo")
+        assert "%serve stop comes first" in west.fails("%server north")
+        east("%serve stop")
+        assert east("$linked") == "=> {}"
+        await_links(west, "=> {}")
+        assert west("ignore E_SERVERDN; #8@east.name") == "=> E_SERVERDN"
+        with socket.socket(type=socket.SOCK_DGRAM) as squatter:
+            squatter.bind(("127.0.0.1", ports["east"]))
+            assert "not linked to west: cannot listen" in east("%serve 0")
+    finally:
+        west.shell.close()
+        east.shell.close()

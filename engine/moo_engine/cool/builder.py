@@ -147,6 +147,9 @@ class Builder(Transformer[Token, Any]):
     def arguments(self, p: Parts) -> n.ListOf:
         return n.ListOf(p[0].start_pos, p[2].end_pos, p[1])
 
+    def bracketed_splice(self, p: Parts) -> n.Node:
+        return n.Splice(p[0].start_pos, p[3].end_pos, p[2])
+
     def message(self, p: Parts) -> n.Node:
         computed = not isinstance(p[1], Token)
         name = p[1] if computed else _literal(p[1], p[1].value)

@@ -45,8 +45,7 @@ class Cable(Carrier):
         for other in self.servers.values():
             other.links.know(name)
         self.servers[name] = server
-        for other_name in links.servers[1:]:
-            links.call_out(other_name)
+        links.call_all()
 
     def condition(self, one: str, other: str) -> Condition:
         return self.conditions.get(frozenset([one, other]), Condition())

@@ -45,7 +45,7 @@ class Config:
 def parse_config(text: str) -> Config:
     """Raises ConfigError."""
     config = Config()
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         setting = line.partition("#")[0].strip().lower()
         match setting.split():
             case ["server", name, host, port] if IDENTIFIER.fullmatch(name) and _within(port, 65_535):

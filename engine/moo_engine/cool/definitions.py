@@ -83,10 +83,10 @@ class Compiler:
             self.lenient,
         )  # fmt: skip
 
-    def method(self, record: Object, text: str) -> Program:
+    def method(self, record: Object, text: str, parsed: c.Method | None = None) -> Program:
         """Raises CompileError."""
         around = self.surroundings(self.objects.parents(record), record.slots)
-        return compile_method(text, parse_method(text), self.syntax, around)
+        return compile_method(text, parsed or parse_method(text), self.syntax, around)
 
     def cell(self, record: Object, text: str, variables: Collection[str]) -> Program:
         """Statements whose last semicolon is optional, to run on `record`. Raises CompileError."""
@@ -99,9 +99,9 @@ class Compiler:
             raise CompileError(text, error.problems) from None
         return compile_method(text + "\n;", method, self.syntax, around)
 
-    def definition(self, chunk: Chunk) -> Compiled:
+    def definition(self, chunk: Chunk, parsed: c.Definition | None = None) -> Compiled:
         """Raises CompileError, whose source is the chunk's text."""
-        definition, self._problems = parse_definition(chunk.text), []
+        definition, self._problems = parsed or parse_definition(chunk.text), []
         number = self._constant(definition.reference)
         if type(number) is not Obj or number.number < 0:
             self._complain(definition.reference, "Object number must be local and not negative", once=True)

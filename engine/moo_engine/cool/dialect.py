@@ -11,7 +11,7 @@ from moo_engine.cool.nodes import KEYWORDS, is_name
 from moo_engine.cool.operators import CoolOperators
 from moo_engine.cool.programs import read_program, without_bindings
 from moo_engine.cool.task import traceback_lines
-from moo_engine.cool.values import Map, Remote
+from moo_engine.cool.values import NEWLINE, Map, Remote
 from moo_engine.syntax.rules import Syntax
 from moo_engine.vm.builtin import builtins_in
 from moo_engine.vm.dialect import Dialect
@@ -36,6 +36,7 @@ DIALECT = Dialect(
         constants={},
         extensions={Map.type_code: Map.from_parts, Remote.type_code: Remote.from_parts},
         map_code=Map.type_code,
+        line_break=NEWLINE,
         parse=read_program,
         listing=program_listing,
     ),

@@ -101,6 +101,7 @@ class Expressions(Assembler):
                     operands.insert(1 if node.last else 2, Const(1 if node.last else 0))
             case n.ListOf():
                 operands = self.items(node.items, node)
+                self.tick()
                 del self.live[depth:]
                 return self.op("list", operands, node, into, _splices(node.items))
             case n.MapOf():
@@ -196,7 +197,6 @@ class Expressions(Assembler):
         room, self.stacked = STACK_SIZE - self.stacked, stacked
         if (spliced or room < 0) and not self.is_cell:
             self.op("fit", spliced, node, DISCARD, (len(spliced), room))
-        self.tick()
         return operands
 
     def splice(self, operand: Operand, node: n.Splice) -> Operand:
@@ -217,6 +217,8 @@ class Expressions(Assembler):
         given, splices = self.items(arguments, node), _splices(arguments)
         if builtin == "pass":
             given, splices, operands = [*operands, *given], (False, *splices), []
+        elif builtin:  # Sending is free: the original has saved the count before it adds to it.
+            self.tick()
         operands += [self.op("list", given, node, None, splices)] if any(splices) else given
         if builtin in ("lock", "unlock"):
             self.op("lend", [f"v_{CALL_ID}"], None, DISCARD)

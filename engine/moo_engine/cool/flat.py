@@ -38,7 +38,7 @@ def load_source(text: str, settings: str = "") -> Image:
             names[SYMBOL + define[1].lower()] = Obj(int(define[2]))
         return "" if found[1] else found[0]
 
-    text = _MARKS.sub(without_mark, text)
+    text = _MARKS.sub(without_mark, re.sub(r"\r\n?", "\n", text))
     objects, definitions = Objects(Database()), [*chunks(text)]
     if not definitions:
         raise FlatFileError("this holds no objects")

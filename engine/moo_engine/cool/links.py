@@ -26,6 +26,8 @@ _REPLIES = ("return", "raise")
 class Carrier:
     """What takes datagrams to other servers. This one leads nowhere."""
 
+    leaves_process = False  # Then nothing can take back what it has carried.
+
     def send(self, sender: str, receiver: str, text: str) -> None:
         pass
 
@@ -63,8 +65,9 @@ class Links:
     def unplug(self) -> None:
         self.carrier = Carrier()
 
-    def call_out(self, name: str) -> None:
-        self.carrier.send(self.name, name, f"*connect {self.name}\n")
+    def call_all(self) -> None:
+        for name in self.servers[1:]:
+            self.carrier.send(self.name, name, f"*connect {self.name}\n")
 
     def say_goodbye(self) -> None:
         for name in self.linked:

@@ -87,6 +87,8 @@ class _Lister:
                 text = f"{show(node.left, level)} {node.operator} {show(node.right, level + 1)}"
             case n.Unary():
                 level, text = c.UNARY, node.operator + show(node.operand, c.UNARY)
+            case n.Splice():
+                level, text = c.UNARY, "@" + show(node.items, c.UNARY)
             case n.Conditional():
                 level = c.CONDITIONAL
                 text = f"{show(node.condition, level + 1)} ? {show(node.consequent)} | {show(node.alternative)}"
@@ -106,8 +108,6 @@ class _Lister:
                 return f"${node.name}"
             case c.Parents():
                 return "parents"
-            case n.Splice():
-                return f"@{show(node.items, c.UNARY)}"
             case n.ListOf():
                 return f"{{{self._items(node.items)}}}"
             case n.MapOf():

@@ -103,6 +103,8 @@ class Objects:
         for parent in parents:
             if type(parent) is Remote:
                 raise because(E_INVIND, f"{parent} is on another server, and a parent must be local.")
+            if type(parent) is not Obj:
+                raise because(E_INVIND, f"A parent is an object, and this is a {type_name(parent)}.")
             checked.append(self.require(parent).id)
             if parent is number or (number in self.db.objects and self.has_ancestor(checked[-1:], number)):
                 raise because(E_MAXREC, f"{number} would be its own ancestor.")

@@ -14,7 +14,7 @@ from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.size import check_size
 
 if TYPE_CHECKING:
-    from lark import Lark
+    from lark import Lark, Token
 
 COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)"
 STRING = r'"(?:[^"\\\n]++|\\[\s\S])*+"?'
@@ -24,7 +24,7 @@ _HEADING = re.compile(r"object\b\s*+(#\s*+-?\s*+[0-9]+|[A-Za-z_]\w*)", re.IGNORE
 
 
 @cache
-def _parser() -> Lark:
+def lark_parser() -> Lark:
     from lark import Lark  # Imported late: it is slow to import.
 
     from moo_engine.cool.builder import Builder
@@ -69,28 +69,31 @@ def chunks(text: str) -> Iterator[Chunk]:
 
 
 def _parse(text: str, start: str) -> Any:
-    parser = _parser()
+    parser = lark_parser()
     from lark import UnexpectedCharacters, UnexpectedToken
 
     try:
         return parser.parse(text, start=start)
     except UnexpectedCharacters as error:
-        problems = _bad_characters(text, error.pos_in_stream or 0)
+        problems = bad_characters(text, error.pos_in_stream or 0)
     except UnexpectedToken as error:
-        token, expected = error.token, _describe(parser, error.accepts or error.expected)
-        end = len(text.rstrip())
-        first, last = (end, end) if token.type == "$END" else (token.start_pos, token.end_pos)
-        problems = [Problem("syntax error", first, last, expected, at_end=token.type == "$END")]
+        problems = [unexpected(text, error.token, _describe(parser, error.accepts or error.expected))]
     except CompileError as error:
         problems = error.problems
     raise CompileError(text, problems)
 
 
-def _bad_characters(text: str, start: int) -> list[Problem]:
-    rest = text[start:].partition("\n")[0]
-    if rest.startswith('"'):  # The string takes the rest of its statement with it.
-        return [Problem(message, start, start + len(rest)) for message in ("Missing quote", "syntax error")]
-    if rest.startswith("/*"):
+def unexpected(text: str, token: Token, expected: frozenset[str] = frozenset()) -> Problem:
+    if token.type == "$END":
+        return Problem("syntax error", len(text.rstrip()), len(text.rstrip()), expected, at_end=True)
+    return Problem("syntax error", token.start_pos or 0, token.end_pos or 0, expected)
+
+
+def bad_characters(text: str, start: int) -> list[Problem]:
+    if text.startswith('"', start):  # The string takes the rest of its statement with it.
+        end = found if (found := text.find("\n", start)) >= 0 else len(text)
+        return [Problem(message, start, end) for message in ("Missing quote", "syntax error")]
+    if text.startswith("/*", start):
         return [Problem("End of program while in a comment", start, start + 2, at_end=True)]
     return [Problem("syntax error", start, start + 1)]
 

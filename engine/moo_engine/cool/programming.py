@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from heapq import merge
+from typing import TYPE_CHECKING, Any
 
 from moo_engine.cool.definitions import Compiler, messages
 from moo_engine.cool.objects import new_method
@@ -27,10 +30,12 @@ class Programming:
         return Compiler(server.objects, server.dialect.syntax, server.names, server.links.servers)
 
     def define_method(self, programmer: Obj, record: Object, name: str, text: str) -> int:
+        compile_ = partial(self.compiler().method, record, text)
         try:
-            program = self.compiler().method(record, text)
+            program = compile_()
         except CompileError as error:
-            return self._report(programmer, messages(error), "  Method not programmed.")
+            lines = messages(_with_the_rest(error, "method", compile_))
+            return self._report(programmer, lines, "  Method not programmed.")
         self._server.objects.put_method(new_method(record.id, name, program))
         return 0
 
@@ -46,7 +51,8 @@ class Programming:
                 compiled = compiler.definition(chunk)
             except CompileError as error:
                 what = f"  Object {chunk.heading} not programmed." if chunk.heading else ""
-                return self._report(programmer, messages(error, text.count("\n", 0, chunk.start)), what)
+                whole = _with_the_rest(error, "definition", partial(compiler.definition, chunk))
+                return self._report(programmer, messages(whole, text.count("\n", 0, chunk.start)), what)
             if (record := server.objects.find(compiled.number)) is None:
                 server.output.tell(programmer, f"Object {compiled.number} does not exist.")
                 break
@@ -61,3 +67,18 @@ class Programming:
         for line in [*lines, f"{len(lines)} error(s).{outcome}"]:
             self._server.output.tell(programmer, line)
         return len(lines)
+
+
+def _with_the_rest(error: CompileError, start: str, compile_: Callable[[Any], object]) -> CompileError:
+    """After a syntax error, every mistake in the text. `compile_` checks what could be parsed."""
+    from moo_engine.cool.recovery import salvage  # Imported late, as lark is.
+
+    if not any(problem.message == "syntax error" for problem in error.problems):
+        return error
+    parsed, problems = salvage(error.source, start)
+    try:
+        if parsed:
+            compile_(parsed)
+    except CompileError as others:
+        problems = [*merge(problems, others.problems, key=lambda problem: problem.start)]
+    return CompileError(error.source, problems or error.problems)

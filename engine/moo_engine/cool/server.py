@@ -70,8 +70,7 @@ class CoolServer(Server):
 
     def start(self) -> None:
         self.threads.send(SYSTEM, "boot_server", [], Sender(SYSTEM, SYSTEM))
-        for name in self.links.servers[1:]:
-            self.links.call_out(name)
+        self.links.call_all()
         self._plan_checkpoint()
 
     def initialise(self, number: Obj) -> None:
@@ -197,6 +196,7 @@ class CoolServer(Server):
     def restore(self, snapshot: Snapshot) -> None:
         assert isinstance(snapshot, _Snapshot)
         super().restore(snapshot)
-        self.threads.serial = snapshot.serial
-        self.links.servers, self.links.linked = list(snapshot.servers), dict(snapshot.linked)
+        if not self.links.carrier.leaves_process:  # Or the others would drop messages whose ids they have seen.
+            self.threads.serial = snapshot.serial
+            self.links.servers, self.links.linked = list(snapshot.servers), dict(snapshot.linked)
         self.threads.rebuild(snapshot.letters)

@@ -10,14 +10,16 @@ from moo_engine.cool.config import Address
 from moo_engine.cool.datagrams import LONGEST_DATAGRAM
 from moo_engine.cool.links import Carrier
 from moo_engine.cool.server import CoolServer
-from moo_engine.net.hosting import is_loopback
+from moo_engine.net.hosting import HostingError, is_loopback
 from moo_engine.net.tcp import TcpServer
 
 _LONGEST_WAIT = 0.2  # Between looks at whether it has been closed.
 
 
 class UdpLinks(Carrier):
-    """Opens the port of the server's own `server` line, on the host that `tcp` listens on; or raises OSError."""
+    """Opens the port of the server's own `server` line, on the host that `tcp` listens on; or raises HostingError."""
+
+    leaves_process = True
 
     def __init__(self, server: CoolServer, tcp: TcpServer) -> None:
         self._server, self._tcp = server, tcp
@@ -27,11 +29,11 @@ class UdpLinks(Carrier):
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
             self._socket.bind(("127.0.0.1" if ":" in tcp.host and is_loopback(tcp.host) else tcp.host, own.port))
-        except OSError:
+        except OSError as error:
             self._socket.close()
-            raise
+            raise HostingError(f"cannot listen for other servers on UDP port {own.port}: {error.strerror}") from None
         self._socket.settimeout(_LONGEST_WAIT)
-        self._closed = False
+        self._closed, self._reading = False, threading.Lock()
         self._thread = threading.Thread(target=self._listen, name=f"moolab links {own.port}", daemon=True)
         server.links.carrier = self
         server.log(f"LINK: {server.links.name} now listening on UDP port {own.port} of {tcp.host}")
@@ -55,9 +57,8 @@ class UdpLinks(Carrier):
         self._closed = True
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)  # Ends the wait at once, where the system allows that.
-        if self._thread.is_alive():
-            self._thread.join()
-        self._socket.close()
+        with self._reading:  # The thread is not joined: it may be waiting for the world, which the caller holds.
+            self._socket.close()
         self._server.links.unplug()
 
     def send(self, sender: str, receiver: str, text: str) -> None:
@@ -68,12 +69,14 @@ class UdpLinks(Carrier):
     def _listen(self) -> None:
         while not self._closed:
             try:
-                data, address = self._socket.recvfrom(65_535)
+                with self._reading:
+                    data, address = self._socket.recvfrom(65_535)
             except OSError:
                 continue
             if not self._closed:
                 with self._tcp.borrow():
-                    self._receive(data, address)
+                    if not self._closed:
+                        self._receive(data, address)
 
     def _receive(self, data: bytes, address: tuple[str, int]) -> None:
         if (name := self._names.get(address)) is None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from moo_engine.cool.server import CoolServer
 from moo_engine.formats.flat import settings_beside
+from moo_engine.net.hosting import HostingError
 from moo_engine.net.tcp import TcpServer
 from moo_engine.net.udp import UdpLinks
 from moo_engine.world.server import Server
@@ -39,9 +40,8 @@ def started(server: Server, tcp: TcpServer) -> Iterator[None]:
         return
     try:
         links = UdpLinks(server, tcp)
-    except OSError as error:
-        port = server.config.servers[server.config.name].port
-        raise CommandError(f"cannot listen for other servers on UDP port {port}: {error.strerror}") from None
+    except HostingError as error:
+        raise CommandError(str(error)) from None
     with closing(links):
         server.start()
         links.start()

@@ -112,7 +112,8 @@ def toerr(value: Value) -> Err:
         toerr("E_RANGE")  =>  E_RANGE
     """
     if isinstance(value, str):
-        return error_named(value.lstrip().partition(" ")[0])
+        name = value.lstrip().partition(" ")[0]
+        return error_named(name if name.startswith("E_") else "")
     return error_numbered(_number("toerr", value))
 
 

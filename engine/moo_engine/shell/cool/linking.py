@@ -27,6 +27,8 @@ def choose_server(shell: Shell, name: str, world: str | None) -> View:
     if not IDENTIFIER.fullmatch(name):
         raise ShellError(f"{name} cannot be a server's name.", "Use one word, such as east.", takes_back=True)
     former = shell.session
+    if isinstance(former, CoolSession) and former.udp:
+        raise ShellError("This world is linked to other processes.", "%serve stop comes first.", takes_back=True)
     cluster = _cluster_of(former, name, keeps_world=world is None) if isinstance(former, CoolSession) else None
     if cluster is None or world is not None or name not in cluster.sessions:
         if isinstance(former, CoolSession):
@@ -91,6 +93,11 @@ def _describe(cable: Cable, one: str, other: str) -> str:
 def change_link(shell: Shell, names: list[str], state: str | None, delay: float) -> View:
     """With one name, the link from the current server to it; with none, all of the current server's."""
     session = session_of(shell)
+    if session.udp:
+        linked = ", ".join(session.server.links.linked) or "none has answered"
+        if state:
+            raise ShellError("A link to another process cannot be changed.", "%serve stop ends it.", takes_back=True)
+        return Notice(f"Linked to other processes: {linked}.")
     if session.cluster is None or len(session.members()) < 2:
         raise ShellError("There is only one server, so there is no link.", "%server east adds one.", takes_back=True)
     cable, own = session.cluster.cable, session.server.links.name
@@ -108,3 +115,29 @@ def change_link(shell: Shell, names: list[str], state: str | None, delay: float)
         Notice(f"The link between {one} and {other} is {_describe(cable, one, other)}.") for one, other in pairs
     ]
     return sentences[0] if len(pairs) == 1 else Table((), [(*pair, _describe(cable, *pair)) for pair in pairs])
+
+
+def link_served(shell: Shell) -> None:
+    """After `%serve`: call the processes that the world's settings list, or say why not."""
+    from moo_engine.net.hosting import HostingError
+    from moo_engine.net.udp import UdpLinks
+
+    session = session_of(shell)
+    server = session.server
+    own, *others = server.config.servers or [LOCAL]
+    if session.tcp is None:
+        session.simulation.settle()  # After `%serve stop`, the world hears that its links have closed.
+    if session.tcp is None or session.udp or not others:
+        return
+    if session.cluster:
+        shell.show(Notice("This world is one of %server's, so it is not linked to other processes."))
+        return
+    try:
+        session.udp = UdpLinks(server, session.tcp)
+    except HostingError as error:
+        shell.show(Notice(f"This world is not linked to {', '.join(others)}: {error}."))
+        return
+    server.links.call_all()
+    session.udp.start()
+    port = server.config.servers[own].port
+    shell.show(Notice(f"Calling {', '.join(others)} from UDP port {port}. %link shows who has answered."))

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from moo_engine.cool.definitions import SYMBOL, written_lines
 from moo_engine.cool.objects import is_blocked, new_method
@@ -47,7 +50,21 @@ def session_of(shell: Shell) -> CoolSession:
 def adapted(original: Magic) -> Magic:
     if original.name in _ONLY_FOR_MOO:
         raise ShellError(f"{original.title} is for MOO worlds.", _ONLY_FOR_MOO[original.name], takes_back=True)
+    if original.name == "serve":
+        return replace(original, function=_then_linking(original.function))
     return _OWN.get(original.name, original)
+
+
+def _then_linking(serve: Callable[..., View | None]) -> Callable[..., View | None]:
+    from moo_engine.shell.cool.linking import link_served
+
+    @wraps(serve)
+    def serve_and_link(shell: Shell, *args: Any, **options: Any) -> View | None:
+        view = serve(shell, *args, **options)
+        link_served(shell)
+        return view
+
+    return serve_and_link
 
 
 def define_objects(shell: Shell, text: str, lines_above: int) -> View:

@@ -28,6 +28,7 @@ from moo_engine.vm.task import Failed
 from moo_engine.world.server import Server
 
 if TYPE_CHECKING:
+    from moo_engine.net.udp import UdpLinks
     from moo_engine.shell.completion import Item
     from moo_engine.shell.shell import Shell
     from moo_engine.shell.wanted import Wanted
@@ -59,6 +60,7 @@ class CoolSession(Session):
 
     def __init__(self, server: Server, name: str, encoding: str) -> None:
         self.cluster: Cluster | None = None
+        self.udp: UdpLinks | None = None  # While it is served, and linked to other processes.
         self.chosen_at: Moment | None = None  # When `%server` last turned to it.
         super().__init__(server, name, encoding)
         for key, number in server.names.items():
@@ -87,6 +89,16 @@ class CoolSession(Session):
             if member is not self:
                 member.keeping.commit()
 
+    def stop_serving(self) -> None:
+        links, linked = self.server.links, dict(self.server.links.linked)
+        super().stop_serving()
+        if self.udp:
+            links.say_goodbye()
+            self.udp.close()
+            self.udp, links.linked = None, linked
+            for name in [*linked]:  # This world goes on, so it is told too.
+                links.unlink(name)
+
     def close(self) -> None:
         for member in self.members().values():
             Session.close(member)
@@ -112,7 +124,8 @@ class CoolSession(Session):
         assert isinstance(moment, _Moment)
         self.cluster, self.chosen_at = moment.cluster, None
         if (cluster := moment.cluster) is None:
-            self.server.links.unplug()
+            if not self.udp:
+                self.server.links.unplug()
             super().return_to(moment)
             return
         cable = cluster.cable
