@@ -35,6 +35,12 @@ def test_a_cell_is_indented_highlighted_run_and_inspected(page):
     expect(page.get_by_text("official Jupyter news")).to_have_count(0)
 
     keys.press("ControlOrMeta+a")
+    cool = ["object lamp", "  parents #1;", "  map uses;", "  blocked method m", "    1;", "  endmethod", "endobject"]
+    keys.type("\n".join(line.strip() for line in cool))
+    assert cell.locator(".cm-line").all_text_contents() == cool
+    assert {colour(text) for text in ("parents", "map", "blocked method")} == {colour("endobject")}
+
+    keys.press("ControlOrMeta+a")
     keys.type("length")
     keys.press("Shift+Tab")
     expect(page.locator(".jp-Tooltip")).to_contain_text("length(")

@@ -12,7 +12,9 @@
   const CLOSERS = words("endif endfor endwhile endfork endtry endverb endmethod endobject endat");
   const KEYWORDS = words("in any return break continue");
   // These are reserved only at the start of a line, and not before what follows a variable.
-  const DECLARATIONS = words("object define property override verb method var ignore raise at num str list obj err");
+  const DECLARATIONS = words(
+    "object define property override verb method parents var ignore raise at num str list map obj err",
+  );
   const DECLARING_OPENERS = words("object verb method at");
   const PRESET = words("this caller verb args player argstr dobj dobjstr prepstr iobj iobjstr me here");
   const CONSTANTS = words("NUM INT FLOAT STR LIST OBJ ERR MAP ANON WAIF BOOL true false");
@@ -76,6 +78,8 @@
     if (word === "do" && !stream.match(/^\s*$/, false)) return null; // COOL's loop, but a MOO variable.
     if (word === "while" && state.before === "" && stream.match(/^\s*\(.*\)\s*;\s*$/, false)) leave(state);
     else if (OPENERS.has(word)) enter(stream, state);
+    else if (word === "blocked" && stream.match(/^\s+method\b/i)) enter(stream, state);
+    else if (word === "to" && state.before === ")") return "keyword"; // COOL's `pass() to #1`.
     else if (CLOSERS.has(word)) leave(state);
     else if (CLAUSES.has(word)) state.level = stream.indentation() + STEP;
     else if (state.before === "" && DECLARATIONS.has(word) && stream.match(/^\s+(?!in\b)["#$\w(]/, false)) {
