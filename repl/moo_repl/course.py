@@ -42,19 +42,7 @@ def solved(lesson: Path, wrap: Callable[[str], str] = str) -> dict[str, Any]:
 
 
 def assignment(lesson: Path) -> dict[str, Any]:
-    """The lesson as an nbgrader source: solved, with a point for each check."""
+    """The lesson as an nbgrader source: solved, with each solution between nbgrader's markers."""
     kernel = json.loads(lesson.read_text("utf-8"))["metadata"]["kernelspec"]
     mark = "### {} SOLUTION" if kernel["language"] == "python" else '"{} SOLUTION";'
-    notebook = solved(lesson, lambda code: "\n".join([mark.format("BEGIN"), code, mark.format("END")]))
-    for cell in notebook["cells"]:
-        if (is_check := has_tag(cell, "check")) or has_tag(cell, "exercise"):
-            cell["metadata"]["nbgrader"] = {
-                "schema_version": 3,
-                "grade_id": cell["id"],
-                "grade": is_check,
-                "locked": is_check,
-                "solution": not is_check,
-                "task": False,
-                **({"points": 1} if is_check else {}),
-            }
-    return notebook
+    return solved(lesson, lambda code: "\n".join([mark.format("BEGIN"), code, mark.format("END")]))

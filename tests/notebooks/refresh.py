@@ -49,6 +49,21 @@ def has_failed(cell):
     return any(each.output_type == "error" or each.get("name") == "stderr" for each in cell.outputs)
 
 
+def mark_for_grading(cell):
+    """Lessons carry nbgrader's marks, so that a student can hand in the copy that they have been working in."""
+    is_check = has_tag(cell, "check")
+    cell.metadata.deletable = False
+    cell.metadata.nbgrader = {
+        "schema_version": 3,
+        "grade_id": cell.id,
+        "grade": is_check,
+        "locked": is_check,
+        "solution": not is_check,
+        "task": False,
+        **({"points": 1} if is_check else {}),
+    }
+
+
 def run(lesson, folder):
     """Each exercise and its check are run twice: as they stand, and then solved as in the teacher's copy."""
     notebook, answers = nbformat.read(lesson, 4), assignment(lesson)["cells"]
@@ -65,6 +80,7 @@ def run(lesson, folder):
             steps.append((cell, f"the cell {cell.source[:40]!r}", has_tag(cell, "raises-exception")))
         if has_tag(cell, "exercise") or has_tag(cell, "check"):
             cell.outputs = []
+            mark_for_grading(cell)
     script = nbformat.v4.new_notebook(metadata=notebook.metadata)
     script.cells = [cell for cell, _, _ in steps]
     NotebookClient(script, timeout=120, allow_errors=True, record_timing=False).execute(cwd=folder)

@@ -14,7 +14,7 @@ from moo_repl.course import lessons, solved
 LESSON = "05-verbs"  # Its exercises are commands: sniff, chant and bang.
 
 
-def solves_all(cells):
+def solves_the_lesson_itself(cells):
     pass
 
 
@@ -37,7 +37,7 @@ def hangs_a_cell(cells):
 
 
 # What each student does to a solved copy, and how many of the three points are left.
-STUDENTS = {solves_all: 3, makes_mistakes: 0, avoids_the_checks: 0, hangs_a_cell: 2}
+STUDENTS = {solves_the_lesson_itself: 3, makes_mistakes: 0, avoids_the_checks: 0, hangs_a_cell: 2}
 
 
 def nbgrader(course, *words):
@@ -48,9 +48,10 @@ def nbgrader(course, *words):
 def test_a_class_is_graded(tmp_path):
     assert main(["teach", str(tmp_path)]) == 0
     nbgrader(tmp_path, "generate_assignment", LESSON)
-    answers = solved(next(each for each in lessons() if each.stem == LESSON))["cells"]
+    answers = solved(lesson := next(each for each in lessons() if each.stem == LESSON))["cells"]
     for student in STUDENTS:
-        notebook = nbformat.read(tmp_path / "release" / LESSON / f"{LESSON}.ipynb", 4)
+        released = tmp_path / "release" / LESSON / lesson.name
+        notebook = nbformat.read(lesson if student is solves_the_lesson_itself else released, 4)
         for cell, answer in zip(notebook.cells, answers, strict=True):
             cell.source = "".join(answer["source"])
         student(cells := {cell.id: cell for cell in notebook.cells})

@@ -18,7 +18,8 @@ def test_the_lesson_runs_as_committed(lesson, tmp_path, monkeypatch):
     fresh, faults = run(lesson, tmp_path)
     assert not faults, "\n".join(faults)
     for old, new in zip(nbformat.read(lesson, 4).cells, fresh.cells, strict=True):
-        assert text_of(old) == text_of(new), f"stale: run `python -m tests.notebooks.refresh {lesson.name[:2]}`"
+        advice = f"stale: run `python -m tests.notebooks.refresh {lesson.name[:2]}`"
+        assert (text_of(old), old.metadata) == (text_of(new), new.metadata), advice
     assert not [*tmp_path.iterdir()]  # It leaves nothing in the student's folder.
 
 
