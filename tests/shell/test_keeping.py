@@ -116,6 +116,21 @@ def test_a_world_that_a_wizard_shut_down_can_be_served_again(run):
         wizard.until("*** Connected ***")
 
 
+def test_a_shell_left_serving_does_not_hoard_what_players_replace(run):
+    run("%serve 0")
+    with closing(Client(run.shell.session.tcp.port)) as wizard:
+        wizard.send("connect Wizard")
+        for number in range(30):
+            wizard.send(f';player.description = "{number}"')
+            wizard.until("=> ")
+            run.shell.catch_up()
+    mark, marks = run.shell.session.opening.snapshot.mark, 0
+    while mark := mark.following:
+        marks += 1
+    assert marks < 5
+    assert '"29"' in run("%diff")
+
+
 def test_a_teacher_serves_a_class_and_watches(run):
     Path("my class.csv").write_text("Name\nAda\n")
     shown = run('%serve 0 --class "my class.csv" --quota 3')

@@ -40,6 +40,13 @@ class Journal:
         self.unsaved: set[Obj] | None = None  # None until a store asks.
         self.unweighed: set[Obj] | None = None  # None until a class's allowances ask.
 
+    def drop(self, mark: Mark, previous: Mark | None) -> None:
+        """Forget the latest mark, which followed `previous`, so that brief marks do not pile up behind a lasting one."""
+        if self.latest is mark and previous is not None and previous.following is mark:
+            for number, original in mark.before.items():
+                previous.before.setdefault(number, original)
+            self.latest, previous.following = previous, None
+
     def record(self, number: Obj, current: Object | None) -> None:
         """Call before `number` changes."""
         if self.unsaved is not None:

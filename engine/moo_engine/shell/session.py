@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from moo_engine import formats
 from moo_engine.api import open_server
+from moo_engine.db.journal import Mark
 from moo_engine.formats import FormatError
 from moo_engine.shell.cells import Code
 from moo_engine.shell.errors import ShellError
@@ -62,7 +63,7 @@ class Session:
         self.tcp: TcpServer | None = None  # While it is served.
         self.keeping = Keeping(self)
         self._shared_changes = 0  # How often it has been seen to change while no cell had it.
-        self._released: Moment | None = None  # When a cell last let go of it.
+        self._released: tuple[Mark | None, Moment] | None = None  # When a cell last let go, after which mark.
         self.opening = self.moment()
 
     def start(self) -> None:
@@ -95,7 +96,7 @@ class Session:
         self.tcp, stand_aside = tcp, self.server.stand_aside
 
         def watchfully(seconds: float) -> None:
-            self._released = self.moment()
+            self._let_go()
             stand_aside(seconds)
             self._notice_others()
 
@@ -131,12 +132,17 @@ class Session:
             try:
                 yield
             finally:
-                self._released = self.moment() if self.tcp else None
+                if self.tcp:
+                    self._let_go()
+
+    def _let_go(self) -> None:
+        self._released = self.db.journal.latest, self.moment()
 
     def _notice_others(self) -> None:
-        if self._released and self.differs_from(self._released):
-            self._shared_changes += 1
-        self._released = None
+        if self._released:
+            (previous, moment), self._released = self._released, None
+            self._shared_changes += self.differs_from(moment)
+            self.db.journal.drop(moment.snapshot.mark, previous)
 
     def was_shared_since(self, moment: Moment) -> bool:
         return moment.shared_changes != self._shared_changes
