@@ -48,6 +48,7 @@ def test_a_served_world_resumes_and_asks_if_its_file_has_changed(folder, client,
         assert f"Keeping this world in {folder / 'w.moodb'}" in server.log
         assert f"w.moodb: another moolab (process {server.process.pid}) is already writing" in moolab("serve", "w.db")
         server.stop()
+    assert {(folder / name).stat().st_mode & 0o777 for name in ("w.moodb", "w.db.new")} == {0o600}
     with serving(folder, "w.db") as server:
         assert client(server.port, "wizard").ask(";return $scratch;") == "=> 5"
         assert "Resuming from" in server.log
@@ -125,6 +126,11 @@ def test_running_it_again_adds_new_students_and_keeps_the_rest(folder):
         assert password.encode() not in stored
     facts = 'z = $login:find_player("Zoe"); {z.programmer, z.wizard, z.ownership_quota, z.home.owner == z, z.home.name}'
     assert world.eval(facts) == [1, 0, 7, 1, "Zoe's room"]
+
+
+def test_a_student_is_known_again_after_a_spreadsheet_rewrote_their_number(folder):
+    rosters = [[Student("Ada", id=number)] for number in ("00120", "120", "120.0", "12")]
+    assert [line.split(", ")[1][0] for line in enrolled(World(), folder / "c.moodb", *rosters)] == ["1", "0", "0", "1"]
 
 
 def test_an_interrupted_enrolment_leaves_no_open_player(folder, monkeypatch):

@@ -39,7 +39,12 @@ class Student(NamedTuple):
 
     def marks(self) -> dict[str, str]:
         """What tells this student from another of the same name."""
-        return {kind: value.casefold() for kind, value in zip(self._fields[1:], self[1:], strict=True) if value}
+        return {kind: _as_mark(value) for kind, value in zip(self._fields[1:], self[1:], strict=True) if value}
+
+
+def _as_mark(text: str) -> str:
+    """A spreadsheet may save the number 00123 again as 123 or 123.0."""
+    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", text.casefold())
 
 
 class Roster(NamedTuple):
@@ -113,7 +118,7 @@ def _table(path: Path, text: str) -> tuple[dict[str, int], int, list[_Row]]:
 
 
 def _rows(path: Path, text: str, delimiter: str) -> list[_Row]:
-    """Those that are not blank, numbered as a spreadsheet shows them."""
+    """Those that are not blank or a mere rule, numbered as a spreadsheet shows them."""
     stream = io.StringIO(text, newline=None)
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
     rows: list[_Row] = []
@@ -126,7 +131,7 @@ def _rows(path: Path, text: str, delimiter: str) -> list[_Row]:
             rows.append((number, [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]))
     except csv.Error as error:
         raise FormatError(path, f"row {len(rows) + 1} cannot be read: {error}") from None
-    return [row for row in rows if re.search(r"[^,;]", "".join(row[1]))]
+    return [row for row in rows if re.search(r"\w", "".join(row[1]))]
 
 
 def _columns(path: Path, number: int, cells: list[str]) -> dict[str, int]:

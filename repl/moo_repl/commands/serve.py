@@ -151,14 +151,14 @@ def _dump(server: Server, keeper: Keeper, image: Image, options: argparse.Namesp
     with suppress(formats.FormatError):  # `report` has said so.
         keeper.flush()
     target = keeper.path.with_name(os.path.basename(os.path.abspath(options.world)) + ".new")
+    mask = os.umask(0o077)  # It holds password hashes, which a class on one machine must not read.
     try:
-        is_new = not target.exists()
         formats.save(image, target, encoding=options.encoding, force=True)
-        if is_new:
-            target.chmod(0o600)  # It holds password hashes, which a class on one machine must not read.
     except (formats.FormatError, OSError) as error:
         server.log(f"No text dump was written: {error}", True)
         return False
+    finally:
+        os.umask(mask)
     server.log(f"Saved the world to {target}")
     return True
 
