@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from moo_engine import World
+from moo_engine.net.classroom import enrolled
+from moo_engine.net.roster import Student
 from moo_engine.values.types import Obj
 from moo_engine.vm.lowered import VERSION
 from tests.formats.fixtures.make import NAMES
@@ -37,3 +39,38 @@ def test_a_saved_world_opens_whole_and_its_tasks_resume(version, name):
     world.wait(max(0, 2_100_000_000 - server.now()))
     assert sorted(world.eval("$log")) == sorted(LOG)
     assert (world.errors, world.eval("queued_tasks()")) == ([], [])
+
+
+@pytest.fixture(params=range(1, VERSION + 1))
+def reopened(request):
+    def reopened(name):
+        world = World(FIXTURES / str(request.param) / name)
+        assert world.server.notes == []
+        world.server.clock.stopped_at = world.server.scheduler.next_wake()
+        world.wait(1000)
+        assert (world.errors, len(world.server.scheduler)) == ([], 0)
+        return world
+
+    return reopened
+
+
+def test_a_toaststunt_store(reopened):
+    found = reopened("toaststunt.moodb").eval("toliteral({$values[1], parents($values[2]), $values[3].q.p})")
+    assert found == '{[#1 -> [], "Key" -> {true, 1099511627776}], {#4, #5}, "5ab"}'
+
+
+def test_a_cool_store(reopened):
+    log = reopened("cool.moodb").eval("#10.log")
+    assert [each for each in log if type(each) is str] == ["in", "out", "in", "out"] and [[2], 0] in log
+
+
+def test_a_classs_store(reopened):
+    world = reopened("class.moodb")
+    ((player, student),) = enrolled(world.server).items()
+    assert student == Student("Zoë Ørn", email="z@example.org")
+    assert world.eval('$wiz_utils:check_password(who, "example")', who=player)
+    deep, doubled, *long = world.server.db.value(Obj(0), "values")
+    for _ in range(100):
+        (deep,), (doubled, twin) = deep, doubled
+        assert doubled is twin
+    assert (deep, doubled, long) == ([], [1], ["é" * 4096] * 2)

@@ -253,6 +253,20 @@ def test_a_bad_store_is_refused_with_the_cause(image, path, damage, message):
         load(path)
 
 
+def test_a_task_that_cannot_resume_is_named_and_left_in_the_store(moo, path):
+    moo.eval("fork (5) $scratch = 1; endfork")
+    moo.eval("fork (5) $scratch = 2; endfork")
+    moo.save(path)
+    sql(path, "UPDATE entries SET data = replace(data, '$scratch = 2', '$scratch = =') WHERE kind = 'task'")
+    server, keeper, _ = open_store(path)
+    keeper.close()
+    assert len(server.scheduler) == 1 and "does not compile" in server.notes[0]
+    assert sql(path, "SELECT count(*) FROM entries WHERE kind = 'task'") == [(2,)]
+    sql(path, "UPDATE entries SET data = json_set(data, '$[3][0][0]', 99) WHERE kind = 'task'")
+    with pytest.raises(FormatError, match="newer release"):
+        load(path)
+
+
 def test_a_store_that_is_cut_short_is_refused(image, path):
     save(image, path)
     path.write_bytes(path.read_bytes()[:5000])

@@ -27,6 +27,10 @@ _KINDS = {int: "a whole number", str: "a string", list: "a list", dict: "a JSON 
 _SHORT = 64  # A string longer than this is worth sharing.
 
 
+class CannotResume(ValueError):
+    """A saved task's stack does not fit its programs."""
+
+
 class ForkBody(Program):
     """The program of a fork from a dump, with its variables as they were listed, to be written back the same."""
 
@@ -112,7 +116,7 @@ def pack_task(task: WaitingTask, pack: Callable[[Value], Any] = pack) -> dict[st
 
 def unpack_task(data: Any, dialect: Dialect, unpack: Callable[[Any, Syntax], Value] = unpack) -> WaitingTask:
     """Call within `checked`."""
-    from moo_engine.vm.saved import continuation_from_value
+    from moo_engine.vm.saved import TooNew, continuation_from_value
 
     state, value, reader = typed(unpack(data["state"], dialect.syntax), list)
     task_id, kind, wakes = typed(data["id"], int), data["kind"], data["wakes"]
@@ -120,8 +124,10 @@ def unpack_task(data: Any, dialect: Dialect, unpack: Callable[[Any, Syntax], Val
         raise ValueError(f"task {task_id} is of no known kind")
     try:
         continuation = continuation_from_value(state, dialect)
+    except TooNew:
+        raise
     except ValueError as error:
-        raise ValueError(f"task {task_id} cannot resume, as {error}") from None
+        raise CannotResume(f"task {task_id} cannot resume, as {error}") from None
     if "variables" in data and isinstance(frame := continuation.frames[0], VerbFrame):
         program, names = frame.routine.program, [typed(name, str) for name in data["variables"]]
         body = ForkBody(program.source, dialect.syntax, program.first_line, names)

@@ -33,6 +33,10 @@ from moo_engine.vm.walks import thaw
 _DUMP_ORDER = "NUM OBJ STR LIST ERR player this caller verb args argstr dobj dobjstr prepstr iobj iobjstr".split()
 
 
+class TooNew(ValueError):
+    pass
+
+
 def fork_parts(frame: VerbFrame, dialect: Dialect) -> tuple[int, list[str], dict[str, Value | None]]:
     """A fork as a text dump holds it: its first line, its body, and every variable, None if unset."""
     program = frame.routine.program
@@ -98,7 +102,7 @@ def continuation_from_value(value: Any, dialect: Dialect) -> Continuation:
     try:
         version, max_depth, routines, frames = _shaped(value[:4], int, int, list, list)
         if version > ir.VERSION:
-            raise ValueError("a newer release of moolab saved it")
+            raise TooNew("a newer release of moolab saved its tasks; upgrade to open it")
         made = [_routine(routine, dialect) for routine in routines]
         continuation = Continuation([_frame(frame, made, dialect) for frame in frames], max_depth, *value[4:])
         if not isinstance(continuation.frames[0], VerbFrame) or not isinstance(continuation.frames[-1], VerbFrame):

@@ -13,7 +13,7 @@ from moo_engine.db.objects import ARGUMENT_SPECIFIERS, PLAYER, Object, Slot, Ver
 from moo_engine.db.prepositions import PREPOSITIONS
 from moo_engine.dialects import DIALECT_NAMES, dialect_named
 from moo_engine.formats.inheritance import find_bad_link
-from moo_engine.formats.packing import checked, moment, typed, unpack_task
+from moo_engine.formats.packing import CannotResume, checked, moment, typed, unpack_task
 from moo_engine.formats.store.changes import OBJECT_FIELDS, still_of
 from moo_engine.formats.store.entries import Entries
 from moo_engine.formats.store.file import fetch
@@ -52,6 +52,7 @@ def read_store(path: Path, dialect: Dialect | None = None) -> Stored:
 class _Reading:
     def __init__(self, kinds: defaultdict[str, list[tuple[int, str, str]]], dialect: Dialect) -> None:
         self._kinds, self._dialect = kinds, dialect
+        self._notes: list[str] = []
         self._reader, self._entries = PartReader(dialect.syntax), Entries()
         for number, _, text in sorted(kinds.pop("part", ())):
             self._reader.add(number, text)
@@ -74,6 +75,7 @@ class _Reading:
         if not highest <= max_object < 1 << (self._dialect.syntax.integer_bits - 1):
             raise ValueError("its max_object is out of range")
         image = Image(Database(objects.values(), max_object, players), self._dialect, self._tasks())
+        image.notes = self._notes
         image.connections = [(typed(player, Obj), typed(listener, Obj)) for player, listener in world["connections"]]
         image.names = {typed(name, str): value for name, value in world["names"]}
         image.foreign_tasks = [typed(text, str) for text in world["foreign_tasks"]]
@@ -115,7 +117,10 @@ class _Reading:
         for task_id, _, (place, kind, wakes, state, *variables) in self._each("task"):
             data = {"id": task_id, "kind": kind, "wakes": wakes[0] if wakes else None, "state": state}
             data |= {"variables": variables} if variables else {}
-            placed.append((typed(place, int), unpack_task(data, self._dialect, lambda state, syntax: state)))
+            try:
+                placed.append((typed(place, int), unpack_task(data, self._dialect, lambda state, syntax: state)))
+            except CannotResume as error:  # One task must not keep a class from its world.
+                self._notes.append(f"In this store, {error}. The world goes on without it.")
         placed.sort(key=lambda pair: pair[0])
         self._entries.last_place = placed[-1][0] if placed else 0
         self._entries.tasks = {task.id for _, task in placed}
