@@ -74,3 +74,17 @@ def test_simulated_players_on_toastcore(shared):
     alice.type("say hello\n;[1 -> 2]")
     world.wait(7200)
     assert (alice.seen()[-1], bob.seen(), world.errors) == ("=> [1 -> 2]", ['alice says, "hello"'], [])
+
+
+@pytest.mark.parametrize("option", ["", "--source"])
+def test_what_a_map_holds_is_shipped_as_in_a_list(cells, tmp_path, option):
+    value = '[O -> {$room, ["x" -> O]}, 0.1 + 0.2 -> [$thing -> 0.1 + 0.7], "B" -> true]'
+    cells(f'sword.(":edge") = {value.replace("O", "sword")};\n%export sword {tmp_path}/copy.moo {option}')
+    cells(f"%import {tmp_path}/copy.moo")
+    assert cells(f'{{copy != sword, copy.(":edge") == {value.replace("O", "copy")}}}') == "=> {1, 1}"
+
+
+@pytest.mark.parametrize("held", ["[1 -> w]", "{n}"])
+def test_a_waif_or_an_anonymous_object_is_not_shipped(cells, held):
+    cells(f'sword.(":edge") = {held};')
+    assert "#36.:edge holds a waif or an anonymous object" in cells.fails("%export sword")

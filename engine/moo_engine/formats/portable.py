@@ -10,7 +10,8 @@ from moo_engine.db.objects import FERTILE, READABLE, WRITABLE
 from moo_engine.formats.objdef.scanner import Scanner
 from moo_engine.syntax.scan import scan
 from moo_engine.values.literals import to_literal
-from moo_engine.values.types import Extension, Obj, Value
+from moo_engine.values.maps import Map
+from moo_engine.values.types import Obj, Value
 
 OBJECT_BITS = {"r": READABLE, "w": WRITABLE, "f": FERTILE}
 LONGEST_PART = 500_000  # Characters. It has to fit, quoted, in one line of input.
@@ -64,31 +65,31 @@ def renumbered(text: str, spell: Callable[[Obj], object]) -> str:
 
 
 def with_leaves(value: Value, change: Callable[[Any], Value]) -> Value:
-    """A copy of `value` in which all but the lists have gone through `change`. Shared lists stay shared."""
-    top: list[Any] = []
-    copies: dict[int, list[Any]] = {}
-    pending = [([value], top)]
+    """A copy of `value` in which all but the lists and maps have gone through `change`. What is shared stays so."""
+    copies: dict[int, Value] = {}
+    top: list[Value] = []
+    pending: list[tuple[Any, Iterator[Any], list[Value]]] = [(top, iter([value]), top)]
     while pending:
-        items, copy = pending.pop()
+        whole, items, done = pending[-1]
         for item in items:
-            if type(item) is list and id(item) not in copies:
-                pending.append((item, copies.setdefault(id(item), [])))
-            copy.append(copies[id(item)] if type(item) is list else change(item))
-    changed: Value = top[0]
-    return changed
-
-
-class _Digits(Extension):
-    def __init__(self, number: float) -> None:
-        self._number = number
-
-    def text(self) -> str:
-        return repr(self._number)
+            if not isinstance(item, list | Map):
+                done.append(change(item))
+            elif id(item) in copies:
+                done.append(copies[id(item)])
+            else:
+                pending.append((item, iter(item if isinstance(item, list) else item.parts()), []))
+                break
+        else:
+            pending.pop()
+            if pending:
+                copies[id(whole)] = copy = Map.from_parts(done) if type(whole) is Map else done
+                pending[-1][2].append(copy)
+    return top[0]
 
 
 def exact_literal(value: Value) -> str:
     """Like `toliteral()`, with every digit of each float. Raises TooLarge."""
-    return to_literal(with_leaves(value, lambda leaf: _Digits(leaf) if type(leaf) is float else leaf), LONGEST_PART)
+    return to_literal(value, LONGEST_PART, repr)
 
 
 class LiteralScanner(Scanner):

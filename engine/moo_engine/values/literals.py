@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, repeat
 
 from moo_engine.values.errors import TooLarge
@@ -34,7 +34,7 @@ def to_str(value: Value) -> str:
     return value.text() if isinstance(value, Extension) else repr(value)
 
 
-def literal_pieces(value: Value) -> Iterator[str]:
+def literal_pieces(value: Value, digits: Callable[[float], str] = float_text) -> Iterator[str]:
     """The literal of `value`, a little at a time, so that a reader can stop early."""
     outer: list[tuple[Iterator[tuple[str, Value | None]], str]] = []
     parts: Iterator[tuple[str, Value | None]] = iter([("", value)])
@@ -44,7 +44,7 @@ def literal_pieces(value: Value) -> Iterator[str]:
             if type(part) is str:
                 yield text + quote(part)
             elif type(part) is float:
-                yield text + float_text(part)
+                yield text + digits(part)
             elif type(part) is list:
                 yield text + "{"
                 outer.append((parts, closing))
@@ -64,10 +64,10 @@ def literal_pieces(value: Value) -> Iterator[str]:
             parts, closing = outer.pop()
 
 
-def to_literal(value: Value, limit: int = LONGEST_STRING) -> str:
+def to_literal(value: Value, limit: int = LONGEST_STRING, digits: Callable[[float], str] = float_text) -> str:
     """The literal of `value`; raises TooLarge if that is longer than `limit`."""
     pieces = []
-    for piece in literal_pieces(value):
+    for piece in literal_pieces(value, digits):
         limit -= len(piece)
         if limit < 0:
             raise TooLarge

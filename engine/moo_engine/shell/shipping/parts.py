@@ -14,6 +14,7 @@ from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.syntax.problems import CompileError
 from moo_engine.values.errors import TooLarge
+from moo_engine.values.instances import instances_in
 from moo_engine.values.literals import quote
 from moo_engine.values.types import SYSTEM, Obj
 
@@ -33,6 +34,9 @@ def parts_of(session: Session, record: Object) -> list[Part]:
     own = {name.lower(): name for name in record.defined}
     for key in [*own, *sorted(record.slots.keys() - own.keys() - set(BOOKKEEPING))]:
         if (slot := record.slots[key]).value is not None and not key.endswith(SHADOWED):
+            if any(True for _ in instances_in([slot.value], set())):
+                message = f"{record.id}.{key} holds a waif or an anonymous object, which has no literal to ship."
+                raise ShellError(message, "Clear it here, and let a verb make one there.")
             try:
                 text = exact_literal(slot.value)
             except TooLarge:

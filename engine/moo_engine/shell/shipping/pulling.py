@@ -159,7 +159,8 @@ class Pull:
             try:
                 apply_definition(session, record, self.definition(part), [])
             except ObjdefError as error:
-                return error.message
+                has_instance = "[[class = #" in part.text or "*anonymous*" in part.text
+                return "it holds a waif or an anonymous object" if has_instance else error.message
         return None
 
     def definition(self, part: Part) -> ObjectDefinition:
