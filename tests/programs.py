@@ -58,6 +58,8 @@ def suspending(program, chosen):
 class Generator:
     """Half its programs are untyped: the compiler knows no variable's type, and operands are often of the wrong one."""
 
+    setup, prelude, results = SETUP, PRELUDE, "i, j, k, l, m, s, t, f, x, y, log"
+
     def __init__(self, random):
         self.random, self.pick, self.loops, self.fuel = random, random.choice, [], 0
         self.untyped = random.random() < 0.5
@@ -66,12 +68,12 @@ class Generator:
         body = self.block(statements, 3)
         for _ in range(nesting):
             body = self.pick(["for u in ({1}) %s endfor", "try %s finally j = j + 1; endtry", "if (1) %s endif"]) % body
-        prelude = re.sub("= ([^;]*)", r"= this:same(\1)", PRELUDE) if self.untyped else PRELUDE
-        return f"log = {{}}; {prelude} {body} return {{i, j, k, l, m, s, t, f, x, y, log}};"
+        prelude = re.sub("= ([^;]*)", r"= this:same(\1)", self.prelude) if self.untyped else self.prelude
+        return f"log = {{}}; {prelude} {body} return {{{self.results}}};"
 
     def fill(self, template, depth):
-        """Each of I, L, S, F, O and X in angle brackets becomes an expression of that type, most of the time."""
-        return re.sub("<([ILSFOX])>", lambda hole: self.expression(hole[1], depth - 1), template)
+        """Each capital in angle brackets becomes an expression of that type, most of the time."""
+        return re.sub("<([A-Z])>", lambda hole: self.expression(hole[1], depth - 1), template)
 
     def expression(self, kind, depth):
         pick = self.pick
@@ -143,6 +145,12 @@ class Generator:
         self.loops.pop()
         return f"{self.fill(head, 2)} {body} {end}"
 
+    def guarded(self, template):
+        statement = self.fill(template, self.pick([1, 2, 2, 3]))
+        if self.untyped and self.random.random() < 0.85:
+            return f"try {statement} except e (ANY) log = {{@log, e[1..$ - 1]}}; endtry"
+        return f"try {statement} except (ANY) endtry" if self.pick([0, 1]) else statement
+
     def statement(self, depth):
         pick, roll = self.pick, self.random.random()
         if self.loops and roll < 0.12:
@@ -174,10 +182,7 @@ class Generator:
             ]
             if self.untyped:
                 simple += ["<X>;", "log = {@log, <X>};"] * 10
-            statement = self.fill(pick(simple), pick([1, 2, 2, 3]))
-            if self.untyped and self.random.random() < 0.85:
-                return f"try {statement} except e (ANY) log = {{@log, e[1]}}; endtry"
-            return f"try {statement} except (ANY) endtry" if pick([0, 1]) else statement
+            return self.guarded(pick(simple))
 
         def block():
             return self.block(2, depth - 1)
@@ -203,3 +208,94 @@ class Generator:
                 lambda: f"try try {self.expression('O', 1)}; finally {block()} endtry except (ANY) endtry",
             ]
         )()
+
+
+class ToastGenerator(Generator):
+    """Adds maps (M), their keys (K), booleans (B), waifs and anonymous objects (W), and 64-bit integers."""
+
+    # In cases-toast.db #8 is $waif, so it is the programs' object too.
+    setup = SETUP.replace("create(#1);", "") + (
+        'add_property(#8, ":q", [1 -> {2}], {player, "rw"}); add_property(#8, "q", [1 -> {2}], {player, "rw"}); #8.a = 1;'
+        'add_verb(#8, {player, "rxd", ":same"}, {"this", "none", "this"}); set_verb_code(#8, ":same", {"return args[1];"});'
+    )
+    prelude = PRELUDE + (
+        ' g = [1 -> 2, 2 -> {1, 2}, "a" -> [1 -> 1]]; h = ["Ab" -> 1, 3 -> "x", #4 -> 0]; b = true;'
+        " p = new_waif(); q = create(this, 1);"
+    )
+    results = Generator.results + ", g, h, b, `{p.q, q.q} ! ANY'"
+    names = {"M": "gh", "K": "ijst", "B": "b", "W": "pq", "I": INTEGERS}  # noqa: RUF012
+    literals = {  # noqa: RUF012
+        "M": ["[]", "[1 -> 1, 2 -> 2, 3 -> 3]", '["a" -> {}, "ABC" -> []]'],
+        "K": ["1", "1", "2", "3", '"a"', '"A"', '"ab"', "#4", "E_PERM", "1.0", "4294967297"],
+        "B": ["true", "false"],
+        "W": ["«new_waif()»", "p"],
+        "I": [*map(str, [2**63 - 1, 1 - 2**63, 2**62, 2**32, 3037000500, 63, 64]), "(-9223372036854775807 - 1)"],
+    }
+    expressions = {  # noqa: RUF012
+        "M": [
+            *[
+                "[<K> -> <X>]",
+                "[<K> -> <X>, <K> -> <X>]",
+                "<M>[<K>..<K>]",
+                "[<K> -> <X>, 2 -> 2][^..$]",
+                "«mapdelete(<M>, <K>)»",
+            ],
+            *["(g = <M>)", "(h = «mapdelete(h, <K>)»)", "<W>.q", "«this:same(<M>)»", "(<X> ? <M> | <M>)"],
+            *["`<M> ! ANY => <M>'", "[1 -> g, 2 -> g]", "(<M> || <M>)"],
+        ],
+        "K": ["<I>", "<S>", "«this:same(<K>)»"],
+        "B": ["(b = <B>)", "(<B> && <B>)", "(<X> ? <B> | <I>)", "«this:same(<B>)»"],
+        "W": ["(q = <W>)", "«p:same(<W>)»"],
+        "I": [
+            *[f"(<I> {operator} <I>)" for operator in ("&.", "|.", "^.", "<<", ">>")],
+            *["(<I> << 62)", "(<I> >> 1)", "(~<I>)", "(<I> % 7)", "(<I> % -7)", "(<I> / <I>)", "(<I> ^ <I>)"],
+            *["(<X> in <M>)", "(<S> in <S>)", "(<B> in <L>)", "(<B> == <I>)", "(<X> != <B>)", "(<M> == <M>)", "(!<M>)"],
+            *["«length(<M>)»", "«maphaskey(<M>, <K>)»", "«abs(<I>)»", "(<W> == <W>)", "(<B> < <B>)", "«toint(<F>)»"],
+        ],
+        "L": ["(<L> + <L>)", "(<L> + <X>)", "(l = l + <X>)", "<L>[^..<I>]", "«mapkeys(<M>)»", "«mapvalues(<M>)»"],
+        "S": ["<S>[^]", "<S>[^..$]", "«toliteral(<M>)»", "«tostr(<B>, <M>)»"],
+        "F": ["(<F> % <F>)"],
+        "O": ["<M>[<K>]", "<M>[<K>]", "g[1]", "<M>[^]", "<M>[$]", "<L>[^]", "(g[<K>] = <X>)", "g[2][1]", "<B>"],
+    }
+    statements = [  # noqa: RUF012
+        *["g[<K>] = <X>;", "h[<K>] = <X>;", "g = <M>;", "h = g;", "x = g;", "g = «mapdelete(g, <K>)»;"] * 2,
+        *["g[2][1] = <X>;", 'g["a"][<K>] = <X>;', "g[2] = l;", "l = g[2];", "g[2] = {@g[2], <X>};", "h = g[<K>];"],
+        *[
+            "g[1] = g;",
+            "l[1] = g;",
+            "l[1][<K>] = <X>;",
+            "g[g ? ^ | 1] = <X>;",
+            "h[h ? $ | 1] = <X>;",
+            "g[<K>..<K>] = <M>;",
+        ],
+        *["{g, h} = {h, g};", "l = l + <L>;", "m = m + <X>;", "l = <L> + l;", "l[^..1] = <L>;", "b = <B>;"],
+        *["<W>.q = <M>;", "p.q[<K>] = <X>;", "q.q[1][1] = <X>;", "g = p.q;", "this.p = g;", "true = <X>;"],
+        *["x[<K>] = <X>;", "l = «mapkeys(g)»;", "log = {@log, g, h};", "log = {@log, <I>};", "j = <I>;"],
+    ]
+
+    def fill(self, template, depth):
+        # The real server cuts the ends of a range to 32 bits after it has checked them, and reads wild memory.
+        return super().fill(template.replace("<I>..<I>]", "<I> % 5..<I> % 5]").replace("^..<I>", "^..<I> % 5"), depth)
+
+    def expression(self, kind, depth):
+        pick, roll = self.pick, self.random.random()
+        if kind in "XO" and roll < 0.25:
+            kind = pick("MMMBBK")
+        elif kind in "MB" and roll < (0.15 if self.untyped else 0.025):
+            return super().expression("X", depth)
+        elif kind == "X" or (kind in "ILSFO" and roll > 0.45):
+            return super().expression(kind, depth)
+        if depth > 0 and self.random.random() < (0.3 if kind in "KW" else 0.7):
+            return self.fill(pick(self.expressions[kind]), depth)
+        return pick(pick([self.names, self.literals])[kind]) if kind in self.names else super().expression(kind, 0)
+
+    def statement(self, depth):
+        pick, roll = self.pick, self.random.random()
+        if roll < 0.35:
+            return self.guarded(pick(self.statements))
+        if roll < 0.5 and depth > 0:
+            names = pick(["x, y", "x, k", "i, s", "x", "x, x", "g, h", "s"])
+            items = pick(["<M>", "<M>", "g", "<L>", "l", "<S>"])
+            head = pick([f"for {names} in ({items})"] * 9 + [f"for {names[0]} in [{2**63 - 3}..{2**63 - 1}]"])
+            return self.loop(head, names[0], "endfor", depth)
+        return super().statement(depth)

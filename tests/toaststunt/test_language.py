@@ -101,3 +101,10 @@ def test_results_past_the_size_limits_are_refused(toast, call):
         for i in [1..100] l = {@l, ones}; endfor
     """)
     assert toast.eval(f"`{call} ! ANY'").name == "E_QUOTA"
+
+
+def test_a_loop_over_a_list_does_not_test_the_ticks_but_its_body_does(toast):
+    wizard = toast.connect("wizard")
+    for spare in 10, 11:
+        wizard.type(f';for i in [1..ticks_left() - {spare}] endfor for c in ("{"a" * 20}") x = c; endfor')
+        assert "line 4:  Task ran out of ticks" in wizard.seen()[0]

@@ -21,7 +21,12 @@ from tests.conftest import TESTS
 
 pytestmark = pytest.mark.filterwarnings("error::SyntaxWarning")
 CASES = TESTS / "worlds" / "cases.db"
-SYNTAX = dialect_named("lambdamoo").syntax
+DIALECTS = {
+    "lambdamoo": (programs.Generator, CASES),
+    "toaststunt": (programs.ToastGenerator, CASES.with_name("cases-toast.db")),
+}
+each_dialect = pytest.mark.parametrize("dialect", DIALECTS)
+OUT_OF_TICKS = re.compile("#8:main[^,]*, line ([0-9]+):  Task ran out of ticks")
 COUNT = int(os.environ.get("MOOLAB_PROGRAMS", "150"))
 seeded = settings(max_examples=COUNT, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 randoms = st.randoms(use_true_random=True)
@@ -48,30 +53,31 @@ def install(text, flags):
     )
 
 
-def generate(random):
-    return programs.Generator(random).program(nesting=random.choice([0] * 9 + [30])), random.choice(
-        ["rxd", "rxd", "rx"]
-    )
+def generate(random, dialect="lambdamoo"):
+    text = DIALECTS[dialect][0](random).program(nesting=random.choice([0] * 9 + [30]))
+    return text, random.choice(["rxd", "rxd", "rx"])
 
 
+@each_dialect
 @seeded
-@given(randoms, st.booleans())
-def test_a_listing_parses_to_the_same_tree(random, parenthesize):
-    program = Program.compile(programs.plain(generate(random)[0]), SYNTAX)
-    again = Program.compile("\n".join(program.listing(parenthesize=parenthesize)), SYNTAX)
+@given(random=randoms, parenthesize=st.booleans())
+def test_a_listing_parses_to_the_same_tree(dialect, random, parenthesize):
+    program = Program.compile(programs.plain(generate(random, dialect)[0]), syntax := dialect_named(dialect).syntax)
+    again = Program.compile("\n".join(program.listing(parenthesize=parenthesize)), syntax)
     assert shape(again) == shape(program)
     assert again.listing() == program.listing()
 
 
-def run_with_reloads(text, flags, path):
+def run_with_reloads(dialect, text, flags, path):
     """The result of the program, which is saved and loaded again at each of its first suspensions."""
-    world = World(CASES)
-    world.eval(programs.SETUP)
+    generator, cases = DIALECTS[dialect]
+    world = World(cases, dialect=dialect)
+    world.eval(generator.setup)
     assert world.eval(install(text, flags)) == []
     call = f"try r = #8:main({programs.ARGUMENTS}); except e (ANY) r = e; endtry $scratch = {{r, #8.p, #8.n}};"
     world.eval('add_property($server_options, "bg_ticks", 10000000, {player, "r"})')
     server = world.server
-    world.simulation.run(Program(f"fork (0) {call} endfork", SYNTAX), {})
+    world.simulation.run(Program(f"fork (0) {call} endfork", server.dialect.syntax), {})
     reloads = 0
     while server.step() and len(server.scheduler) and reloads < 3:
         formats.save(server.image(), path / f"{reloads}.db", force=True)
@@ -81,43 +87,49 @@ def run_with_reloads(text, flags, path):
     return to_literal(server.db.value(SYSTEM, "scratch"))
 
 
+@each_dialect
 @settings(seeded, max_examples=COUNT // 2)
-@given(randoms)
-def test_suspending_at_any_call_and_reloading_changes_nothing(tmp_path_factory, random):
-    text, flags = generate(random)
+@given(random=randoms)
+def test_suspending_at_any_call_and_reloading_changes_nothing(tmp_path_factory, dialect, random):
+    text, flags = generate(random, dialect)
     path, share = tmp_path_factory.mktemp("world"), random.choice([0.3, 1])
-    expected = run_with_reloads(programs.plain(text), flags, path)
+    expected = run_with_reloads(dialect, programs.plain(text), flags, path)
     assert expected != "0"
-    assert run_with_reloads(programs.suspending(text, lambda: random.random() < share), flags, path) == expected
+    suspending = programs.suspending(text, lambda: random.random() < share)
+    assert run_with_reloads(dialect, suspending, flags, path) == expected
 
 
-def test_values_errors_ticks_and_listings_are_the_real_servers():
-    command = reference.command_of("MOOLAB_LAMBDAMOO")
-    wizard = World(CASES).connect("wizard")
-    with reference.serve(command, CASES) as server:
+@each_dialect
+def test_values_errors_ticks_and_listings_are_the_real_servers(dialect):
+    command, (generator, cases) = reference.command_of(f"MOOLAB_{dialect.upper()}"), DIALECTS[dialect]
+    wizard = World(cases, dialect=dialect).connect("wizard")
+    with reference.serve(command, cases) as server:
         real = reference.Connection(server.port)
         real.send("connect wizard\r\nSUFFIX done")
         real.read_through("*** Connected ***", 5)
 
-        def agree(code, about, length=0):
+        def agree(code, about, listing=()):
             wizard.type(f";{code}")
             real.send(f";{code}")
             ours, theirs = wizard.seen(), real.read_through("done", 20)
             # The real server loses the line of the last step of `x[i] = v`, and names the one after the verb's end.
-            if theirs[0] == f"#8:main, line {length + 1}:  Task ran out of ticks":
-                ours[0] = re.sub("line [0-9]+", f"line {length + 1}", ours[0])
+            # ToastStunt also loses the line on which `except e` sets its variable.
+            if all(stops := [OUT_OF_TICKS.fullmatch(seen[0]) for seen in (ours, theirs)]):
+                in_except = dialect == "toaststunt" and listing[int(stops[0][1]) - 1].lstrip().startswith("except e")
+                if in_except or int(stops[1][1]) == len(listing) + 1:
+                    ours[0] = theirs[0]
             assert ours == theirs, about
 
-        agree(programs.SETUP, "setup")
+        agree(generator.setup, "setup")
         for seed in range(COUNT):
             random = Random(seed)
-            text, flags = generate(random)
+            text, flags = generate(random, dialect)
             about = f"seed {seed}, {flags}: {programs.plain(text)}"
             agree(install(programs.plain(text), flags), about)
             agree('return {verb_code(#8, "main"), verb_code(#8, "main", 1, 0)};', about)
             call = f"#8:main({programs.ARGUMENTS})"
             agree(f"try r = {call}; except r (ANY) endtry return {{r, #8.p, #8.n, ticks_left()}};", about)
-            length = len(Program(programs.plain(text), SYNTAX).listing())
+            listing = Program(programs.plain(text), dialect_named(dialect).syntax).listing()
             # Again with few ticks, to compare where it stops and what it had done.
-            agree(f"for i in [1..ticks_left() - {random.randint(15, 120)}] endfor return {call};", about, length)
+            agree(f"for i in [1..ticks_left() - {random.randint(15, 120)}] endfor return {call};", about, listing)
             agree("return {#8.p, #8.n};", about)

@@ -14,13 +14,17 @@ from moo_engine.vm.stack import Routine
 
 _COMPARISONS = frozenset(["==", "!=", "<", "<=", ">", ">="])
 
+# The operators that take a tick without testing whether one is left.
+UNTESTED = frozenset({"^"})
+
 
 class Expressions(Assembler):
     """Each method returns the operand that holds the value. `into` is a wish, which it may ignore."""
 
-    def __init__(self, routine: Routine) -> None:
+    def __init__(self, routine: Routine, untested: frozenset[str] = UNTESTED) -> None:
         program = routine.program
         super().__init__(program.first_line)
+        self.untested = untested
         self.tree, self.syntax, self.debug = program.tree(), program.syntax, routine.debug
         presets = {name.lower(): value for name, value in self.syntax.constants.items()}
         self.constants = {} if routine.is_open else {k: v for k, v in presets.items() if k not in self.tree.assigned}
@@ -45,7 +49,7 @@ class Expressions(Assembler):
                 return result
             case n.Binary() if node.operator not in _COMPARISONS:
                 operands = self.values([node.left, node.right])
-                self.tick(checked=node.operator != "^")
+                self.tick(checked=node.operator not in self.untested)
                 name = node.operator
             case n.Binary() | n.Unary(operator="!"):
                 name, operands = "flag", [self.test(node)]

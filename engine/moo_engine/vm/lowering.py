@@ -7,7 +7,7 @@ from typing import NamedTuple
 from moo_engine.syntax import nodes as n
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.assembler import DISCARD, RETURN
-from moo_engine.vm.expressions import Expressions
+from moo_engine.vm.expressions import UNTESTED, Expressions
 from moo_engine.vm.lowered import Const, Lowered, Place
 from moo_engine.vm.stack import Routine
 
@@ -15,9 +15,9 @@ from moo_engine.vm.stack import Routine
 PERMISSION_CHANGERS = frozenset(["set_task_perms", "call_function"])
 
 
-def lower(routine: Routine) -> Lowered:
+def lower(routine: Routine, untested: frozenset[str] = UNTESTED) -> Lowered:
     """Raises CompileError if the routine's program does not parse."""
-    lowering = Statements(routine)
+    lowering = Statements(routine, untested)
     tree = lowering.tree
     lowering.block(tree.body)
     variables = tuple(name for name in tree.spellings if name not in lowering.constants)
@@ -31,11 +31,12 @@ class _Enclosing(NamedTuple):
     names: list[str]
     loop: ir.Loop
     line: int
+    checked: bool
 
 
 class Statements(Expressions):
-    def __init__(self, routine: Routine) -> None:
-        super().__init__(routine)
+    def __init__(self, routine: Routine, untested: frozenset[str] = UNTESTED) -> None:
+        super().__init__(routine, untested)
         self._loops: list[_Enclosing] = []
 
     def block(self, body: n.Block) -> None:
@@ -100,8 +101,8 @@ class Statements(Expressions):
         del self.live[depth:]
         return test
 
-    def loop_body(self, loop: ir.Loop, names: list[str | None], line: int, body: n.Block) -> None:
-        self._loops.append(_Enclosing([name.lower() for name in names if name], loop, line))
+    def loop_body(self, loop: ir.Loop, names: list[str | None], line: int, body: n.Block, checked: bool = True) -> None:
+        self._loops.append(_Enclosing([name.lower() for name in names if name], loop, line, checked))
         self.block(body)
         self._loops.pop()
 
@@ -112,7 +113,7 @@ class Statements(Expressions):
             name, operands = "span", self.values([node.first, node.last])
         else:
             name, operands = "walk pairs" if key else "walk", [self.value(node.items)]
-        self.tick()
+        self.tick(checked=(checked := name not in self.untested))
         del self.live[depth:]
         walk = self.op(name, operands, node.items if isinstance(node, n.ForList) else node, self.temporary("i"))
         loop = ir.Loop(self.target(), self.target(), [], walk, f"t{depth + 1}" if key else f"v_{node.variable.lower()}")
@@ -122,8 +123,8 @@ class Statements(Expressions):
             if key:
                 self.op("item", [loop.item], None, variable, 0)
                 self.op("item", [loop.item], None, self.bind(key), 1)
-            self.loop_body(loop, [node.variable, key], line, node.body)
-            self.tick(line=line)  # The next test.
+            self.loop_body(loop, [node.variable, key], line, node.body, checked)
+            self.tick(line=line, checked=checked)  # The next test.
 
     def while_loop(self, node: n.While) -> None:
         self.code.append(loop := ir.Loop(self.target(), self.target(), []))
@@ -149,7 +150,7 @@ class Statements(Expressions):
         direct = not self.cleanups or target >= self.cleanups[-1].first_target
         for enclosing in self._loops if direct and target != RETURN else ():
             if target == enclosing.loop.again and enclosing.loop.walk:
-                self.tick(line=enclosing.line)  # The next test of a `for`.
+                self.tick(line=enclosing.line, checked=enclosing.checked)  # The next test of a `for`.
         super().leave(target, value)
 
     def fork(self, node: n.Fork) -> None:

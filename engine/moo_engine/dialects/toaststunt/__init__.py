@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from moo_engine.dialects import lambdamoo
 from moo_engine.dialects.toaststunt.builtins import (
     calls,
@@ -29,6 +31,7 @@ from moo_engine.dialects.toaststunt.operators import ToastOperators
 from moo_engine.dialects.toaststunt.properties import PROPERTIES
 from moo_engine.vm.builtin import builtins_in
 from moo_engine.vm.dialect import Dialect
+from moo_engine.vm.expressions import UNTESTED
 from moo_engine.vm.lowering import lower
 from moo_engine.vm.steps import steps_in
 
@@ -47,7 +50,7 @@ DIALECT = Dialect(
     steps=steps_in(*MODULES),
     operators=ToastOperators,
     cases=CASES,
-    lower=lower,
+    lower=partial(lower, untested=UNTESTED | {"|.", "&.", "^.", "<<", ">>", "walk", "walk pairs"}),
     properties=PROPERTIES,
     fg_ticks=60_000,
     bg_ticks=30_000,

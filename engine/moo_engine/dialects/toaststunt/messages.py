@@ -24,6 +24,7 @@ TYPE_WORDS: dict[type, str] = {
 KEY_TYPES = (str, int, Obj, Err, float, Anon, Waif, Bool)
 _NUMBERS = (int, float)
 _COUNTED = (str, list, Map, Anon, Waif)  # The real server's code for these has a flag, which it leaves in.
+_AT_THEIR_OPERAND = ("for", "@", "{} =")  # Their errors point at the operand, which may be a call.
 _LONGEST_SHOWN = 10_000
 
 Mismatch = tuple[Value, tuple[type, ...]]  # What was found, and the types that would have done.
@@ -42,7 +43,8 @@ def describe_error(error: MooError, builtins: Mapping[str, Builtin]) -> tuple[st
     if error.custom_message is None and cause:
         subject, *facts = cause
         in_builtin = error.link is not None and type(getattr(error.link[SITE], "node", None)) is Call
-        if code is E_TYPE and subject == "operands" and not in_builtin and (found := _mismatch(*facts)):
+        is_operator = subject == "operands" and (not in_builtin or facts[0] in _AT_THEIR_OPERAND)
+        if code is E_TYPE and is_operator and (found := _mismatch(*facts)):
             return mismatch_text(*found)
         if code is E_VARNF and subject == "variable":
             return f"Variable not found: {facts[0]}", [NOTHING, facts[0]]
