@@ -41,7 +41,7 @@ class Journal:
         self.unweighed: set[Obj] | None = None  # None until a class's allowances ask.
 
     def drop(self, mark: Mark, previous: Mark | None) -> None:
-        """Forget the latest mark, which followed `previous`, so that brief marks do not pile up behind a lasting one."""
+        """Forget the latest mark, which followed `previous`, so that brief marks do not pile up."""
         if self.latest is mark and previous is not None and previous.following is mark:
             for number, original in mark.before.items():
                 previous.before.setdefault(number, original)
