@@ -83,3 +83,28 @@ def test_what_is_put_back_fits_the_hierarchy_as_it_now_is(moo, alice, tmp_path):
         [],
         0,
     ]
+
+
+def test_names_that_are_only_looked_up_are_not_kept(moo, alice):
+    alice.type(f";{BIG} `#8:(s)() ! ANY'; `#8.(s) ! ANY'; #8:v();")
+    assert [*moo.server.db.caches.verbs[Obj(8)]][-1] == "v"
+    assert max(map(len, moo.server.db.caches.verbs[Obj(8)])) < 100
+
+
+@pytest.mark.parametrize(("line", "most"), [('""', 100_000), ("s", 16)])
+def test_input_cannot_be_queued_without_end(alice, line, most):
+    loop = f"try for n in [0..200000] force_input(player, {line}); endfor except (E_QUOTA) return n; endtry"
+    alice.type(f';{BIG} set_connection_option(player, "hold-input", 1); {loop}')
+    assert alice.seen() == [f"=> {most}"]
+
+
+def test_a_program_cannot_be_typed_without_end(moo, alice):
+    alice.type(".program #8:v")
+    for _ in range(30):
+        alice.type(" " * 999_999)
+    assert len(moo.server.scheduler.queues[Obj(4)].draft.lines) == 3
+    alice.type(".")
+    assert "too long" in alice.seen()[1]
+    for line in ".program #8:v", "return 2;", ".":
+        alice.type(line)
+    assert moo.eval("#8:v()") == 2

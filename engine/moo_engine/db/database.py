@@ -8,7 +8,7 @@ from moo_engine.db.hierarchy import Hierarchy
 from moo_engine.db.objects import CHOWN, EXECUTE, PLAYER, WIZARD, Definition, Object, Slot, Verb, slot_keys
 from moo_engine.values.types import NOTHING, Obj, Value
 
-_MOST_CACHED_NAMES = 2000
+_MOST_CACHED_NAMES, _LONGEST_CACHED_NAME = 2000, 200
 _ABSENT = Slot(None, NOTHING, 0)
 
 
@@ -275,7 +275,9 @@ class Database(Hierarchy):
             known = self.caches.verbs.setdefault(record.id, {})
             if len(known) > _MOST_CACHED_NAMES:
                 known.clear()
-            verb = known[name] = next((each for each in self.verbs_named(record, name) if each.perms & EXECUTE), None)
+            verb = next((each for each in self.verbs_named(record, name) if each.perms & EXECUTE), None)
+            if len(name) <= _LONGEST_CACHED_NAME:
+                known[name] = verb
         return verb
 
     def verbs_named(self, record: Object, name: str) -> list[Verb]:

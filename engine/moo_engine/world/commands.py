@@ -42,7 +42,7 @@ class Commands:
     def run(self, queue: Queue, line: str) -> None:
         server, player = self.server, queue.player
         if queue.draft and line != ".":
-            queue.draft.lines.append(line)
+            queue.add_to_draft(line)
         elif queue.draft:
             draft, queue.draft = queue.draft, None
             for message in self._program(player, draft):

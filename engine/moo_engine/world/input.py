@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from moo_engine.values.errors import E_INVARG, MooError
+from moo_engine.values.errors import E_INVARG, E_QUOTA, MooError
 from moo_engine.values.types import Obj, Value
 from moo_engine.world.command_parser import split_words
 from moo_engine.world.commands import INTRINSIC_COMMANDS, intrinsic_named
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from moo_engine.world.server import Server
 
 OUT_OF_BAND, QUOTED = "#$#", '#$"'
+_MOST_FORCED_LINES, _MOST_FORCED_CHARACTERS = 100_000, 16_000_000
 
 
 class Input:
@@ -36,7 +37,10 @@ class Input:
         self._put(self.server.scheduler.queues[connection.player], Line(text, "out-of-band"))
 
     def force(self, player: Obj, line: str, at_front: bool = False) -> None:
-        self._put(self.server.scheduler.queue(player), _classified(line), at_front)
+        queue = self.server.scheduler.queue(player)
+        if len(queue.lines) >= _MOST_FORCED_LINES or queue.size > _MOST_FORCED_CHARACTERS:
+            raise MooError(E_QUOTA, "because", f"{player} has too much input waiting. flush_input() discards it.")
+        self._put(queue, _classified(line), at_front)
 
     def _put(self, queue: Queue, line: Line, at_front: bool = False) -> None:
         queue.put(line, at_front)

@@ -6,6 +6,7 @@ process, and tasks are weighed only when that has grown.
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import threading
@@ -67,6 +68,7 @@ class MemoryGuard:
             self.trim()
 
     def trim(self) -> None:
+        gc.collect()  # Python counts objects, not bytes, so a few caught errors can hold on to huge values.
         server, self._weighed_at = self._server, self._size
         waiting = [task for task in server.scheduler.all() if task.id not in server.awaited]
         for owner, task_ids in _excess([(server.holder(task), _values_of(task), task.id) for task in waiting]).items():

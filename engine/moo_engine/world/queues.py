@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from moo_engine.syntax.size import MOST_CHARACTERS
 from moo_engine.values.types import SYSTEM, Obj
 from moo_engine.world.image import WaitingTask
 
@@ -52,6 +53,7 @@ class Queue:
     prefix: str = ""
     suffix: str = ""
     draft: Draft | None = None
+    draft_size: int = 0  # Of its lines, with their line ends.
 
     def copy(self) -> Queue:
         draft = self.draft and self.draft._replace(lines=list(self.draft.lines))
@@ -60,6 +62,14 @@ class Queue:
     @property
     def out_of_input(self) -> bool:
         return not (self.connected or self.lines or self.awaits_return)
+
+    def add_to_draft(self, line: str) -> None:
+        """Once it is too long to compile, the rest is not kept."""
+        assert self.draft is not None
+        size = self.draft_size if self.draft.lines else 0
+        if size <= MOST_CHARACTERS + 1:
+            self.draft.lines.append(line)
+            self.draft_size = size + len(line) + 1
 
     def put(self, line: Line, at_front: bool = False) -> None:
         (self.lines.appendleft if at_front else self.lines.append)(line)
