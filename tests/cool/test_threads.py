@@ -160,3 +160,18 @@ def test_a_reconnection_leaves_the_player_connected(shared):
     world.simulation.type(world.simulation.open_connection("again"), "connect alice")
     assert not alice.connected
     assert alice.id in world.eval("$connected_players")
+
+
+def test_threads_interleave_as_on_the_old_server(cool):
+    """The expected order is COOLMUD 2.3's."""
+    cool.define("""object #10 parents #1; num n;
+      method say player.tell(args[1]); endmethod
+      method twice this.say(args[1]); this.say(args[1] + "2"); endmethod
+      method locked lock("k"); player.tell(args[1] + "<"); player.tell(args[1] + ">"); unlock("k"); player.tell("u"); endmethod
+      method a at (0) this.twice("a"); this.locked("a"); endat endmethod
+      method b at (0) n = n + 1; player.tell(tostr(n)); this.twice("b"); endat endmethod
+      method c at (0) this.locked("c"); for i in [1..2] n = n + 1; player.tell(tostr(n)); endfor endat endmethod
+    endobject""")
+    alice = cool.connect("alice")
+    alice.type(";#10.a; #10.b; #10.c; for i in [1..40] #1.name; endfor")
+    assert " ".join(alice.seen()) == "a 1 c< b c> a2 u b2 2 a< 3 a> u => 0"

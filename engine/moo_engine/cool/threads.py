@@ -127,6 +127,7 @@ class Threads:
             outcome = server.contain(task_id, fault)
         if not isinstance(outcome, Suspended):
             self.locks.release_call()
+        self.ready.reply_is_last |= not isinstance(outcome, Suspended) or isinstance(outcome.request, Reply)
         if listener := server.awaited.get(task.id):
             listener(outcome)
         elif not isinstance(outcome, Suspended):

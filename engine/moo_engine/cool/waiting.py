@@ -85,6 +85,8 @@ class RunQueue:
 
     def __init__(self) -> None:
         self.newest = 0  # When the latest call began to wait.
+        # The original keeps replies among the messages, and a round ends with whatever was last when its turn came.
+        self.reply_is_last = False
         self._now: list[tuple[int, Turn, AnyObj]] = []
         self._later: list[tuple[int, Turn, AnyObj]] = []
         self._messages: deque[tuple[Turn, AnyObj]] = deque()
@@ -113,13 +115,13 @@ class RunQueue:
 
     def take(self) -> Turn:
         """The queue must not be empty."""
-        if not (self._now or self._delivering):
+        if not (self._now or (self._delivering and self._messages)):
             self._begin_round()
         if self._now:
             waiting_since, turn, player = heappop(self._now)
             self._cursor = waiting_since if waiting_since < self.newest else inf
         else:
-            self._cursor, self._delivering = inf, len(self._messages) > 1
+            self._cursor, self._delivering = inf, len(self._messages) > 1 or self.reply_is_last
             turn, player = self._messages.popleft()
         self._length -= 1
         self._admitted[player] -= 1
@@ -135,11 +137,12 @@ class RunQueue:
             if not turns:
                 del self._overflow[player]
         self._now, self._later = self._later, []
-        self._delivering = bool(self._messages)
+        self._delivering = True  # Also what is sent in the first half.
 
     def _admit(self, player: AnyObj, turn: Turn, waiting_since: int | None) -> None:
         self._admitted[player] += 1
         if waiting_since is None:
             self._messages.append((turn, player))
+            self.reply_is_last = False
         else:
             heappush(self._now if waiting_since > self._cursor else self._later, (waiting_since, turn, player))
