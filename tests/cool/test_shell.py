@@ -4,6 +4,7 @@ import pytest
 from pygments.token import Keyword, Name
 
 from moo_engine.shell.completion import complete
+from moo_engine.shell.cool.topics import TOPICS
 from moo_engine.shell.indentation import next_indent
 from moo_engine.syntax.lexer import MooLexer
 
@@ -147,3 +148,10 @@ def test_a_failed_definition_names_nothing(run):
     assert "Object not found: $wizards" in run.attempt("object box parents $wizards; endobject")
     assert "Variable not declared: box" in run.attempt("box")
     assert run("object box parents $thing; endobject box.isa(#3)").endswith("=> 1")
+
+
+def test_help_speaks_of_cool_and_its_examples_run(run):
+    assert "normally 20" in run("%help E_MAXREC")
+    assert "`break 2;` leaves two" in run("%help do")
+    for text in TOPICS.values():
+        run(text.partition("\n\n")[2])

@@ -67,20 +67,31 @@ def overview() -> View:
     )
 
 
+def _topics(dialect: Dialect) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+    """A language's topics, their other names, and its errors."""
+    if dialect.name != "cool":
+        return TOPICS, TOPIC_NAMES, ERROR_HELP
+    from moo_engine.shell.cool import topics as cool
+
+    return cool.TOPICS | {"cells": TOPICS["cells"]}, cool.TOPIC_NAMES, cool.ERROR_HELP
+
+
 def topic_names(session: Session) -> list[str]:
     dialect = session.server.dialect
     magics = [magic.title for magic in all_magics().values()]
-    return [*magics, *dialect.builtins, *TOPICS, *TOPIC_NAMES, *dialect.syntax.errors, "magics", "builtins"]
+    topics, names, _ = _topics(dialect)
+    return [*magics, *dialect.builtins, *topics, *names, *dialect.syntax.errors, "magics", "builtins"]
 
 
 def help_for(session: Session, topic: str) -> View | None:
     key, dialect = topic.strip().lower(), session.server.dialect
     if builtin := dialect.builtins.get(key.removesuffix("()")):
         return _prose(signature(builtin), builtin.help + "\n\nOnly wizards may call it." * builtin.wizard)
-    if (name := TOPIC_NAMES.get(key, key)) in TOPICS and dialect.name != "cool":
-        return _prose(name, TOPICS[name])
+    topics, names, errors = _topics(dialect)
+    if (name := names.get(key, key)) in topics:
+        return _prose(name, topics[name])
     if (error := dialect.syntax.errors.get(key.upper())) is not None:
-        return _prose(f"{error.name}: {error.message}", ERROR_HELP.get(error.name, ""))
+        return _prose(f"{error.name}: {error.message}", errors.get(error.name, ""))
     if key.startswith("%") and (magic := all_magics().get(key.lstrip("%"))):
         return _prose(magic.usage, magic.help)
     if key == "magics":
