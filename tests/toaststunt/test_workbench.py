@@ -44,6 +44,9 @@ def cells():
         ("%world", "37 objects"),
         ("%check sword", "no findings"),
         ("%connect alice\nalice> ;[1 -> 1 << 40]", "alice: => [1 -> 1099511627776]"),
+        ('@prop me.m ["a" -> {1, []}, 2->true, #1 -> [-1 -> x]] r', '[2 -> true, #1 -> [-1 -> "x"], "a" -> {1, []}].'),
+        ("@prop me.m [1 -> 2", "a map is written"),
+        ("@prop me.m [{} -> 2]", "a map is written"),
         (LAMP, "bob: The lamp gutters out."),
     ],
 )

@@ -321,6 +321,8 @@ object STRING_UTILS
   verb "prefix_to_value" (this none this) owner: WIZARD flags: "rxd"
     "prefix_to_value(text) => {the rest of the text, the value at its start}, or {0, what is wrong}.";
     text = this:triml(args[1]);
+    "Maps and booleans are ToastStunt's, and this verb must also compile without them.";
+    {has_maps, map} = eval("return [];");
     if (!text)
       return {0, "a value is missing"};
     elseif (text[1] == "{")
@@ -337,15 +339,28 @@ object STRING_UTILS
         items = {@items, item};
       endwhile
       return {this:triml(text[2..$]), items};
+    elseif (has_maps && text[1] == "[")
+      text = this:triml(text[2..$]);
+      while (index(text, "]") != 1)
+        {text, key} = !map || index(text, ",") == 1 ? this:prefix_to_value(map ? text[2..$] | text) | {0, 0};
+        {text, item} = text && index(text, "->") == 1 ? this:prefix_to_value(text[3..$]) | {0, 0};
+        if (typeof(text) != STR || typeof(key) in {LIST, typeof(map)})
+          return {0, "a map is written [key -> value, key -> value], and a key cannot be a list or a map"};
+        endif
+        map[key] = item;
+      endwhile
+      return {this:triml(text[2..$]), map};
     elseif (text[1] == "\"")
       found = match(text, "^\"[^\"\\]*%(\\.[^\"\\]*%)*\"");
       return found ? {this:triml(text[found[2] + 1..$]), this:first_word(text[1..found[2]])[1]} | {0, "a string needs a closing quote"};
     endif
-    last = match(text, "^[^ ,}]*")[2];
+    last = match(text + " ", has_maps ? "[] ,}]%|->" | "[ ,}]")[1] - 1;
     word = text[1..last];
     errors = {E_NONE, E_TYPE, E_DIV, E_PERM, E_PROPNF, E_VERBNF, E_VARNF, E_INVIND, E_RECMOVE, E_MAXREC, E_RANGE, E_ARGS, E_NACC, E_INVARG, E_QUOTA, E_FLOAT};
     if (!word)
       return {0, "a value is missing"};
+    elseif (has_maps && word in {"true", "false"})
+      value = eval("return " + word + ";")[2];
     elseif (this:is_integer(word))
       value = toint(word);
     elseif (match(word, "^[-+]?%([0-9]+%.?[0-9]*%|%.[0-9]+%)%(e[-+]?[0-9]+%)?$"))
