@@ -127,9 +127,9 @@ def test_values_errors_ticks_and_listings_are_the_real_servers(dialect):
             about = f"seed {seed}, {flags}: {programs.plain(text)}"
             agree(install(programs.plain(text), flags), about)
             agree('return {verb_code(#8, "main"), verb_code(#8, "main", 1, 0)};', about)
-            call = f"#8:main({programs.ARGUMENTS})"
-            agree(f"try r = {call}; except r (ANY) endtry return {{r, #8.p, #8.n, ticks_left()}};", about)
             listing = Program(programs.plain(text), dialect_named(dialect).syntax).listing()
+            call = f"#8:main({programs.ARGUMENTS})"
+            agree(f"try r = {call}; except r (ANY) endtry return {{r, #8.p, #8.n, ticks_left()}};", about, listing)
             # Again with few ticks, to compare where it stops and what it had done.
             agree(f"for i in [1..ticks_left() - {random.randint(15, 120)}] endfor return {call};", about, listing)
             agree("return {#8.p, #8.n};", about)
