@@ -68,6 +68,10 @@ def test_a_listing_parses_to_the_same_tree(dialect, random, parenthesize):
     assert again.listing() == program.listing()
 
 
+# So that a program that keeps doubling a value ends in an error, and is not aborted.
+LIMITS = {"bg_ticks": 10_000_000, "max_concat_catchable": 1, "max_list_concat": 2000, "max_list_value_bytes": 50_000}
+
+
 def run_with_reloads(dialect, text, flags, path):
     """The result of the program, which is saved and loaded again at each of its first suspensions."""
     generator, cases = DIALECTS[dialect]
@@ -75,7 +79,9 @@ def run_with_reloads(dialect, text, flags, path):
     world.eval(generator.setup)
     assert world.eval(install(text, flags)) == []
     call = f"try r = #8:main({programs.ARGUMENTS}); except e (ANY) r = e; endtry $scratch = {{r, #8.p, #8.n}};"
-    world.eval('add_property($server_options, "bg_ticks", 10000000, {player, "r"})')
+    for name, value in LIMITS.items():
+        world.eval('add_property($server_options, name, value, {player, "r"})', name=name, value=value)
+    world.eval("load_server_options()")
     server = world.server
     world.simulation.run(Program(f"fork (0) {call} endfork", server.dialect.syntax), {})
     reloads = 0
