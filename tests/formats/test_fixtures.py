@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from moo_engine import World
+from moo_engine.formats import load
 from moo_engine.net.classroom import enrolled
 from moo_engine.net.roster import Student
 from moo_engine.values.types import Obj
@@ -42,11 +43,16 @@ def test_a_saved_world_opens_whole_and_its_tasks_resume(version, name):
 
 
 @pytest.fixture(params=range(1, VERSION + 1))
-def reopened(request):
+def reopened(request, monkeypatch):
+    """Opens a store on the day that it was saved, whatever today is, and lets its tasks finish."""
+
     def reopened(name):
-        world = World(FIXTURES / str(request.param) / name)
-        assert world.server.notes == []
-        world.server.clock.stopped_at = world.server.scheduler.next_wake()
+        tasks = load(path := FIXTURES / str(request.param) / name).tasks
+        then = min(task.wakes for task in tasks if task.wakes is not None) - 1
+        with monkeypatch.context() as patch:
+            patch.setattr("time.time", lambda: then)
+            world = World(path)
+        assert (world.server.notes, len(world.server.scheduler)) == ([], len(tasks))
         world.wait(1000)
         assert (world.errors, len(world.server.scheduler)) == ([], 0)
         return world
