@@ -104,3 +104,11 @@ def test_minimal_has_login_speech_and_eval():
     alice.type('say hello\n;1 + 1\n;;x = 2; return x * 3\n;`#0.name = "mine" ! ANY\'')
     assert alice.seen() == ['You say, "hello"', "=> 2", "=> 6", "=> E_PERM"]
     assert bob.seen() == ['alice says, "hello"']
+
+
+@pytest.mark.parametrize(
+    ("world", "name"), [("minimal", "w.db"), ("minimal", "tree"), ("minimal", "w.moodb"), ("cool", "w.cool")]
+)
+def test_a_saved_world_is_private(world, name, tmp_path):
+    save(load(world), tmp_path / name)
+    assert (tmp_path / name).stat().st_mode & 0o077 == 0

@@ -62,14 +62,15 @@ def read_text(path: Path, encoding: str = "utf-8", stream: BinaryIO | None = Non
 
 
 @contextmanager
-def replacing(path: Path, encoding: str) -> Iterator[TextIO]:
-    """A file that takes the place of `path` once it is whole and on the disk."""
+def replacing(path: Path, encoding: str, *, private: bool = False) -> Iterator[TextIO]:
+    """A file that takes the place of `path` once it is whole and on the disk. It keeps an old file's permissions."""
     path = path.resolve()  # A link stays a link.
     draft = path.with_name(f".moolab-{os.urandom(6).hex()}.tmp")
     try:
-        with draft.open("x", encoding=encoding, newline="\n") as file:
+        draft.touch(0o600 if private or path.exists() else 0o666, exist_ok=False)
+        with draft.open("w", encoding=encoding, newline="\n") as file:
             if path.exists():
-                draft.chmod(path.stat().st_mode & 0o777)  # A world holds passwords.
+                draft.chmod(path.stat().st_mode & 0o777)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -55,7 +55,7 @@ def write(image: Image, path: Path, encoding: str) -> None:
     from moo_engine.cool.flat import source_lines
     from moo_engine.values.errors import TooLarge
 
-    with replacing(path, encoding) as file:
+    with replacing(path, encoding, private=True) as file:
         for record in image.db.objects.values():
             for name, slot in record.slots.items():
                 check_expansion(slot.value or 0, f"the variable {name} of {record.id}")

@@ -72,13 +72,13 @@ def write(image: Image, path: Path, encoding: str) -> None:
     if image.dialect.name == "toaststunt":
         from moo_engine.formats.dump.toaststunt.write import write_image
 
-        with replacing(path, encoding) as file:
+        with replacing(path, encoding, private=True) as file:
             write_image(file, image, f"{_TITLE}{_NEWEST} **")
         return
     db = image.db
     program_count = sum(verb.program is not None for record in db.objects.values() for verb in record.verbs)
     header = [f"{_TITLE}4 **", db.max_object + 1, program_count, 0, len(db.players)]
-    with replacing(path, encoding) as file:
+    with replacing(path, encoding, private=True) as file:
         writer = Writer(file)
         for line in [*header, *(player.number for player in db.players)]:
             writer.put(f"{line}\n")

@@ -50,7 +50,7 @@ def is_object_file(path: Path) -> bool:
 def write_tree(image: Image, folder: Path, encoding: str) -> None:
     """Every file is written aside before any is moved into place, and a failed move puts the old ones back."""
     is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(0o700, parents=True, exist_ok=True)  # A world holds password hashes.
     drafts = folder / f".moolab-{os.urandom(6).hex()}.tmp"
     try:
         (drafts / "old").mkdir(parents=True)
