@@ -80,6 +80,8 @@ class Keeper:
             self._file.close()
 
     def _size(self) -> int | None:
+        if not self.path.exists():
+            self._writer.flush(lambda: False)  # The first copy is still being written.
         return self.path.stat().st_size if self.path.exists() else None
 
     def _keep_everything(self) -> None:
