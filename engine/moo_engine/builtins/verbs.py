@@ -193,11 +193,12 @@ def _find(task: Task, record: Object, description: Any) -> Verb:
         if description > len(record.verbs):
             raise MooError(E_VERBNF, "because", f"verbs({record.id}) has no element {description}.")
         return record.verbs[description - 1]
-    key, place = description.lower(), _numeric_place(task, description)
-    for index, verb in enumerate(record.verbs):
-        if index == place or verb.is_named(key):
-            return verb
-    raise MooError(E_VERBNF, "verb", record.id, description)
+    verb, place = task.db.defined_verb(record, description), _numeric_place(task, description)
+    if 0 <= place < len(record.verbs) and verb not in record.verbs[:place]:
+        return record.verbs[place]
+    if verb is None:
+        raise MooError(E_VERBNF, "verb", record.id, description)
+    return verb
 
 
 def _numeric_place(task: Task, name: str) -> int:

@@ -17,6 +17,7 @@ class Caches:
     def __init__(self) -> None:
         self._tables: dict[str, dict[str, dict[Obj | None, Table]]] = {}
         self.commands: Table = {}  # For each object, the verbs that each word of a command names.
+        self.defined: Table = {}  # For each object, its own verb of each name that has been asked for.
         self.missing: dict[str, Table] = {}  # By name, the objects that code has found to lack a property.
         self.reads = self.by_name("read")
         self._entries: dict[Obj, dict[int, Table]] = {}

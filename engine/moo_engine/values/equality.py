@@ -70,7 +70,7 @@ def position(value: Value, items: list[Any], case_matters: bool = False) -> int:
                 return index
     elif (kind := type(value)) is Obj:
         return items.index(value) + 1 if value in items else 0
-    elif kind is list or isinstance(value, Extension):
+    elif kind is not int and (kind is list or isinstance(value, Extension)):
         for index, item in enumerate(items, 1):
             if (type(item) is kind or item == value) and equal(value, item, case_matters):
                 return index
