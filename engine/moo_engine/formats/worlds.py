@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import NamedTuple, Protocol, cast
 from weakref import WeakKeyDictionary
 
 from moo_engine.db.database import Database
+from moo_engine.collector import paused_collector
 from moo_engine.dialects import DIALECT_NAMES, dialect_named
 from moo_engine.formats.files import CORES, FormatError, Unwritable, check_encoding, excerpt
 from moo_engine.formats.store.codec import holds_work
@@ -158,10 +158,9 @@ def reporting(path: Place, done: str) -> Iterator[None]:
     """Turn what can go wrong with a file into FormatError, and pause the collector, which would find nothing."""
     if "\0" in os.fspath(path):
         raise FormatError(path, "a file's name cannot hold a null character")
-    collecting = gc.isenabled()
-    gc.disable()
     try:
-        yield
+        with paused_collector():
+            yield
     except OSError as error:
         raise FormatError(path, f"cannot be {done}: {error.strerror or error}") from None
     except UnicodeEncodeError as error:
@@ -169,6 +168,3 @@ def reporting(path: Place, done: str) -> Iterator[None]:
         raise FormatError(path, f"{error.encoding} has no {character!r}; choose another --encoding") from None
     except Unwritable as error:
         raise FormatError(path, f"cannot be {done}: {error}") from None
-    finally:
-        if collecting:
-            gc.enable()

@@ -23,7 +23,7 @@ from moo_engine.world.connections import Connection, NoNetwork
 from moo_engine.world.queues import MAX_QUEUED_INPUT
 from moo_engine.world.server import Server
 
-_SLICE_SECONDS = 0.01  # How long tasks run, one after another, before the sockets get a turn.
+_SLICE_SECONDS = 0.025  # How long tasks run, one after another, before the sockets get a turn.
 _LONGEST_SLEEP = 60  # In case the system's clock is changed.
 _MOST_CLIENTS = 10_000
 _SPARE_FILES = 64  # So that a full server can still save its world.

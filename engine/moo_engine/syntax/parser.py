@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
+from moo_engine.collector import paused_collector
 from moo_engine.syntax.check import Checker, Tree
 from moo_engine.syntax.nodes import Node
 from moo_engine.syntax.problems import CompileError, Problem
@@ -47,6 +48,7 @@ def tables_file(grammar: str) -> str | bool:
     return str(folder / f"tables-{crc32(f'{grammar}{sys.version}'.encode()):08x}")
 
 
+@paused_collector()
 def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
     """Parse `source` or raise CompileError. If `lenient`, calls of unknown built-ins are let through."""
     parser = lark_parser(syntax)

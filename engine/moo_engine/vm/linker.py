@@ -8,6 +8,7 @@ from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
+from moo_engine.collector import paused_collector
 from moo_engine.db.objects import DEBUG, Verb
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
@@ -96,6 +97,7 @@ class Linker:
         if self.names:
             self.names.update(max_string=options.max_string_concat, max_list=options.max_list_concat)
 
+    @paused_collector()
     def _compile(self, routine: Routine, site: int) -> Callable[..., Value]:
         task = self._task
         if not self.names:
