@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, cast
 from weakref import WeakKeyDictionary
 
-from moo_engine.db.database import Database
 from moo_engine.collector import paused_collector
+from moo_engine.db.database import Database
 from moo_engine.dialects import DIALECT_NAMES, dialect_named
 from moo_engine.formats.files import CORES, FormatError, Unwritable, check_encoding, excerpt
 from moo_engine.formats.store.codec import holds_work
