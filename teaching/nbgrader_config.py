@@ -1,6 +1,11 @@
 """nbgrader's settings for a MOO course. Run nbgrader in the folder that holds this file."""
 
+import os
 import secrets
+import sysconfig
+
+# nbgrader runs `alembic` by name, which is not found unless its environment has been activated.
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
 c = get_config()  # noqa: F821
 
