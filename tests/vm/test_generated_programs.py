@@ -130,6 +130,8 @@ def test_values_errors_ticks_and_listings_are_the_real_servers(dialect):
         for seed in range(COUNT):
             random = Random(seed)
             text, flags = generate(random, dialect)
+            if re.search(r"% \(?-?92233720368547758", text):
+                continue  # ToastStunt's `%` overflows.
             about = f"seed {seed}, {flags}: {programs.plain(text)}"
             agree(install(programs.plain(text), flags), about)
             agree('return {verb_code(#8, "main"), verb_code(#8, "main", 1, 0)};', about)
