@@ -2,6 +2,7 @@
 
 import pytest
 
+from moo_engine import World
 from moo_engine.world.events import Sent
 
 BOBS_WORK = """
@@ -334,3 +335,12 @@ def test_login(classroom, setting, line, answer):
     classroom.simulation.type(connection, line)
     assert next(line for line in seen if not line.startswith("***")) == answer
     assert classroom.eval('`$login:find_player("Dave").programmer ! E_INVIND => 0\'') == 0
+
+
+@pytest.mark.parametrize("dialect", ["lambdamoo", "toaststunt"])
+@pytest.mark.parametrize("salt", ["ab", "a1", "a5", "a6", "$1$abcd"])
+def test_a_password_is_checked_whatever_its_salt(dialect, salt):
+    world = World("starter", dialect=dialect)
+    world.eval('player.password = crypt("secret", salt);', salt=salt)
+    checks = '{$wiz_utils:check_password(player, "secret"), $wiz_utils:check_password(player, "Secret")}'
+    assert world.eval(checks) == [1, 0]

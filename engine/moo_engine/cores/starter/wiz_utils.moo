@@ -60,8 +60,13 @@ object WIZ_UTILS
       return E_PERM;
     endif
     hash = `who.password ! E_PROPNF => "*"';
+    if (typeof(hash) != STR || length(hash) <= 2)
+      return hash == 0;
+    endif
+    "ToastStunt refuses some whole hashes as a salt, so pass just the two characters that count.";
+    salted = crypt(text, hash[1] == "$" ? hash | hash[1..2]);
     "== ignores case in strings, so use strcmp.";
-    return hash == 0 || (typeof(hash) == STR && length(hash) > 2 && !strcmp(crypt(text, hash), hash));
+    return !strcmp(salted, hash);
   endverb
 
   verb "random_password" (this none this) owner: WIZARD flags: "rxd"
