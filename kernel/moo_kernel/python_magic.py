@@ -12,7 +12,6 @@ from IPython.core.magic import no_var_expand
 from IPython.display import publish_display_data
 
 from moo_engine.api import World, copied
-from moo_engine.shell.session import Session
 from moo_engine.shell.shell import Shell
 from moo_engine.shell.views import Failure, Result
 from moo_kernel.bundles import Content, error_content, result_bundle
@@ -41,16 +40,12 @@ class Moo:
         self._notebook = Notebook(_publish, lambda prompt, secret: (getpass.getpass if secret else input)(prompt))
         self.shell = Shell(self._notebook)
         self.value: Any = None
-        self._world: tuple[Session, World] | None = None
         self._between_cells = ExitStack()
 
     @property
     def world(self) -> World:
         """The world that `%%moo` cells run in, with the same variables and players."""
-        session = self.shell.session
-        if self._world is None or self._world[0] is not session:
-            self._world = session, World.around(session.simulation, session.variables, session.encoding)
-        return self._world[1]
+        return self.shell.session.world
 
     def run(self, cell: str) -> Result | None:
         """Run a MOO cell, and show all of it but the result. Raises MooCellError."""

@@ -17,7 +17,6 @@ from moo_engine.shell.checking.files import anchored
 from moo_engine.shell.documents import defines_objects, read_document
 from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.layout import plain_text
-from moo_engine.shell.session import Session
 from moo_engine.shell.shell import Shell
 from moo_engine.shell.views import Failure, View
 from moo_engine.shell.written import written_verbs
@@ -49,15 +48,11 @@ class Bench:
         with chdir(world_folder or folder):
             self.shell = Shell(self._printer, anchored(os.fspath(world or DEFAULT_WORLD)), dialect, encoding)
         self.shell.keeps_changes = False
-        self._world: tuple[Session, World] | None = None
 
     @property
     def world(self) -> World:
         """The same world, variables and players, through the Python API."""
-        session = self.shell.session
-        if self._world is None or self._world[0] is not session:
-            self._world = session, World.around(session.simulation, session.variables, session.encoding)
-        return self._world[1]
+        return self.shell.session.world
 
     def run(self, cell: str) -> Any:
         """Run a cell, which may be indented, and return its value, if any. An error in any task fails the test."""

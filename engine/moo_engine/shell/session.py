@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from moo_engine import formats
-from moo_engine.api import open_server
+from moo_engine.api import World, open_server
 from moo_engine.db.journal import Mark
 from moo_engine.formats import FormatError
 from moo_engine.shell.cells import Code
@@ -70,6 +70,11 @@ class Session:
         self.server.start()
         self.simulation.settle()
         self.opening = self.moment()
+
+    @cached_property
+    def world(self) -> World:
+        """The same world, variables and players, through the Python API."""
+        return World.around(self.simulation, self.variables, self.encoding)
 
     def follow(self, former: Session) -> None:
         """Called before the start, with the world that the shell is leaving for this one."""
