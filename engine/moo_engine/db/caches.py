@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
+from moo_engine.db.objects import Object
 from moo_engine.values.types import Obj
 
 Table = dict[Obj, Any]
+_T = TypeVar("_T")
 
 _MOST_NAMES, _LONGEST_NAME = 50_000, 200
 
@@ -41,6 +44,18 @@ class Caches:
     def remember(self, table: Table, number: Obj, entry: object) -> None:
         if len(tables := self._entries.setdefault(number, {})) < _MOST_NAMES:
             table[number], tables[id(table)] = entry, table
+
+    def by_word(self, table: Table, record: Object, word: str, most: int, find: Callable[[Object, str], _T]) -> _T:
+        """`find(record, word)`, remembered in `table` for about `most` words an object."""
+        known: dict[str, _T] | None = table.get(record.id)
+        if known is None or len(known) > most:
+            self.remember(table, record.id, known := {})
+        elif word in known:
+            return known[word]
+        found = find(record, word)
+        if len(word) < 100:  # A long line must not stay in memory.
+            known[word] = found
+        return found
 
     def remember_written(self, table: Table, number: Obj, slot: object) -> None:
         """Remember a slot that the journal has recorded, until it next needs to hear of a write."""

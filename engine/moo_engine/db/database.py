@@ -287,16 +287,12 @@ class Database(Hierarchy):
 
     def defined_verb(self, record: Object, name: str) -> Verb | None:
         """The first verb of that name on `record` itself. Cores ask this of each ancestor in turn, and often."""
-        known: dict[str, Verb | None] | None = self.caches.defined.get(record.id)
-        if known is None or len(known) > _MOST_CACHED_NAMES:
-            self.caches.remember(self.caches.defined, record.id, known := {})
-        elif name in known:
-            return known[name]
+        return self.caches.by_word(self.caches.defined, record, name, _MOST_CACHED_NAMES, self._first_named)
+
+    @staticmethod
+    def _first_named(record: Object, name: str) -> Verb | None:
         key = name.lower()
-        verb = next((verb for verb in record.verbs if verb.is_named(key)), None)
-        if len(name) < 100:  # A long name must not stay in memory.
-            known[name] = verb
-        return verb
+        return next((verb for verb in record.verbs if verb.is_named(key)), None)
 
     def add_verb(self, verb: Verb) -> None:
         record = self.objects[verb.definer]

@@ -132,16 +132,7 @@ def _verbs_named(db: Database, record: Object, word: str) -> list[Verb]:
     """Cached, since on LambdaCore comparing names would take a third of each command's time."""
     while not record.verbs and len(record.parents) == 1:
         record = db.objects[record.parents[0]]
-    table = db.caches.commands
-    known: dict[str, list[Verb]] | None = table.get(record.id)
-    if known is None or len(known) > _MOST_CACHED_WORDS:
-        known = {}
-        db.caches.remember(table, record.id, known)
-    if (verbs := known.get(word)) is None:
-        verbs = db.verbs_named(record, word)
-        if len(word) < 100:  # A long line must not stay in memory.
-            known[word] = verbs
-    return verbs
+    return db.caches.by_word(db.caches.commands, record, word, _MOST_CACHED_WORDS, db.verbs_named)
 
 
 def _fits(specifier: str, given: Obj, this: Obj) -> bool:
