@@ -9,7 +9,6 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -98,7 +97,6 @@ def _latest_work(world: str | None) -> str:
 def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str) -> Iterator[Shell]:
     from moo_engine.shell.shell import Shell
 
-    _import_lark()
     shell = Shell(front, world, dialect, encoding)
     shell.open(world, dialect, encoding)
     gc.freeze()  # What start-up made is no garbage, and searching it, also at exit, takes a sixth of a short run.
@@ -107,16 +105,6 @@ def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str) -> 
         yield shell
     finally:
         shell.close()
-
-
-def _import_lark() -> None:
-    """Lark imports `regex` if it can, for an option that we do not use. That is a twentieth of a short run."""
-    if "regex" not in sys.modules:
-        sys.modules["regex"] = None  # type: ignore[assignment]  # Which makes its import fail.
-        try:
-            import_module("lark")
-        finally:
-            del sys.modules["regex"]
 
 
 if __name__ == "__main__":
