@@ -15,7 +15,6 @@ from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.history import History
 from moo_engine.shell.loose_ends import loose_ends
-from moo_engine.shell.magic import Magic, find_magic
 from moo_engine.shell.progress import job
 from moo_engine.shell.results import result
 from moo_engine.shell.session import Session, open_session
@@ -29,6 +28,7 @@ from moo_engine.world.simulation import SimulationError
 
 if TYPE_CHECKING:
     from moo_engine.shell.debugger import Debugger
+    from moo_engine.shell.magic import Magic
     from moo_engine.shell.shipping.remote import Remotes
 
 
@@ -256,7 +256,10 @@ class Shell:
     ) -> cells.Splitter:
         return cells.Splitter(text, is_connected, prompted, lambda: self.session.nesting())
 
-    def _adapted(self, magic: Magic) -> Magic:
+    def _find_magic(self, name: str) -> Magic:
+        from moo_engine.shell.magic import find_magic
+
+        magic = find_magic(name)
         return self._session.adapt(magic) if self._session else magic
 
     def _is_connected(self, name: str) -> bool:
@@ -289,7 +292,7 @@ class Shell:
             case cells.Typed():
                 self.type(piece.who, piece.text)
             case cells.MagicCall():
-                return self._adapted(find_magic(piece.name)).run(self, piece)
+                return self._find_magic(piece.name).run(self, piece)
             case cells.Question():
                 from moo_engine.shell.questions import answer
 

@@ -15,12 +15,12 @@ Style: TypeAlias = str
 STYLES = ("", "strong", "dim", "code", "error", "warning", "hint", "added", "removed")
 VOICES = tuple(f"player{number}" for number in range(6))
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # Slow to compile.
 
 
 def visible(text: str) -> str:
     """`text` with its control characters spelled out, so that it cannot drive a terminal or forge a line."""
-    return text if text.isprintable() else _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def columns(text: str) -> int:

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from copy import copy
 from math import ceil, inf
 from random import Random
-from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from moo_engine.db.journal import Mark
@@ -215,6 +214,8 @@ class Runner(ABC):
             return Failed(Abort("memory"), "Task ran out of memory", 0, [])
         if os.environ.get("MOOLAB_DEBUG"):
             raise fault
+        from traceback import walk_tb
+
         frame, line = [*walk_tb(fault.__traceback__)][-1]
         place = f"{os.path.basename(frame.f_code.co_filename)}, line {line}"
         self.log(f"INTERNAL ERROR in task {task_id}: {type(fault).__name__} in {place}", True)  # No text of the task's.

@@ -2,7 +2,6 @@
 
 from moo_engine.formats.objdef.definitions import ObjdefError, ObjectDefinition, PropertyDefinition, VerbDefinition
 from moo_engine.formats.objdef.parser import is_objdef, parse_body, parse_objects
-from moo_engine.formats.objdef.render import render_object
 
 __all__ = [
     "ObjdefError",
@@ -12,5 +11,4 @@ __all__ = [
     "is_objdef",
     "parse_body",
     "parse_objects",
-    "render_object",
 ]

@@ -7,14 +7,10 @@ from pathlib import Path
 from moo_engine.dialects import dialect_named
 from moo_engine.formats.files import CORES, FormatError
 from moo_engine.formats.objdef.manifest import MANIFEST, Manifest
-from moo_engine.formats.objdef.read_tree import read_objects
-from moo_engine.formats.objdef.write_tree import is_object_file
-from moo_engine.formats.objdef.write_tree import write_tree as write
+from moo_engine.formats.objdef.read_tree import is_object_file, read_objects
 from moo_engine.formats.programs import summarize_faults
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
-
-__all__ = ["holds_world", "read", "write"]
 
 
 def holds_world(path: Path, encoding: str) -> bool:
@@ -34,3 +30,9 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
     if path.parent != CORES:  # The tests compile the built-in worlds.
         image.notes += summarize_faults(objects.values(), dialect.syntax)
     return image
+
+
+def write(image: Image, path: Path, encoding: str) -> None:
+    from moo_engine.formats.objdef.write_tree import write_tree  # Imported late: every start reads a tree.
+
+    write_tree(image, path, encoding)

@@ -27,6 +27,8 @@ class ObjdefError(Exception):
 
 @dataclass(slots=True)
 class PropertyDefinition:
+    """From `property` or `override` to the semicolon."""
+
     offset: int  # Of its name.
     name: str
     overrides: bool  # Written with `override`, so an ancestor defines it.
@@ -37,6 +39,8 @@ class PropertyDefinition:
 
 @dataclass(slots=True)
 class VerbDefinition:
+    """From `verb` to `endverb`."""
+
     offset: int  # Of its names.
     names: str
     dobj: str
@@ -57,6 +61,8 @@ class VerbDefinition:
 
 @dataclass(slots=True)
 class ObjectDefinition:
+    """From `object` to `endobject`."""
+
     offset: int = 0
     label: str = ""  # What follows `object`, such as "#12" or "LAMP".
     number: Obj | None = None  # None too if the label is a name that stands for nothing yet.

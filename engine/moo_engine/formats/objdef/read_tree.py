@@ -31,6 +31,14 @@ def source_files(folder: Path) -> list[Path]:
     return sorted(files, key=lambda path: (path.name != CONSTANTS, path.name))
 
 
+def is_object_file(path: Path) -> bool:
+    try:
+        text = read_text(path, "latin-1").replace("\0", "").lstrip("\xff\xfe")  # Serves for any encoding.
+    except FormatError:
+        return False
+    return is_objdef(text) and "endobject" in text.lower()
+
+
 def read_objects(folder: Path, dialect: Dialect, encoding: str, notes: list[str]) -> dict[Obj, Object]:
     """The objects in order of number, which is also their order among siblings and in their locations."""
     found = _definitions(folder, dialect, encoding, notes)

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from moo_engine.db.database import Database
-from moo_engine.formats.files import FormatError, Unwritable, excerpt, read_text
+from moo_engine.formats.files import Unwritable, excerpt
 from moo_engine.formats.objdef.manifest import MANIFEST, manifest_text
-from moo_engine.formats.objdef.parser import is_objdef
-from moo_engine.formats.objdef.read_tree import CONSTANTS, source_files
+from moo_engine.formats.objdef.read_tree import CONSTANTS, is_object_file, source_files
 from moo_engine.formats.objdef.render import Renderer, shown_code
 from moo_engine.values.types import SYSTEM, Hidden, Obj
 from moo_engine.world.image import Image
@@ -37,14 +36,6 @@ def object_names(db: Database) -> dict[Obj, str]:
         if isinstance(name, str) and _SAFE(name) and number not in names and name not in taken:
             taken.add(names.setdefault(number, name))
     return names
-
-
-def is_object_file(path: Path) -> bool:
-    try:
-        text = read_text(path, "latin-1").replace("\0", "").lstrip("\xff\xfe")  # Serves for any encoding.
-    except FormatError:
-        return False
-    return is_objdef(text) and "endobject" in text.lower()
 
 
 def write_tree(image: Image, folder: Path, encoding: str) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from moo_engine.db.objects import PLAYER, Object
 from moo_engine.formats.commands.writer import HEADING, write_commands
 from moo_engine.formats.files import FormatError, Unwritable, read_text, replacing
-from moo_engine.formats.objdef import render_object
+from moo_engine.formats.objdef.render import render_object
 from moo_engine.formats.portable import pieces
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
