@@ -11,7 +11,7 @@ from typing import Any
 
 from moo_engine.cool.errors import E_INVIND, E_MAXREC, E_OBJNF, E_RANGE, E_TYPE, because
 from moo_engine.cool.values import BITS, TYPE_NUMBERS, Remote, type_name
-from moo_engine.db.database import Database
+from moo_engine.db.database import MOST_CACHED_NAMES, Database
 from moo_engine.db.objects import DEBUG, EXECUTE, READ, WRITE, Object, Slot, Verb
 from moo_engine.db.prepositions import NO_PREPOSITION
 from moo_engine.syntax.program import Program
@@ -21,7 +21,6 @@ from moo_engine.values.types import SYSTEM, Obj, Value, wrap
 ROOT = Obj(1)
 _TEMPLATES = "0verbs"  # A list of {names, prepositions, method}.
 _PARENTS = "0parents"  # The list of parents, while some of them have been destroyed.
-_MOST_CACHED_NAMES = 2000
 
 
 def new_method(definer: Obj, name: str, program: Program, *, blocked: bool = False) -> Verb:
@@ -179,14 +178,12 @@ class Objects:
         """The one that a message runs: the first in the order of search, unless a later one is blocked."""
         while not record.verbs and len(record.parents) == 1:
             record = self.db.objects[record.parents[0]]
-        known = self.db.caches.verbs.get(record.id)
-        if known is None or len(known) > _MOST_CACHED_NAMES:
-            known = self.db.caches.verbs[record.id] = {}
-        if (key := f".{name}") not in known:  # The period keeps them apart from what MOO's rules would find.
-            found = [method for each in self.search_order(record) if (method := self.own_method(each, name))]
-            known[key] = next(filter(is_blocked, reversed(found)), found[0] if found else None)
-        chosen: Verb | None = known[key]
-        return chosen
+        caches = self.db.caches  # The period keeps these names apart from what MOO's rules would find.
+        return caches.by_word(caches.verbs, record, "." + name, MOST_CACHED_NAMES, self._search)
+
+    def _search(self, record: Object, word: str) -> Verb | None:
+        found = [method for each in self.search_order(record) if (method := self.own_method(each, word[1:]))]
+        return next(filter(is_blocked, reversed(found)), found[0] if found else None)
 
     def search_order(self, record: Object) -> list[Object]:
         """Depth first and left to right, but an ancestor comes after all that inherit from it."""

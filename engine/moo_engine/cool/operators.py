@@ -126,7 +126,7 @@ class CoolOperators(Operators):
         if (slot := self._objects.holder(self._objects.require(target), name.lower())) is None:
             raise because(e.E_VARNF, f"{target} has no variable {name}.")
         caches = self._db.caches
-        caches.remember(caches.table("read", name.lower(), programmer), target, slot)
+        caches.enter(caches.reads, name, programmer, target, slot)
         return slot.value
 
     def assign(self, this: Obj, key: str, name: str, value: Value) -> None:

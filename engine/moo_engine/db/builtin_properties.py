@@ -19,10 +19,11 @@ class BuiltinProperty(NamedTuple):
 
 
 def _write_name(db: Database, programmer: Obj, record: Object, value: Value) -> None:
+    assert isinstance(value, str)
     if record.flags & PLAYER:
         require_wizard(db, programmer, "rename a player")
     require_object(db, programmer, record)
-    db.set_name(record, str(value))
+    db.set_name(record, value)
 
 
 def _write_owner(db: Database, programmer: Obj, record: Object, value: Value) -> None:
@@ -45,10 +46,9 @@ def flag_property(bit: int, wizards_only: str = "") -> BuiltinProperty:
     return BuiltinProperty(lambda db, record: 1 if record.flags & bit else 0, write)
 
 
-def check_type(builtin: BuiltinProperty, name: str, value: Value) -> None:
-    if builtin.kind not in (None, type(value)):
-        holds = "a string" if builtin.kind is str else "an object"
-        raise MooError(E_TYPE, "because", f"The {name} property must be {holds}.")
+def wrong_type(builtin: BuiltinProperty, name: str) -> MooError:
+    holds = "a string" if builtin.kind is str else "an object"
+    return MooError(E_TYPE, "because", f"The {name} property must be {holds}.")
 
 
 BUILTIN_PROPERTIES: Mapping[str, BuiltinProperty] = {

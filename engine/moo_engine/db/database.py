@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from moo_engine.db.hierarchy import Hierarchy
 from moo_engine.db.objects import CHOWN, EXECUTE, PLAYER, WIZARD, Definition, Object, Slot, Verb, slot_keys
-from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.values.types import NOTHING, Obj, Value, numbered
 
-_MOST_CACHED_NAMES, _LONGEST_CACHED_NAME = 2000, 200
+MOST_CACHED_NAMES = 2000  # Of verbs, for each object.
 _ABSENT = Slot(None, NOTHING, 0)
 
 
@@ -21,7 +21,7 @@ class Database(Hierarchy):
         """A new object, numbered next unless `number` is given. An owner of #-1 means itself."""
         if number is None:
             self.max_object += 1
-            number = Obj(self.max_object)
+            number = numbered(self.max_object)
         self.journal.record(number, None)
         record = self.objects[number] = Object(number, "", number if owner is NOTHING else owner)
         record.epoch = self.journal.epoch
@@ -31,7 +31,7 @@ class Database(Hierarchy):
     def destroy(self, record: Object) -> None:
         """Remove an object that has no location and no contents. Its children go to its parents."""
         number = record.id
-        for below in self.children(number):
+        for below in self.children(number) if number in self._children else ():
             child = self.objects[below]
             parents = [new for old in child.parents for new in (record.parents if old is number else (old,))]
             self.change_parents(child, tuple(dict.fromkeys(parents)))
@@ -70,12 +70,16 @@ class Database(Hierarchy):
     def set_name(self, record: Object, name: str) -> None:
         self.touch(record)
         record.name = name
-        self.caches.forget_property(record.id, "name")
+        self._show(record, "name", name)
 
     def set_last_move(self, record: Object, last_move: Value) -> None:
         self.touch(record)
         record.last_move = last_move
-        self.caches.forget_property(record.id, "last_move")
+        self._show(record, "last_move", last_move)
+
+    def _show(self, record: Object, key: str, value: Value) -> None:
+        if (slot := self.caches.built_in[key].get(record.id)) is not None:
+            slot.value = value
 
     def set_owner(self, record: Object, owner: Obj) -> None:
         slots = [(key, self.slot(record, key)) for key in map(str.lower, self.property_names(record))]
@@ -93,6 +97,7 @@ class Database(Hierarchy):
             others = [player for player in self.players if player is not record.id]
             self.players = [*others, record.id] if flags & PLAYER else others
         if changed & WIZARD:
+            self._note_wizard(record.id, flags)
             self.caches.forget_all()
         else:
             self.caches.forget(record.id)
@@ -133,17 +138,20 @@ class Database(Hierarchy):
         """The property as `record` has it, clear or not, to read from; None if it has no such property."""
         if (slot := record.slots.get(key)) is not None:
             return slot
-        for parent in record.parents:
-            if (slot := self._nearest_slot(self.objects[parent], key)) is not None:
-                return Slot(None, record.owner if slot.perms & CHOWN else slot.owner, slot.perms)
-        return None
+        if (slot := self.nearest_slot(record, key)) is None:
+            return None
+        return Slot(None, record.owner if slot.perms & CHOWN else slot.owner, slot.perms)
 
-    def _nearest_slot(self, record: Object, key: str) -> Slot | None:
-        while (slot := record.slots.get(key)) is None and len(record.parents) == 1:
-            record = self.objects[record.parents[0]]
-        if slot is None and record.parents:
-            return next((above.slots[key] for above in self.lineage(record) if key in above.slots), None)
-        return slot
+    def nearest_slot(self, record: Object, key: str) -> Slot | None:
+        """Its own slot or else the nearest ancestor's. That has its bits, and its value unless it is clear."""
+        while key not in record.slots:
+            if len(parents := record.parents) == 1:
+                record = self.objects[parents[0]]
+            elif parents:
+                return next((above.slots[key] for above in self.lineage(record) if key in above.slots), None)
+            else:
+                return None
+        return record.slots[key]
 
     def holder(self, record: Object, key: str) -> Slot | None:
         """The slot, its own or an ancestor's, that gives `record` its value."""
@@ -154,7 +162,7 @@ class Database(Hierarchy):
             if not record.parents:
                 return None
             parents = [self.objects[parent] for parent in record.parents]
-            if (above := next((p for p in parents if self._nearest_slot(p, key) is not None), None)) is None:
+            if (above := next((p for p in parents if self.nearest_slot(p, key) is not None), None)) is None:
                 return None
             record = above
         return slot
@@ -167,7 +175,7 @@ class Database(Hierarchy):
             if type(number) is not Obj or (record := self.objects.get(number)) is None:
                 return None
         slot = self.holder(record, key) or _ABSENT
-        self.caches.remember(self.caches.table("read", key), number, slot)
+        self.caches.enter(self.caches.reads, key, None, number, slot)
         return slot.value
 
     def definer(self, record: Object, key: str) -> Object | None:
@@ -175,25 +183,34 @@ class Database(Hierarchy):
 
     def is_taken(self, record: Object, key: str) -> bool:
         """Whether an ancestor, `record` or a descendant defines the property."""
-        return self.slot(record, key) is not None or any(below.defines(key) for below in self.descendants(record))
+        if self.nearest_slot(record, key) is not None:
+            return True
+        return record.id in self._children and any(below.defines(key) for below in self.descendants(record))
 
     def set_value(self, record: Object, key: str, value: Value | None) -> Slot:
         """Set a property that `record` has, or with None clear one that it inherits."""
         slot = self._own_slot(record, key)
-        if (slot.value is None) != (value is None):
+        if (slot.value is None) is not (value is None):
             if value is None or self._children.get(record.id):
-                self._forget_below(record)
+                self._forget_inherited(record, key)
             else:
-                self.caches.forget_property(record.id, key)
+                self.caches.redirect(record.id, key, slot)
         slot.value = value
         return slot
+
+    def _forget_inherited(self, record: Object, key: str) -> None:
+        """Drop what is cached of one property, for `record` and whatever inherits from it."""
+        if self._children.get(record.id):
+            self.caches.forget_name(key)
+        else:
+            self.caches.forget_property(record.id, key)
 
     def set_property_info(self, record: Object, key: str, owner: Obj, perms: int) -> None:
         for child in self._children.get(record.id, ()):
             self._pin_info(self.objects[child], record, key)  # They keep the owner and bits that they were made with.
         slot = self._own_slot(record, key)
         slot.owner, slot.perms = owner, perms
-        self.caches.forget(record.id)
+        self.caches.forget_property(record.id, key)
 
     def add_property(self, record: Object, name: str, value: Value, owner: Obj, perms: int) -> None:
         """Define a property whose name is not taken."""
@@ -204,7 +221,7 @@ class Database(Hierarchy):
         for member, old_keys in before:
             self._move_slots(member, old_keys, self.property_keys(member))
         if before:
-            self.caches.forget_all()
+            self.caches.forget_name(name.lower())
         record.slots[name.lower()] = Slot(value, record.owner if perms & CHOWN else owner, perms)
 
     def rename_property(self, record: Object, key: str, name: str | None) -> None:
@@ -220,10 +237,13 @@ class Database(Hierarchy):
                 self._move_slots(member, old_keys, self.property_keys(member))
             elif key in member.slots:
                 self._move_slots(member, {now: key}, {} if name is None else {now: now[1]})
-        self._forget_below(record)
+        self._forget_inherited(record, key)
+        self._forget_inherited(record, now[1])
 
     def _mixed_heirs(self, record: Object) -> list[Object]:
         """The descendants that also inherit from elsewhere, and so may have two properties of one name."""
+        if record.id not in self._children:
+            return []
         _, *family = self.descendants(record)
         mixed = {member: None for member in family if len(member.parents) > 1}
         pending = list(mixed)
@@ -243,6 +263,8 @@ class Database(Hierarchy):
 
     def _own_slot(self, record: Object, key: str) -> Slot:
         self.touch(record)
+        if key in record.slots:
+            return record.slots[key]
         slot = self.slot(record, key)
         assert slot is not None
         record.slots[key] = slot
@@ -270,15 +292,12 @@ class Database(Hierarchy):
         while not record.verbs and len(record.parents) == 1:
             record = self.objects[record.parents[0]]
         try:
-            verb: Verb | None = self.caches.verbs[record.id][name]
+            return self.caches.verbs[record.id][name]  # type: ignore[no-any-return]
         except KeyError:
-            known = self.caches.verbs.setdefault(record.id, {})
-            if len(known) > _MOST_CACHED_NAMES:
-                known.clear()
-            verb = next((each for each in self.verbs_named(record, name) if each.perms & EXECUTE), None)
-            if len(name) <= _LONGEST_CACHED_NAME:
-                known[name] = verb
-        return verb
+            return self.caches.by_word(self.caches.verbs, record, name, MOST_CACHED_NAMES, self._first_callable)
+
+    def _first_callable(self, record: Object, name: str) -> Verb | None:
+        return next((verb for verb in self.verbs_named(record, name) if verb.perms & EXECUTE), None)
 
     def verbs_named(self, record: Object, name: str) -> list[Verb]:
         """Every verb of that name, callable or not, in the order of search."""
@@ -287,7 +306,7 @@ class Database(Hierarchy):
 
     def defined_verb(self, record: Object, name: str) -> Verb | None:
         """The first verb of that name on `record` itself. Cores ask this of each ancestor in turn, and often."""
-        return self.caches.by_word(self.caches.defined, record, name, _MOST_CACHED_NAMES, self._first_named)
+        return self.caches.by_word(self.caches.defined, record, name, MOST_CACHED_NAMES, self._first_named)
 
     @staticmethod
     def _first_named(record: Object, name: str) -> Verb | None:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from moo_engine.db.caches import Caches
 from moo_engine.db.journal import Journal, Mark
 from moo_engine.db.objects import PROGRAMMER, WIZARD, Object
 from moo_engine.values.types import NOTHING, Obj
+
+_MOST_RELISTED = 50  # Longer contents are listed when next read, and not at each move.
 
 
 class Hierarchy:
@@ -17,29 +20,30 @@ class Hierarchy:
         self.objects: dict[Obj, Object] = {record.id: record for record in objects}
         self.max_object = max_object
         self.players = list(players)  # Replaced, never changed: `players()` hands it out.
+        self.wizards = {number for number, record in self.objects.items() if record.flags & WIZARD}  # Never replaced.
         self.journal = Journal()
         self.caches = Caches()
+        self._location_slots, self._contents_slots = self.caches.built_in["location"], self.caches.built_in["contents"]
         self._children: dict[Obj, dict[Obj, None]] = {}
         self._contents: dict[Obj, dict[Obj, None]] = {}
         self._order = max((max(r.child_order, r.content_order) for r in self.objects.values()), default=0)
         self._link(list(self.objects.values()))
 
     def is_wizard(self, who: Obj) -> bool:
-        record = self.objects.get(who)
-        return record is not None and record.flags & WIZARD != 0
+        return who in self.wizards
 
     def is_programmer(self, who: Obj) -> bool:
         record = self.objects.get(who)
         return record is not None and record.flags & PROGRAMMER != 0
 
     def children(self, number: Obj) -> list[Obj]:
-        return list(self._children.get(number, ()))
+        return [*self._children.get(number, ())]
 
     def contents(self, number: Obj) -> list[Obj]:
-        return list(self._contents.get(number, ()))
+        return [*self._contents.get(number, ())]
 
     def first_content(self, number: Obj) -> Obj:
-        return next(iter(self._contents.get(number, ())), NOTHING)
+        return next(iter(contents)) if (contents := self._contents.get(number)) else NOTHING
 
     def lineage(self, record: Object) -> list[Object]:
         """`record` and its ancestors: depth first, left to right, each once."""
@@ -64,21 +68,35 @@ class Hierarchy:
             if (number := pending.pop()) not in seen:
                 seen.add(number)
                 yield self.objects[number]
-                pending += reversed(self._children.get(number, {}))
+                if children := self._children.get(number):
+                    pending += reversed(children)
 
     def move(self, record: Object, where: Obj) -> None:
         """Change a location, calling no verbs."""
         self.touch(record)
-        forget, number = self.caches.forget_property, record.id
-        if record.location is not NOTHING:
-            del self._contents[record.location][number]
-            forget(record.location, "contents")
+        number, old = record.id, record.location
+        if old is not NOTHING:
+            del self._contents[old][number]
+            if old in self._contents_slots:
+                self._relist(old)
         if where is not NOTHING:
-            self._contents.setdefault(where, {})[number] = None
-            forget(where, "contents")
-        self._order += 1
-        record.location, record.content_order = where, self._order
-        forget(number, "location")
+            if where in self._contents:
+                self._contents[where][number] = None
+            else:
+                self._contents[where] = {number: None}
+            if where in self._contents_slots:
+                self._relist(where)
+        record.location = where
+        record.content_order = self._order = self._order + 1
+        if number in self._location_slots:
+            self._location_slots[number].value = where
+
+    def _relist(self, place: Obj) -> None:
+        if len(contents := self._contents[place]) <= _MOST_RELISTED:
+            self._contents_slots[place].value = [*contents]
+        else:
+            del self._contents_slots[place]
+            self.caches.forget_property(place, "contents")
 
     def touch(self, record: Object) -> None:
         """Tell the journal that `record` is about to change."""
@@ -122,18 +140,24 @@ class Hierarchy:
 
     def _forget_below(self, record: Object) -> None:
         """Drop what is cached for `record` and whatever inherits from it."""
-        if self._children.get(record.id):
+        most = len(self.caches.entries) // 2  # To find more would take longer than to forget everything.
+        children = self._children.get(record.id, ())
+        if len(children) > most or len(family := [*islice(self.descendants(record), most + 1)]) > most:
             self.caches.forget_all()
         else:
-            self.caches.forget(record.id)
+            for member in family:
+                self.caches.forget(member.id)
 
     def _set_parents(self, record: Object, parents: tuple[Obj, ...]) -> None:
         for parent in record.parents:
             del self._children[parent][record.id]
         for parent in parents:
-            self._children.setdefault(parent, {})[record.id] = None
-        self._order += 1
-        record.parents, record.child_order = parents, self._order
+            if parent in self._children:
+                self._children[parent][record.id] = None
+            else:
+                self._children[parent] = {record.id: None}
+        record.parents = parents
+        record.child_order = self._order = self._order + 1
 
     def _replace(self, records: dict[Obj, Object | None]) -> None:
         """Put whole records in place of the present ones; None removes one."""
@@ -152,9 +176,16 @@ class Hierarchy:
                 self.objects.pop(number, None)
             else:
                 self.objects[number] = record
+            self._note_wizard(number, record.flags if record else 0)
         self._link(moved)
         if records:
             self.caches.forget_all()
+
+    def _note_wizard(self, number: Obj, flags: int) -> None:
+        if flags & WIZARD:
+            self.wizards.add(number)
+        else:
+            self.wizards.discard(number)
 
     def _link(self, records: list[Object]) -> None:
         """Enter `records` in the indexes of children and contents, in their stored order."""

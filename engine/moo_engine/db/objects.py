@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from moo_engine.syntax.program import Program
@@ -27,6 +27,11 @@ ARGUMENT_SPECIFIERS = ("none", "any", "this")
 def letters(perms: int, bits: dict[str, int]) -> str:
     """Permission bits as MOO writes them, as in `letters(5, PROPERTY_BITS) == "rc"`."""
     return "".join([letter for letter, bit in bits.items() if perms & bit])
+
+
+# By the bits.
+PROPERTY_LETTERS = [letters(perms, PROPERTY_BITS) for perms in range(8)]
+VERB_LETTERS = [letters(perms, VERB_BITS) for perms in range(16)]
 
 
 @dataclass(slots=True, eq=False)
@@ -101,7 +106,10 @@ class Object:
 
     def copy(self) -> Object:
         slots = {key: Slot(slot.value, slot.owner, slot.perms) for key, slot in self.slots.items()}
-        return replace(self, slots=slots, epoch=-1)
+        return Object(  # `dataclasses.replace` takes five times as long.
+            self.id, self.name, self.owner, self.flags, self.parents, self.child_order,
+            self.location, self.content_order, self.verbs, self.defined, slots, self.last_move,
+        )  # fmt: skip
 
 
 Definition = tuple[Obj, str]  # The object that defines a property, and the name in lower case.

@@ -18,21 +18,21 @@ def require_valid(db: Database, number: Obj, code: Err = E_INVARG) -> Object:
 
 def require_wizard(db: Database, programmer: Obj, action: str) -> None:
     """`action` completes the sentence "Only a wizard may ..."."""
-    if not db.is_wizard(programmer):
+    if programmer not in db.wizards:
         raise MooError(E_PERM, "wizard", action)
 
 
 def require_object(db: Database, programmer: Obj, record: Object, bit: str = "") -> None:
     """Allow the owner and wizards, and anyone if the object has `bit`: "r", "w" or "f"."""
-    if not (record.owner is programmer or record.flags & OBJECT_BITS.get(bit, 0) or db.is_wizard(programmer)):
+    if not (record.owner is programmer or programmer in db.wizards or record.flags & OBJECT_BITS.get(bit, 0)):
         raise MooError(E_PERM, "denied", "object", record.id, record.name, record.owner, bit)
 
 
 def require_property(db: Database, programmer: Obj, number: Obj, name: str, slot: Slot, bit: str = "") -> None:
-    if not (slot.owner is programmer or slot.perms & PROPERTY_BITS.get(bit, 0) or db.is_wizard(programmer)):
+    if not (slot.owner is programmer or programmer in db.wizards or slot.perms & PROPERTY_BITS.get(bit, 0)):
         raise MooError(E_PERM, "denied", "property", number, name, slot.owner, bit)
 
 
 def require_verb(db: Database, programmer: Obj, verb: Verb, bit: str) -> None:
-    if not (verb.owner is programmer or verb.perms & VERB_BITS[bit] or db.is_wizard(programmer)):
+    if not (verb.owner is programmer or programmer in db.wizards or verb.perms & VERB_BITS[bit]):
         raise MooError(E_PERM, "denied", "verb", verb.definer, verb.names, verb.owner, bit)

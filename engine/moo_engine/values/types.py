@@ -7,23 +7,21 @@ A list is never changed once it can be reached from two places.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from sys import getrefcount
 from typing import Any, ClassVar, TypeAlias
-from weakref import WeakValueDictionary
+
+_LEAST_SWEPT = 10_000
 
 
 class Obj:
     """An object number, as in `#17`. There is one instance for each number, so compare with `is`."""
 
-    __slots__ = ("__weakref__", "number")
-    _instances: ClassVar[WeakValueDictionary[int, Obj]] = WeakValueDictionary()
+    __slots__ = ("number",)
+    _instances: ClassVar[_Instances]
     number: int
 
     def __new__(cls, number: int) -> Obj:
-        instance = cls._instances.get(number)
-        if instance is None:
-            instance = cls._instances[number] = object.__new__(cls)
-            instance.number = number
-        return instance
+        return cls._instances[number]
 
     __bool__ = False.__bool__  # Always false, without the cost of a Python-level call.
 
@@ -38,7 +36,6 @@ class Hidden(Obj):
     """Stands for the number of a record that MOO code cannot name: a waif's or an anonymous object's."""
 
     __slots__ = ()
-    _instances: ClassVar[WeakValueDictionary[int, Obj]] = WeakValueDictionary()
     BASE: ClassVar[int] = -(1 << 62)
 
     @classmethod
@@ -55,6 +52,38 @@ class Hidden(Obj):
 
     def __reduce__(self) -> tuple[type[Obj], tuple[int]]:
         return Hidden, (self.number,)
+
+
+class _Instances(dict[int, Obj]):
+    """The instance for each number, made when first asked for.
+
+    Programs can make up numbers without end, so each time the table doubles it drops those that nothing
+    else holds. Weak references would do that too, at four times the cost of each new number.
+    """
+
+    __slots__ = ("_class", "_sweep_at")
+
+    def __init__(self, class_: type[Obj]) -> None:
+        self._class, self._sweep_at = class_, _LEAST_SWEPT
+
+    def __missing__(self, number: int) -> Obj:
+        if len(self) >= self._sweep_at:
+            self._sweep()
+        instance = object.__new__(self._class)
+        instance.number = number
+        return self.setdefault(number, instance)
+
+    def _sweep(self) -> None:
+        alone = {0: object()}
+        unheld = getrefcount(alone[0])
+        for number in list(self):
+            if getrefcount(self.get(number)) == unheld:
+                self.pop(number, None)
+        self._sweep_at = _LEAST_SWEPT + 2 * len(self)
+
+
+Obj._instances, Hidden._instances = _Instances(Obj), _Instances(Hidden)
+numbered = Obj._instances.__getitem__  # `Obj(number)`, for where its speed matters.
 
 
 class Err:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from moo_engine.db.builtin_properties import check_type
+from moo_engine.db.builtin_properties import BuiltinProperty, wrong_type
 from moo_engine.db.database import Database
-from moo_engine.db.objects import READ, Object, Slot, Verb
+from moo_engine.db.objects import READ, WIZARD, WRITE, Object, Slot, Verb
 from moo_engine.db.permissions import require_property, require_valid, require_wizard
 from moo_engine.values.errors import E_INVIND, E_PROPNF, E_TYPE, E_VERBNF, MooError
 from moo_engine.values.types import NOTHING, Obj, Value
@@ -20,68 +20,81 @@ class Members:
     """Compiled code comes here when a cache misses."""
 
     def __init__(self, task: Task) -> None:
-        self._task, self._db, self._built_in = task, task.db, task.dialect.properties
+        self._task, self._db, self._caches = task, task.db, task.db.caches
+        self._records, self._built_in = task.db.objects, task.dialect.properties
 
     def _record(self, operator: str, target: Value, name: Value) -> Object:
+        """For whatever is not a valid object and a string."""
         if type(target) is not Obj or type(name) is not str:
             raise MooError(E_TYPE, "operands", operator, target, name)
-        if (record := self._db.objects.get(target)) is None:
-            raise MooError(E_INVIND, "object", target)
-        return record
+        raise MooError(E_INVIND, "object", target)
 
     def read_property(self, target: Any, name: Any, programmer: Obj) -> Any:
-        db, record = self._db, self._record(".", target, name)
-        key = name.lower()
-        if (built_in := self._built_in.get(key)) is not None:
+        if type(target) is not Obj or type(name) is not str or (record := self._records.get(target)) is None:
+            record = self._record(".", target, name)
+        db, caches, key = self._db, self._caches, name.lower()
+        if key in self._built_in:
             if key in self._task.options.protected_properties:
                 require_wizard(db, programmer, f"read the {key} property, which is protected")
-            holder: Slot | None = Slot(built_in.read(db, record), NOTHING, 0)
-        else:
-            if (slot := db.slot(record, key)) is None:
+            slot: Any = caches.built_in[key].get(target)
+            if slot is None:
+                slot = Slot(self._built_in[key].read(db, record), NOTHING, 0)
                 if type(target) is Obj:
-                    db.caches.remember_missing(key, target)
+                    caches.remember(caches.built_in[key], target, slot)
+        else:
+            if (slot := db.nearest_slot(record, key)) is None:
+                if type(target) is Obj:
+                    caches.remember_missing(name, target)
                 raise MooError(E_PROPNF, "property", target, name)
-            if not slot.perms & READ:
-                require_property(db, programmer, target, name, slot, "r")
-            holder = slot if slot.value is not None else db.holder(record, key)
-        assert holder is not None
+            if not slot.perms & READ and programmer not in db.wizards:
+                require_property(db, programmer, target, name, db.slot(record, key) or slot, "r")
+            if slot.value is None:
+                slot = db.holder(record, key)
         if type(target) is Obj:
-            db.caches.remember(db.caches.table("read", key, programmer), target, holder)
-        return holder.value
+            caches.enter(caches.reads, name, programmer, target, slot)
+        return slot.value
 
     def write_property(self, target: Any, name: Any, value: Value, programmer: Obj) -> Value:
-        db, record = self._db, self._record(".", target, name)
-        key = name.lower()
-        if (built_in := self._built_in.get(key)) is not None:
-            check_type(built_in, key, value)
-            if key in self._task.options.protected_properties:
-                require_wizard(db, programmer, f"set the {key} property, which is protected")
-            was_wizard = db.is_wizard(target)
-            built_in.write(db, programmer, record, value)
-            if was_wizard != db.is_wizard(target):
-                self._task.host.log(f"{'DE' * was_wizard}WIZARDED: {target} by programmer {programmer}")
+        if type(target) is not Obj or type(name) is not str or (record := self._records.get(target)) is None:
+            record = self._record(".", target, name)
+        db, key = self._db, name.lower()
+        if key in self._built_in:
+            self._write_built_in(self._built_in[key], record, key, value, programmer)
             return value
-        if (slot := db.slot(record, key)) is None:
+        if (slot := db.nearest_slot(record, key)) is None:
             raise MooError(E_PROPNF, "property", target, name)
-        require_property(db, programmer, target, name, slot, "w")
+        if not slot.perms & WRITE and programmer not in db.wizards:
+            require_property(db, programmer, target, name, db.slot(record, key) or slot, "w")
         slot = db.set_value(record, key, value)
         if type(target) is Obj:
-            db.caches.remember_written(db.caches.table("write", key, programmer), target, slot)
+            self._caches.enter(self._caches.writes, name, programmer, target, slot)
         return value
 
+    def _write_built_in(
+        self, built_in: BuiltinProperty, record: Object, key: str, value: Value, programmer: Obj
+    ) -> None:
+        if built_in.kind is not type(value) and built_in.kind is not None:
+            raise wrong_type(built_in, key)
+        if key in self._task.options.protected_properties:
+            require_wizard(self._db, programmer, f"set the {key} property, which is protected")
+        before = record.flags
+        built_in.write(self._db, programmer, record, value)
+        if before != record.flags and (before ^ record.flags) & WIZARD:
+            self._task.host.log(f"{'DE' if before & WIZARD else ''}WIZARDED: {record.id} by programmer {programmer}")
+
     def find_verb(self, target: Any, name: Any) -> Callable[..., Value]:
-        if (verb := self._db.callable_verb(self._record(":", target, name), name)) is None:
+        if type(target) is not Obj or type(name) is not str or (record := self._records.get(target)) is None:
+            record = self._record(":", target, name)
+        if (verb := self._db.callable_verb(record, name)) is None:
             raise MooError(E_VERBNF, "verb", target, name)
-        return self._function("call", target, name, verb)
+        function = self._task.linker.entry(verb.routine or self._task.routine(verb))
+        if type(target) is Obj:
+            self._caches.enter(self._caches.calls, name, None, target, function)
+        return function
 
     def find_overridden(self, definer: Obj, name: str) -> Callable[..., Value]:
-        return self._function("pass", definer, name, overridden_verb(self._db, definer, name))
-
-    def _function(self, use: str, target: Value, name: str, verb: Verb) -> Callable[..., Value]:
-        linker, caches = self._task.linker, self._db.caches
-        function = linker.entry(linker.routine(verb))
-        if type(target) is Obj:
-            caches.remember(caches.table(use, name.lower()), target, function)
+        function = self._task.linker.entry(self._task.routine(overridden_verb(self._db, definer, name)))
+        self._caches.enter(self._caches.passes, name, None, definer, function)
         return function
 
 
