@@ -272,3 +272,19 @@ def test_a_store_that_is_cut_short_is_refused(image, path):
     path.write_bytes(path.read_bytes()[:5000])
     with pytest.raises(FormatError, match="malformed"):
         load(path)
+
+
+def test_a_change_to_nothing_but_connections_or_names_is_stored(moo, keeper, path):
+    def stored():
+        keeper.flush()
+        return [player for player, _ in load(path).connections], load(path).names
+
+    server = moo.server
+    moo.connect("alice")
+    assert stored() == ([Obj(4)], {})
+    server.logins.rename(server.connections[Obj(4)], Obj(5))
+    assert stored() == ([Obj(5)], {})
+    server.names["x"] = 1
+    assert stored() == ([Obj(5)], {"x": 1})
+    server.close(server.connections[Obj(5)])
+    assert stored() == ([], {"x": 1})

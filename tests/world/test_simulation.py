@@ -196,3 +196,11 @@ def test_setting_the_clock_keeps_what_was_left(moo, seconds):
     moo.server.shift_times(seconds)
     assert moo.eval("suspend(19); {$scratch, idle_seconds(#4), connected_seconds(#4)}") == [0, 29, 29]
     assert moo.eval("suspend(1); $scratch") == 1
+
+
+def test_each_task_gets_the_limits_as_they_then_stand(moo):
+    usual = moo.server.budget(True).ticks
+    moo.eval('add_property($server_options, "fg_ticks", 0, {player, "r"});')
+    for given, ticks in (5000, 5000), (5000.0, usual), (6000, 6000), ([1], usual), (1, 100):
+        moo.eval("$server_options.fg_ticks = given;", given=given)
+        assert moo.server.budget(True).ticks == ticks != moo.server.budget(False).ticks

@@ -38,6 +38,9 @@ class LineDecoder:
         *ended, rest = _LINE_END.split(data.removeprefix(b"\n") if follows_return else data)
         lines: list[str | None] = []
         for piece in ended:
+            if not (self._line or self._too_long or len(piece) > MAX_LINE_BYTES):
+                lines.append(self._edit(piece.decode(self._encoding, "replace")))
+                continue
             self._extend(piece)
             lines.append(None if self._too_long else self._edit(self._line.decode(self._encoding, "replace")))
             self._line.clear()
@@ -69,7 +72,7 @@ class LineDecoder:
 
 def _edited(line: str) -> str:
     """Apply backspaces, and drop every other control character but tab."""
-    if not _CONTROL.search(line):
+    if line.isprintable() or not _CONTROL.search(line):
         return line
     kept: list[str] = []
     for character in line:

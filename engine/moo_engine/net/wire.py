@@ -10,6 +10,8 @@ from moo_engine.net.telnet import ECHO_OFF, ECHO_ON, IAC
 from moo_engine.vm.host import MAX_QUEUED_OUTPUT
 from moo_engine.world.connections import Wire
 
+_ESCAPED_IAC = IAC + IAC
+
 
 class SocketWire(Wire):
     """It never blocks, and never touches the event loop, so whichever thread has the world may use it."""
@@ -27,10 +29,15 @@ class SocketWire(Wire):
         self._lost = 0
 
     def send_line(self, line: str, may_drop: bool) -> bool:
-        return self.send_bytes(line.encode(self._encoding, "replace").replace(IAC, IAC + IAC) + b"\r\n", may_drop)
+        data = line.encode(self._encoding, "replace").replace(IAC, _ESCAPED_IAC) + b"\r\n"
+        if self.buffered and (buffered := self.buffered + len(data)) <= MAX_QUEUED_OUTPUT:  # As for most lines.
+            self._blocks.append(data)
+            self.buffered = buffered
+            return True
+        return self.send_bytes(data, may_drop)
 
     def send_text(self, text: str) -> None:
-        self.send_bytes(text.encode(self._encoding, "replace").replace(IAC, IAC + IAC), True)
+        self.send_bytes(text.encode(self._encoding, "replace").replace(IAC, _ESCAPED_IAC), True)
 
     def send_bytes(self, data: bytes, may_drop: bool) -> bool:
         if not self.buffered:

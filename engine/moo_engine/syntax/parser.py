@@ -15,7 +15,6 @@ from moo_engine.syntax.check import Checker, Tree
 from moo_engine.syntax.nodes import Node
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.rules import Syntax
-from moo_engine.syntax.tables import tables_file as tables_file
 from moo_engine.syntax.tables import tables_for
 
 _CLOSERS = ("SEMICOLON", "CLOSE_PAREN", "CLOSE_BRACKET", "CLOSE_BRACE", "QUOTE", "VBAR", "BANG")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Object, Verb
-from moo_engine.db.prepositions import ANY_PREPOSITION, find_preposition
+from moo_engine.db.objects import Verb
+from moo_engine.db.prepositions import ANY_PREPOSITION, NO_PREPOSITION, find_preposition
 from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, Obj
 from moo_engine.vm.stack import Command
 
@@ -49,24 +49,28 @@ class Candidate(NamedTuple):
 def split_words(text: str) -> list[str]:
     """Words end at spaces, except within double quotes or after a backslash."""
     if '"' not in text and "\\" not in text:
-        return [*filter(None, text.split(" "))]
+        words = text.split(" ")
+        return [*filter(None, words)] if "" in words else words
     return [_QUOTING.sub(r"\1", word) for word in _WORD.findall(text)]
 
 
 def parse_command(db: Database, player: Obj, line: str) -> ParsedCommand | None:
     """None for a blank line."""
     line = line.lstrip(" ")
-    if (first := _WORD.match(line)) is None:
+    if not line:
         return None
     if line[0] in _SHORTHANDS:
         argstr, line = line[1:], _SHORTHANDS[line[0]] + line[1:]
     else:
-        argstr = line[first.end() :].lstrip(" ")
+        argstr = line[first.end() :].lstrip(" ") if " " in line and (first := _WORD.match(line)) else ""
     verb, *args = split_words(line)
+    location = record.location if (record := db.objects.get(player)) else NOTHING
+    if not args:
+        return ParsedCommand(player, verb, args, argstr, "", NOTHING, "", NO_PREPOSITION, "", NOTHING, location)
     preposition, start, end = find_preposition(args)
-    dobjstr, prepstr, iobjstr = " ".join(args[:start]), " ".join(args[start:end]), " ".join(args[end:])
-    dobj, iobj = match_object(db, player, dobjstr), match_object(db, player, iobjstr)
-    location = db.objects[player].location if player in db.objects else NOTHING
+    dobj = match_object(db, player, dobjstr := " ".join(args[:start]))
+    prepstr, iobjstr = (" ".join(args[start:end]), " ".join(args[end:])) if start < end else ("", "")
+    iobj = match_object(db, player, iobjstr) if iobjstr else NOTHING
     return ParsedCommand(player, verb, args, argstr, dobjstr, dobj, prepstr, preposition, iobjstr, iobj, location)
 
 
@@ -93,57 +97,65 @@ def within_reach(db: Database, player: Obj) -> list[Obj]:
 
 def names_of(db: Database, number: Obj) -> list[str]:
     record = db.objects[number]
-    slot = db.holder(record, "aliases")
-    aliases = slot.value if slot and type(slot.value) is list else ()
-    return [record.name, *[alias for alias in aliases if type(alias) is str]]
+    names, aliases = [record.name], db.value(number, "aliases")
+    for alias in aliases if type(aliases) is list else ():
+        if type(alias) is str:
+            names.append(alias)
+    return names
 
 
 def nearby_matches(db: Database, player: Obj, name: str) -> list[Obj]:
     """The objects within reach that have `name`; if none has, those with a name that starts so."""
-    wanted, exact, partial = name.lower(), {}, {}
+    wanted = name.lower()
+    exact: dict[Obj, bool] = {}
+    partial: dict[Obj, bool] = {}
     for number in within_reach(db, player):
-        for known in map(str.lower, names_of(db, number)):
-            if known == wanted:
-                exact[number] = True
-            elif known.startswith(wanted):
-                partial[number] = True
+        for known in names_of(db, number):
+            if wanted in (known := known.lower()) and known.startswith(wanted):  # The first test is the quicker.
+                (exact if known == wanted else partial)[number] = True
     return list(exact or partial)
 
 
 def candidates(db: Database, command: ParsedCommand) -> Iterator[Candidate]:
-    """Each verb of the command's name, in the order of search. The first with no misfits is the one to run."""
-    for role, this in (
-        ("player", command.player),
-        ("location", command.location),
-        ("dobj", command.dobj),
-        ("iobj", command.iobj),
-    ):
-        if record := db.objects.get(this):
-            for verb in _verbs_named(db, record, command.verb):
-                misfits: tuple[str, ...] = () if _fits(verb.dobj, command.dobj, this) else ("dobj",)
-                if verb.preposition != command.preposition and verb.preposition != ANY_PREPOSITION:
-                    misfits += ("preposition",)
-                if not _fits(verb.iobj, command.iobj, this):
-                    misfits += ("iobj",)
-                yield Candidate(role, this, verb, misfits)
-
-
-def _verbs_named(db: Database, record: Object, word: str) -> list[Verb]:
-    """Cached, since on LambdaCore comparing names would take a third of each command's time."""
-    while not record.verbs and len(record.parents) == 1:
-        record = db.objects[record.parents[0]]
-    return db.caches.by_word(db.caches.commands, record, word, _MOST_CACHED_WORDS, db.verbs_named)
-
-
-def _fits(specifier: str, given: Obj, this: Obj) -> bool:
-    return specifier == "any" or given is (this if specifier == "this" else NOTHING)
+    """Each verb of the command's name, in the order of search."""
+    for role, this in _searched(command):
+        for verb in _verbs_named(db, this, command.verb):
+            yield Candidate(role, this, verb, _misfits(verb, this, command))
 
 
 def find_verb(db: Database, command: ParsedCommand) -> Candidate | None:
-    for candidate in candidates(db, command):
-        if not candidate.misfits:
-            return candidate
+    """The first candidate with no misfits."""
+    for role, this in _searched(command):
+        for verb in _verbs_named(db, this, command.verb):
+            if not _misfits(verb, this, command):
+                return Candidate(role, this, verb, ())
     return None
+
+
+def _searched(command: ParsedCommand) -> tuple[tuple[str, Obj], ...]:
+    return ("player", command.player), ("location", command.location), ("dobj", command.dobj), ("iobj", command.iobj)
+
+
+def _verbs_named(db: Database, this: Obj, word: str) -> Sequence[Verb]:
+    """Cached, since on LambdaCore comparing names would take a third of each command's time."""
+    if (record := db.objects.get(this)) is None:
+        return ()
+    while not record.verbs and len(record.parents) == 1:
+        record = db.objects[record.parents[0]]
+    if (known := db.caches.commands.get(record.id)) and (verbs := known.get(word)) is not None:
+        return verbs  # type: ignore[no-any-return]
+    return db.caches.by_word(db.caches.commands, record, word, _MOST_CACHED_WORDS, db.verbs_named)
+
+
+def _misfits(verb: Verb, this: Obj, command: ParsedCommand) -> tuple[str, ...]:
+    misfits: tuple[str, ...] = ()
+    if verb.dobj != "any" and command.dobj is not (this if verb.dobj == "this" else NOTHING):
+        misfits += ("dobj",)
+    if verb.preposition != ANY_PREPOSITION and verb.preposition != command.preposition:
+        misfits += ("preposition",)
+    if verb.iobj != "any" and command.iobj is not (this if verb.iobj == "this" else NOTHING):
+        misfits += ("iobj",)
+    return misfits
 
 
 def find_huh(db: Database, command: ParsedCommand) -> Candidate | None:

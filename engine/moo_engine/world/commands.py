@@ -30,7 +30,7 @@ INTRINSIC_COMMANDS = (".program", "PREFIX", "SUFFIX", "OUTPUTPREFIX", "OUTPUTSUF
 
 def intrinsic_named(word: str) -> str:
     """The server's own command that `word` stands for, or ""."""
-    if len(word) >= len(".pr") and ".program".startswith(word.lower()):
+    if word[:1] == "." and len(word) >= len(".pr") and ".program".startswith(word.lower()):
         return ".program"
     return word if word in INTRINSIC_COMMANDS else ""
 
@@ -47,15 +47,20 @@ class Commands:
             draft, queue.draft = queue.draft, None
             for message in self._program(player, draft):
                 server.tell(player, message)
-        elif (command := parse_command(self.db, player, line)) and not self._run_intrinsic(queue, command):
+        elif command := parse_command(self.db, player, line):
+            if (name := intrinsic_named(command.verb)) and self._run_intrinsic(queue, name, command):
+                return
             if queue.prefix:
                 server.tell(player, queue.prefix)
             queue.last_task = task_id = server.new_task_id()
-            outcome = server.call_hook(queue.listener, "do_command", [*split_words(line)], player, line, task_id)
-            if type(outcome) is Returned and not outcome.value:
+            if not (server.hook(queue.listener, "do_command") and self._is_taken(queue, line, task_id)):
                 self._dispatch(queue, command, task_id)
             if queue.suffix:
                 server.tell(player, queue.suffix)
+
+    def _is_taken(self, queue: Queue, line: str, task_id: int) -> bool:
+        outcome = self.server.call_hook(queue.listener, "do_command", [*split_words(line)], queue.player, line, task_id)
+        return type(outcome) is not Returned or bool(outcome.value)
 
     def _dispatch(self, queue: Queue, command: ParsedCommand, task_id: int) -> None:
         server, player = self.server, command.player
@@ -71,9 +76,8 @@ class Commands:
     def find_huh(self, command: ParsedCommand) -> Candidate | None:
         return find_huh(self.db, command)
 
-    def _run_intrinsic(self, queue: Queue, command: ParsedCommand) -> bool:
-        name = intrinsic_named(command.verb)
-        if not name or name in queue.disabled_commands:
+    def _run_intrinsic(self, queue: Queue, name: str, command: ParsedCommand) -> bool:
+        if name in queue.disabled_commands:
             return False
         if name.endswith("PREFIX"):
             queue.prefix = command.argstr

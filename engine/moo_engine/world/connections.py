@@ -66,10 +66,24 @@ class Connection:
 
 
 class Connections(dict[Obj, Connection]):
-    """The open connections, by player."""
+    """The open connections, by player. Change it only with `add` and `remove`."""
+
+    changes = 0
+    _newest_first: list[Connection] | None = None
+
+    def add(self, connection: Connection) -> None:
+        self[connection.player] = connection
+        self.changes, self._newest_first = self.changes + 1, None
+
+    def remove(self, connection: Connection) -> None:
+        del self[connection.player]
+        self.changes, self._newest_first = self.changes + 1, None
 
     def newest_first(self) -> list[Connection]:
-        return sorted(self.values(), key=attrgetter("serial"), reverse=True)
+        """The list is shared, and never changed."""
+        if self._newest_first is None:
+            self._newest_first = sorted(self.values(), key=attrgetter("serial"), reverse=True)
+        return self._newest_first
 
     def is_open(self, connection: Connection) -> bool:
         return self.get(connection.player) is connection

@@ -25,7 +25,9 @@ class WaitingTask:
     @property
     def owner(self) -> Obj:
         """Who, besides wizards, may see and kill it."""
-        return self.reader if self.kind == "reading" else self.continuation.innermost.programmer
+        if self.kind == "reading":
+            return self.reader
+        return self.continuation.frames[-1].programmer  # type: ignore[union-attr]  # As `innermost`, but quicker.
 
 
 @dataclass(eq=False)

@@ -44,13 +44,15 @@ class Input:
 
     def _put(self, queue: Queue, line: Line, at_front: bool = False) -> None:
         queue.put(line, at_front)
-        if not queue.hold_input or queue.reader or line.kind == "out-of-band":
+        if not queue.active and (not queue.hold_input or queue.reader or line.kind == "out-of-band"):
             self.server.scheduler.activate(queue)
 
     def run(self, queue: Queue, line: Line) -> None:
         """Act on a line whose turn has come."""
-        server, text = self.server, _unquoted(queue, line)
-        if line.kind == "out-of-band" and not queue.disable_oob:
+        server, (text, kind) = self.server, line
+        if kind == "quoted":
+            text = _unquoted(queue, line)
+        if kind == "out-of-band" and not queue.disable_oob:
             server.call_hook(queue.listener, "do_out_of_band_command", [*split_words(text)], queue.player, text)
         elif queue.reader:
             reader = server.scheduler.take_reader(queue)

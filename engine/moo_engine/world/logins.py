@@ -77,8 +77,9 @@ class Logins:
         """Hand a connection to a player who has none, with no message and no hook."""
         server = self.server
         server.scheduler.rename(server.scheduler.queues[connection.player], player)
-        server.connections[player] = server.connections.pop(connection.player)
+        server.connections.remove(connection)
         connection.player, connection.logged_in_at = player, server.now()
+        server.connections.add(connection)
 
     def hang_up(self, connection: Connection) -> None:
         """The client has closed the connection."""

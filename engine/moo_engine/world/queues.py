@@ -78,6 +78,10 @@ class Queue:
 
     def take(self, out_of_band: bool | None = None) -> Line | None:
         """The first line; or the first that is, or is not, out of band."""
+        if self.lines and not (out_of_band or self.out_of_band):
+            line = self.lines.popleft()
+            self.size -= len(line.text) + 1
+            return line
         lines, special = self.lines, 0 if self.disable_oob else self.out_of_band
         if not (special if out_of_band else len(lines) if out_of_band is None else len(lines) - special):
             return None

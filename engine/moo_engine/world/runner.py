@@ -166,7 +166,7 @@ class Runner(ABC):
         is_behind = self.on_rest and self.on_rest()
         ended = time.monotonic()
         work = 0 if is_behind else (ended - started) * _WORK_PER_REST
-        self._next_rest = ended + min(max(work, _LEAST_WORK), _MOST_WORK)
+        self._next_rest = ended + (_LEAST_WORK if work < _LEAST_WORK else min(work, _MOST_WORK))
 
     def holder(self, task: WaitingTask) -> Obj:
         """Who answers for the memory that a waiting task holds."""
@@ -264,20 +264,21 @@ class Runner(ABC):
         now = self.clock.now()
         wakes = inf if delay is None else now + self._check_delay(delay)
         self.require_room(programmer)
-        if wakes == now and self._would_run_next(now):
+        if wakes == now and self.scheduler.is_idle(now) and self._would_run_next(now):
             ticks, self._seconds, _ = self.budget(False)
             self.task.meter.start(ticks, self._seconds)
             return None
         return Wait(wakes if wakes < self._end_of_time else None)
 
     def _would_run_next(self, now: float) -> bool:
+        """Given that no other queue has work."""
         if self._alone is None:
             return False
         task_id, queue, until = self._alone
-        if task_id != self.task.id or time.monotonic() >= until or queue.lines or queue.due:
+        if queue.due or queue.lines or task_id != self.task.id or time.monotonic() >= until:
             return False
         is_asked = self.checkpoint_requested or self.shutdown_reason is not None
-        return not is_asked and self.scheduler.is_idle(now) and self.next_chore() > now
+        return not is_asked and self.next_chore() > now
 
     def _check_delay(self, delay: Any) -> float:
         if type(delay) not in self.delay_types:
@@ -326,7 +327,7 @@ class Runner(ABC):
         return connection
 
     def _attach(self, connection: Connection) -> None:
-        self.connections[connection.player] = connection
+        self.connections.add(connection)
         queue = self.scheduler.queue(connection.player)
         queue.connected, queue.listener = True, connection.listener
 
@@ -343,7 +344,7 @@ class Runner(ABC):
     def close(self, connection: Connection) -> None:
         """End a connection, calling no hook."""
         if self.connections.is_open(connection):
-            del self.connections[connection.player]
+            self.connections.remove(connection)
             self.scheduler.disconnect(self.scheduler.queues[connection.player])
             connection.wire.close()
             if connection.wire.simulated:
@@ -374,7 +375,8 @@ class Runner(ABC):
         sockets = [connection for connection in self.connections.values() if not connection.wire.simulated]
         self.db.restore(snapshot.mark)
         self.scheduler = snapshot.scheduler.copy()
-        self.connections.clear()
+        for connection in self.connections.newest_first():
+            self.connections.remove(connection)
         for connection in [*map(copy, snapshot.connections), *sockets]:
             self._attach(connection)
         for queue in list(self.scheduler.queues.values()):

@@ -80,7 +80,7 @@ class Server(Runner):
         self, this: Obj, name: str, args: list[Value], player: Obj = NOTHING, argstr: str = "", task_id: int = 0
     ) -> Outcome:
         """Run `this:name(@args)` as a server task. A missing verb returns 0."""
-        if (verb := self._hook(this, name)) is None:
+        if (verb := self.hook(this, name)) is None:
             return Returned(0)
         return self.call(task_id or self.new_task_id(), verb, this, name, args, no_command(player, argstr))
 
@@ -89,7 +89,7 @@ class Server(Runner):
         caller: Obj = NOTHING, *, is_handler: bool = False,
     ) -> Outcome:  # fmt: skip
         """Run a verb as a foreground task."""
-        budget = self.budget(True)
+        budget = self.settings.budget(True)
         self._seconds = budget.seconds
         try:
             outcome = self.task.start(task_id, budget, verb, this, name, args, command, caller)
@@ -102,7 +102,7 @@ class Server(Runner):
             self.report(task_id, command[0], outcome, use_handler=not is_handler)
         return outcome
 
-    def _hook(self, this: Obj, name: str) -> Verb | None:
+    def hook(self, this: Obj, name: str) -> Verb | None:
         record = self.db.objects.get(this)
         return self.db.callable_verb(record, name) if record else None
 
@@ -118,7 +118,7 @@ class Server(Runner):
             return
         lines = self.dialect.traceback_lines(stack, message)
         name = "handle_task_timeout" if reason else "handle_uncaught_error"
-        if use_handler and (handler := self._hook(SYSTEM, name)):
+        if use_handler and (handler := self.hook(SYSTEM, name)):
             about: list[Value] = [error.code, message, value] if isinstance(error, MooError) else [error.reason]
             args = [*about, [*map(self.dialect.traceback_entry, stack)], list(lines)]
             outcome = self.call(task_id, handler, SYSTEM, name, args, no_command(player), is_handler=True)

@@ -30,6 +30,7 @@ class Settings:
 
     def __init__(self, db: Database, dialect: Dialect) -> None:
         self.db, self.dialect = db, dialect
+        self._budgets: dict[bool, tuple[Value | None, Value | None, Value | None, Budget]] = {}  # With their sources.
 
     def get(self, name: str, listener: Obj = SYSTEM) -> Value | None:
         """A listening object's own `server_options`, if it has one, stands in for #0's."""
@@ -48,20 +49,27 @@ class Settings:
         return [line for line in (value if type(value) is list else [value]) if type(line) is str]
 
     def budget(self, foreground: bool) -> Budget:
-        value, holder = self.db.value, self.db.value(SYSTEM, "server_options")
-        if foreground:
-            ticks = _integer(value(holder, "fg_ticks"), self.dialect.fg_ticks)
-            seconds = _integer(value(holder, "fg_seconds"), 5)
-        else:
-            ticks = _integer(value(holder, "bg_ticks"), self.dialect.bg_ticks)
-            seconds = _integer(value(holder, "bg_seconds"), 3)
-        depth = _integer(value(holder, "max_stack_depth"), _LEAST_DEPTH)
-        return Budget(max(ticks, 100), max(seconds, 1), max(depth, _LEAST_DEPTH))
+        db = self.db
+        holder = db.value(SYSTEM, "server_options")
+        ticks = db.value(holder, "fg_ticks" if foreground else "bg_ticks")
+        seconds = db.value(holder, "fg_seconds" if foreground else "bg_seconds")
+        depth = db.value(holder, "max_stack_depth")
+        if (last := self._budgets.get(foreground)) and last[0] is ticks and last[1] is seconds and last[2] is depth:
+            return last[3]
+        budget = Budget(
+            max(_integer(ticks, self.dialect.fg_ticks if foreground else self.dialect.bg_ticks), 100),
+            max(_integer(seconds, 5 if foreground else 3), 1),
+            max(_integer(depth, _LEAST_DEPTH), _LEAST_DEPTH),
+        )
+        self._budgets[foreground] = ticks, seconds, depth, budget
+        return budget
 
     def task_limit(self, programmer: Obj) -> int:
         """How many tasks `programmer` may have waiting; negative for any number."""
-        own = self.db.value(programmer, "queued_task_limit")
-        return own if type(own) is int and own >= 0 else self.integer("queued_task_limit", -1)
+        db = self.db
+        if type(limit := db.value(programmer, "queued_task_limit")) is not int or limit < 0:
+            limit = db.value(db.value(SYSTEM, "server_options"), "queued_task_limit")
+        return limit if type(limit) is int else -1
 
     def connect_timeout(self, listener: Obj) -> int:
         """Seconds that a connection may be silent before it has logged in; 0 for ever."""

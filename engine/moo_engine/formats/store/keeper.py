@@ -31,6 +31,7 @@ class Keeper:
         self._writer = Writer(file, stored.entries if stored else Entries(), lambda failure: self.report(failure))
         self._tasks: dict[int, WaitingTask] = {}
         self._seen: dict[str, list[Any]] = {}
+        self._last_glance: tuple[Any, ...] = ()
         self._is_worked_in = False
         if stored is None:
             self._keep_everything()
@@ -49,6 +50,8 @@ class Keeper:
             self._keep_everything()
             return False
         db = self._server.db
+        if not db.journal.unsaved and self._server.scheduler.unsaved == [] and self._glance() == self._last_glance:
+            return False  # As after most commands.
         changes = Changes(self._changed_facts(), {}, self._changed_tasks())
         if db.journal.unsaved:
             for number in db.take_unsaved():
@@ -109,8 +112,13 @@ class Keeper:
                     known[task_id] = task
         return changed
 
-    def _changed_facts(self) -> dict[str, Any]:
+    def _glance(self) -> tuple[Any, ...]:
+        """All that the facts come from, in a form that is quick to compare."""
         server, db = self._server, self._server.db
+        return db.max_object, db.players, server.clock.stopped_at, server.connections.changes, server.names.copy()
+
+    def _changed_facts(self) -> dict[str, Any]:
+        server, db, self._last_glance = self._server, self._server.db, self._glance()
         stopped_at = server.clock.stopped_at if len(server.scheduler) else None
         changed: dict[str, Any] = {}
         for name, value in ("max_object", db.max_object), ("players", db.players), ("stopped_at", stopped_at):
