@@ -88,7 +88,7 @@ def test_both_libraries_agree_on_any_pattern(pattern, subject, last):
     with suppress(MooError):
         (patterns.rmatch if last else patterns.match)(task_with(5), subject, pattern)
     try:
-        _, _, _, quick = patterns._quick_search(pattern, False, last)
+        quick, *_ = patterns._quick_search(pattern, False, last)
     except MooError as error:
         assert error.code is E_INVARG
         return

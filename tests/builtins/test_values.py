@@ -15,6 +15,18 @@ EXAMPLES = [
 ]
 
 AS_ON_THE_REAL_SERVER = [
+    (
+        "{7 / -2, -7 / -2, -7 / 2, 7 % -2, -7 % -2, -7 % 2, 3 ^ 31, 3 ^ 32}",
+        "{-3, 3, -3, 1, -1, -1, 1264544299, -501334399}",
+    ),
+    (
+        '{"B" in {"ab", "ba", "c", "b", "B"}, "b" in {"ab", 1, "c", "d", "B"}, "b" in {"ab", "ba", "c", "d", "e"}}',
+        "{4, 5, 0}",
+    ),
+    ('{{1, 2} in {{1.0, 2}, 3, {1, 2}}, {1.0} in {{1}}, {"a"} in {{"A"}}, {} in {1, {}}}', "{3, 0, 1, 2}"),
+    ('{strsub("aAa", "AA", "x"), strsub("AbAbA", "a", ""), strsub("Ab", "B", "cc")}', '{"xa", "bb", "Acc"}'),
+    ('toliteral({{}, {{}, "a"}, 1.0, {#1, E_PERM}})', '"{{}, {{}, \\"a\\"}, 1.0, {#1, E_PERM}}"'),
+    ('match("abcdefghijk", "%(a%)%(b%)%(c%)%(d%)%(e%)%(f%)%(g%)%(h%)%(x%)?%(i%)")[3][8..9]', "{{8, 8}, {0, -1}}"),
     ('toint("4294967297")', "1"),
     ('toint("99999999999999999999")', "-1"),  # Clamped to 64 bits, then cut to 32.
     ('toint("-99999999999999999999")', "0"),
@@ -71,6 +83,15 @@ OUR_OWN = [
 @pytest.mark.parametrize(("source", "literal"), AS_ON_THE_REAL_SERVER + OUR_OWN + EXAMPLES)
 def test_calls(moo, source, literal):
     assert to_literal(moo.eval(f"`{source} ! ANY'")) == literal
+
+
+def test_equality_neither_recurses_nor_walks_a_shared_list_twice(moo):
+    doubled = (
+        'a = {"x"}; b = {"X"}; for i in [1..100] a = {a, a}; b = {b, b}; endfor {a == b, equal(a, b), a in {1, b}}'
+    )
+    assert moo.eval(doubled) == [1, 0, 2]
+    deep = "a = b = 1; for i in [1..100000] a = {a}; b = {b}; endfor {a == b, {a} in {b}, length(toliteral(a))}"
+    assert moo.eval(deep) == [1, 0, 200001]
 
 
 def test_sizes_neither_recurse_nor_walk_a_shared_list_twice(moo):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from moo_engine.builtins.verbs import readable_verb
 from moo_engine.db.permissions import require_wizard
 from moo_engine.syntax.problems import CompileError
@@ -12,9 +14,11 @@ from moo_engine.vm.builtin import Builtin, builtin
 from moo_engine.vm.disassembly import describe
 from moo_engine.vm.linker import lowered_form
 from moo_engine.vm.members import overridden_verb
-from moo_engine.vm.stack import COMMAND, PERMS, SITE, THIS, UP, VERB, BuiltinSite, activations, no_command
-from moo_engine.vm.steps import Invoke, step
+from moo_engine.vm.stack import COMMAND, PERMS, SITE, THIS, UP, VERB, BuiltinSite, entries, no_command
+from moo_engine.vm.steps import Invoke, calling, renamed, step
 from moo_engine.vm.task import Task
+
+_EVALUATING = BuiltinSite("eval", 2)
 
 
 @builtin()
@@ -37,10 +41,8 @@ def call_function(task: Task, name: str, *arguments: Value) -> Value | Invoke:
     """
     if (function := task.dialect.builtins.get(name.lower())) is None:
         raise MooError(E_INVARG, "because", f"This server has no {name}().").saying("Unknown built-in function", name)
-    result: Value | Invoke = task.call_builtin(function, list(arguments))
-    if isinstance(result, Invoke) and result.site:
-        return result._replace(site=BuiltinSite("call_function", result.site.stage))
-    return result
+    result: Value | Invoke = task.call_builtin(function, [*arguments])
+    return renamed(result, "call_function") if type(result) is Invoke else result
 
 
 @builtin(frame=True)
@@ -54,7 +56,7 @@ def pass_(task: Task, *arguments: Value) -> Invoke:
     """
     link = task.link
     verb = overridden_verb(task.db, link[SITE].routine.definer, link[VERB])
-    return Invoke(task.routine(verb), link[THIS], link[VERB], list(arguments))
+    return calling(task.routine(verb), link[THIS], link[VERB], list(arguments))
 
 
 @builtin(frame=True)
@@ -71,7 +73,7 @@ def eval_(task: Task, code: str) -> Value | Invoke:
         routine = task.linker.evaluable(code, task.programmer)
     except CompileError as error:
         return [0, error.messages()]
-    return Invoke(routine, NOTHING, "", [], BuiltinSite("eval", 2), evaluated, (), no_command(task.link[COMMAND][0]))
+    return calling(routine, NOTHING, "", [], _EVALUATING, evaluated, (), no_command(task.link[COMMAND][0]))
 
 
 @step
@@ -85,7 +87,7 @@ def set_task_perms(task: Task, who: Obj) -> None:
 
     set_task_perms(caller_perms());
     """
-    if who is not task.programmer and not task.db.is_wizard(task.programmer):
+    if who is not task.programmer and task.programmer not in task.db.wizards:
         require_wizard(task.db, task.programmer, "take another's permissions")
     task.programmer = who
 
@@ -98,12 +100,12 @@ def caller_perms(task: Task) -> Obj:
 
 
 @builtin(frame=True)
-def callers(task: Task, with_lines: Value = 0) -> list[Value]:
+def callers(task: Task, with_lines: Value = 0) -> list[Any]:
     """The verbs and built-ins that are waiting for this verb to return, nearest first.
 
     Each is {this, verb name, programmer, verb location, player}, and its line if `with_lines` is true.
     """
-    return [entry.as_list(bool(with_lines)) for entry in activations(task.link)[1:]]
+    return entries(task.link, with_lines)[1:]
 
 
 @builtin()

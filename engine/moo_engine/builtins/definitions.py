@@ -19,10 +19,12 @@ def require_shape(items: list[Any], types: tuple[type, ...], shape: str) -> None
 def owner_and_perms(task: Task, info: list[Any], bits: dict[str, int]) -> tuple[Obj, int]:
     """The first two elements of a list whose shape has been checked."""
     require_valid(task.db, info[0])
-    given = set(info[1].lower())
-    if not given <= bits.keys():
-        raise MooError(E_INVARG, "because", f'Permissions here are made of the letters "{"".join(bits)}".')
-    return info[0], sum(bits[letter] for letter in given)
+    perms = 0
+    for letter in set(info[1].lower()):
+        if letter not in bits:
+            raise MooError(E_INVARG, "because", f'Permissions here are made of the letters "{"".join(bits)}".')
+        perms |= bits[letter]
+    return info[0], perms
 
 
 def require_owner(task: Task, owner: Obj, allowed: Obj, action: str) -> None:

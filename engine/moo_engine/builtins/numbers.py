@@ -22,8 +22,9 @@ def min_(number: int | float, *others: Any) -> int | float:
 
         min(3, -1, 2)  =>  -1
     """
+    kind = type(number)
     for other in others:
-        if type(other) is not type(number):
+        if type(other) is not kind:
             raise _mixed("min")
         if other < number:
             number = other
@@ -38,8 +39,9 @@ def max_(number: int | float, *others: Any) -> int | float:
 
         max(3, -1, 7)  =>  7
     """
+    kind = type(number)
     for other in others:
-        if type(other) is not type(number):
+        if type(other) is not kind:
             raise _mixed("max")
         if other > number:
             number = other

@@ -9,10 +9,10 @@ from moo_engine.db.database import Database
 from moo_engine.db.objects import PLAYER, Object
 from moo_engine.db.permissions import require_object, require_valid, require_wizard
 from moo_engine.values.errors import E_INVARG, E_INVIND, E_NACC, E_PERM, E_QUOTA, E_RECMOVE, MooError
-from moo_engine.values.types import NOTHING, Obj, Value, wrap
+from moo_engine.values.types import NOTHING, Obj, Value, numbered, wrap
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.stack import BuiltinSite
-from moo_engine.vm.steps import Invoke, step
+from moo_engine.vm.steps import Invoke, calling, step
 from moo_engine.vm.task import Task
 
 QUOTA = "ownership_quota"
@@ -52,7 +52,8 @@ def children(task: Task, object_: Obj) -> list[Any]:
 
         children(create(#-1))  =>  {}
     """
-    require_valid(task.db, object_)
+    if object_ not in task.db.objects:
+        require_valid(task.db, object_)
     return task.db.children(object_)
 
 
@@ -89,7 +90,7 @@ def max_object(task: Task) -> Obj:
 
         create(#-1) == max_object()  =>  1
     """
-    return Obj(task.db.max_object)
+    return numbered(task.db.max_object)
 
 
 @builtin(wizard=True)
@@ -199,7 +200,7 @@ def create(task: Task, parent: Obj, owner: Obj | None = None) -> Value | Invoke:
         db.set_value(db.objects[owner], QUOTA, quota - 1)
     record = db.create(() if parent is NOTHING else (parent,), owner)
     if verb := db.callable_verb(record, "initialize"):
-        return Invoke(task.routine(verb), record.id, "initialize", [], _INITIALIZING, create_initialized, (record.id,))
+        return calling(task.routine(verb), record.id, "initialize", [], _INITIALIZING, create_initialized, (record.id,))
     return record.id
 
 
@@ -247,7 +248,7 @@ def recycle_emptying(task: Task, result: Value, number: Obj) -> Value | Invoke:
 def _recycling_call(task: Task, record: Object, name: str, args: list[Value], number: Obj) -> Invoke | None:
     """On a full stack, recycling goes on without its verbs."""
     if (verb := task.db.callable_verb(record, name)) and task.room > 0:
-        return Invoke(task.routine(verb), record.id, name, args, _RECYCLING, recycle_emptying, (number,))
+        return calling(task.routine(verb), record.id, name, args, _RECYCLING, recycle_emptying, (number,))
     return None
 
 
@@ -267,17 +268,17 @@ def move(task: Task, what: Obj, where: Obj) -> Value | Invoke:
     db = task.db
     record = db.objects.get(what) or require_valid(db, what)
     place = None if where is NOTHING else db.objects.get(where) or require_valid(db, where)
-    if record.owner is not task.programmer:
+    if record.owner is not task.programmer and task.programmer not in db.wizards:
         require_object(db, task.programmer, record)
     if place and (verb := db.callable_verb(place, "accept")):
-        return Invoke(task.routine(verb), where, "accept", [what], _ACCEPTING, move_accepted, (what, where))
+        return calling(task.routine(verb), where, "accept", [what], _ACCEPTING, move_accepted, (what, where))
     return move_accepted(task, 0 if place else 1, what, where)
 
 
 @step
 def move_accepted(task: Task, accepted: Value, what: Obj, where: Obj) -> Value | Invoke:
     db = task.db
-    if not accepted and not db.is_wizard(task.programmer):
+    if not accepted and task.programmer not in db.wizards:
         raise _refusal(db, what, where)
     record, place = db.objects.get(what), db.objects.get(where)
     if record is None or record.location is where or (place is None and where is not NOTHING):
@@ -289,7 +290,7 @@ def move_accepted(task: Task, accepted: Value, what: Obj, where: Obj) -> Value |
     old = db.objects.get(record.location)
     db.move(record, where)
     if old and (verb := db.callable_verb(old, "exitfunc")):
-        return Invoke(task.routine(verb), old.id, "exitfunc", [what], _EXITING, move_exited, (what, where))
+        return calling(task.routine(verb), old.id, "exitfunc", [what], _EXITING, move_exited, (what, where))
     return move_exited(task, 0, what, where)
 
 
@@ -298,7 +299,7 @@ def move_exited(task: Task, result: Value, what: Obj, where: Obj) -> Value | Inv
     db = task.db
     record, place = db.objects.get(what), db.objects.get(where)
     if record and place and record.location is where and (verb := db.callable_verb(place, "enterfunc")):
-        return Invoke(task.routine(verb), where, "enterfunc", [what], _ENTERING, move_entered)
+        return calling(task.routine(verb), where, "enterfunc", [what], _ENTERING, move_entered)
     return 0
 
 

@@ -38,6 +38,7 @@ class Translation(NamedTuple):
     # For a pattern that repeats what can be empty, which the real server does until it runs out of
     # room: a variant for `regex` that sets the group "endless" and succeeds on reaching such a loop.
     probe: str | None
+    groups: int  # Those that a match reports.
 
 
 @dataclass(slots=True)
@@ -82,7 +83,8 @@ def translate(pattern: str, case_matters: bool) -> Translation:
     probe = _parse(tokens, case_matters, probing=True)[0].source if endless else None
     # `re` takes time to compile a range in proportion to its width.
     wide = any(token[0] == "[" and not token.isascii() for token in tokens)
-    return Translation(whole.source, 0 if wide or endless else _quick_below(whole, len(tokens) + 1), probe)
+    quick_below = 0 if wide or endless else _quick_below(whole, len(tokens) + 1)
+    return Translation(whole.source, quick_below, probe, min(tokens.count("%("), 9))
 
 
 def _parse(tokens: list[str], case_matters: bool, probing: bool) -> tuple[_Piece, bool]:

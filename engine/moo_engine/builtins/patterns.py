@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
-from moo_engine.builtins.pattern_syntax import translate
+from moo_engine.builtins.pattern_syntax import Translation, translate
 from moo_engine.values.equality import fold
 from moo_engine.values.errors import E_INVARG, E_QUOTA, MooError
 from moo_engine.values.types import Value
@@ -116,25 +116,29 @@ def _is_match(subs: list[Any]) -> bool:
 
 
 def _find(task: Task, subject: str, pattern: str, case_matters: Value, last: bool) -> list[Any]:
-    source, quick_below, probe, search = _quick_search(pattern, not case_matters, last)
+    search, brief_below, numbers, translation = _quick_search(pattern, not case_matters, last)
     text = subject if case_matters else subject.lower() if subject.isascii() else fold(subject)
-    if len(text) < quick_below:
-        found = search(text)
-        if len(text) * 4 > quick_below or len(text) > 1000:
-            task.meter.check_clock()
-    elif probe and (found := _timed(task, _timed_search(probe, last), text)) and found["endless"] is not None:
-        raise MooError(E_QUOTA, "because", 'This pattern repeats something that can be empty, as "%(a*%)*" does.')
-    else:
-        found = _timed(task, _timed_search(source, last), text)
+    found = search(text) if len(text) < brief_below else _long_search(task, search, translation, last, text)
     if found is None:
         return []
-    spans, groups = found.regs, _UNUSED_GROUPS.copy()
-    for place in range(2, len(spans)):
-        start, end = spans[place]
-        groups[place - 2] = [start + 1, end]
-    start, end = spans[1]
+    groups = _UNUSED_GROUPS.copy() if numbers else _UNUSED_GROUPS
+    for number in numbers:
+        start, end = found.span(number)
+        groups[number - 2] = [start + 1, end]
+    start, end = found.span(1)
     result = task.latest_match = [start + 1, end, groups, subject]
     return result
+
+
+def _long_search(task: Task, quick: Search, translation: Translation, last: bool, text: str) -> Any:
+    source, quick_below, probe, _ = translation
+    if len(text) < quick_below:
+        found = quick(text)
+        task.meter.check_clock()
+        return found
+    if probe and (found := _timed(task, _timed_search(probe, last), text)) and found["endless"] is not None:
+        raise MooError(E_QUOTA, "because", 'This pattern repeats something that can be empty, as "%(a*%)*" does.')
+    return _timed(task, _timed_search(source, last), text)
 
 
 def _timed(task: Task, search: Search, text: str) -> Any:
@@ -148,9 +152,11 @@ def _timed(task: Task, search: Search, text: str) -> Any:
 
 
 @lru_cache(_CACHED_PATTERNS)
-def _quick_search(pattern: str, folds: bool, last: bool) -> tuple[str, int, str | None, Any]:
-    source, quick_below, probe = translate(pattern, not folds)
-    return source, quick_below, probe, _search_with(re.compile, source, last) if quick_below else None
+def _quick_search(pattern: str, folds: bool, last: bool) -> tuple[Any, int, tuple[int, ...], Translation]:
+    """The search by `re`, if any; the length below which it needs no look at the clock; and its groups' numbers."""
+    source, quick_below, _, groups = translation = translate(pattern, not folds)
+    search = _search_with(re.compile, source, last) if quick_below else None
+    return search, min(quick_below // 4, 1000), tuple(range(2, groups + 2)), translation
 
 
 @lru_cache(_CACHED_PATTERNS)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from moo_engine.builtins.definitions import owner_and_perms, require_owner, require_shape
-from moo_engine.db.objects import PROPERTY_BITS, Object, Slot, letters
-from moo_engine.db.permissions import require_object, require_property, require_valid
+from moo_engine.db.objects import PROPERTY_BITS, PROPERTY_LETTERS, Object, Slot
+from moo_engine.db.permissions import require_object, require_property, require_readable, require_valid
 from moo_engine.values.errors import E_INVARG, E_PERM, E_PROPNF, MooError
 from moo_engine.values.types import Obj, Value
 from moo_engine.vm.builtin import builtin
@@ -23,9 +23,7 @@ def properties(task: Task, object_: Obj) -> list[Any]:
 
         properties(create(#-1))  =>  {}
     """
-    record = require_valid(task.db, object_)
-    require_object(task.db, task.programmer, record, "r")
-    return list(record.defined)
+    return [*require_readable(task.db, task.programmer, object_).defined]
 
 
 @builtin()
@@ -38,7 +36,7 @@ def property_info(task: Task, object_: Obj, name: str) -> list[Any]:
         {owner, perms} = property_info(lamp, "lit")
     """
     slot = _slot(task, require_valid(task.db, object_), name, "r")
-    return [slot.owner, letters(slot.perms, PROPERTY_BITS)]
+    return [slot.owner, PROPERTY_LETTERS[slot.perms & 7]]
 
 
 @builtin()

@@ -79,18 +79,19 @@ def strsub(task: Task, subject: str, what: str, with_: str, case_matters: Value 
         return subject
     if len(with_) <= len(what) and folded == subject:
         return subject.replace(what, with_)
-    count = folded.count(what)
-    if len(subject) + count * (len(with_) - len(what)) > task.options.max_string_concat:
+    size, limit = len(subject), task.options.max_string_concat
+    if size + size * len(with_) > limit and size + folded.count(what) * (len(with_) - len(what)) > limit:
         raise task.options.too_large()
     if folded == subject:
         return subject.replace(what, with_)
-    text, start = "", 0
-    for done in range(1, count + 1):
-        end = folded.find(what, start)
-        text += subject[start:end] + with_
-        start = end + len(what)
-        if not done & _STEPS_BETWEEN_LOOKS:
-            task.meter.check_clock()
+    before, _, after = folded.partition(what)
+    text, start, done = subject[: len(before)] + with_, size - len(after), 0
+    if what in after:  # Seldom: a search from a place is several times slower than this one.
+        while (end := folded.find(what, start)) >= 0:
+            text += subject[start:end] + with_
+            start = end + len(what)
+            if not (done := done + 1) & _STEPS_BETWEEN_LOOKS:
+                task.meter.check_clock()
     return text + subject[start:]
 
 

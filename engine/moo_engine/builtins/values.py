@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from moo_engine.builtins.binary import md5, utf8
 from moo_engine.builtins.sizes import as_integer, value_size
 from moo_engine.values import equality
 from moo_engine.values.errors import E_FLOAT, E_INVARG, E_TYPE, MooError
-from moo_engine.values.literals import literal_pieces, to_str
-from moo_engine.values.types import TYPE_CODES, Err, Obj, Value, type_code, wrap
+from moo_engine.values.literals import literal_pieces, quote, to_str
+from moo_engine.values.types import TYPE_CODES, Err, Obj, Value, numbered, type_code, wrap
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.task import Task
 
@@ -70,12 +72,12 @@ def toliteral(task: Task, value: Value) -> str:
         toliteral({1, #2, E_PERM})  =>  "{1, #2, E_PERM}"
     """
     text, limit = "", task.options.max_string_concat
-    for count, piece in enumerate(literal_pieces(value), 1):
+    for piece in (quote(value),) if type(value) is str else literal_pieces(value):
+        if text:
+            task.meter.check_clock()
         text += piece
         if len(text) > limit:
             raise task.options.too_large()
-        if not count & 4095:
-            task.meter.check_clock()
     return text
 
 
@@ -90,14 +92,11 @@ def toint(task: Task, value: Value) -> int:
         toint("lamp")  =>  0
     """
     if type(value) is str:
-        if len(value) < 10 and value.isdigit() and value.isascii():
-            return int(value)
-        bits = task.dialect.syntax.integer_bits
-        if (whole := _read_integer(value, bits)) is not None:
+        if (whole := _read_integer(task, value)) is not None:
             return whole
         if (number := _read_float(value)) is None or math.isnan(number) or "x" in value.lower():
             return 0
-        least = -1 << (bits - 1)
+        least = -1 << (task.dialect.syntax.integer_bits - 1)
         return int(max(least, min(number, ~least)))
     return value if type(value) is int else _integer_of(task, value, "toint")
 
@@ -112,10 +111,10 @@ def toobj(task: Task, value: Value) -> Obj:
         toobj("#34")  =>  #34
     """
     if type(value) is int:
-        return Obj(value)
+        return numbered(value)
     if type(value) is str:
-        return Obj(_read_integer(value.lstrip(" ").removeprefix("#"), task.dialect.syntax.integer_bits) or 0)
-    return Obj(_integer_of(task, value, "toobj"))
+        return numbered(_read_integer(task, value.lstrip(" ").removeprefix("#")) or 0)
+    return numbered(_integer_of(task, value, "toobj"))
 
 
 @builtin(pure=True)
@@ -184,6 +183,8 @@ def value_hash(task: Task, value: Value) -> str:
 
 
 def _integer_of(task: Task, value: Any, name: str) -> int:
+    if type(value) is float and -2e9 < value < 2e9:
+        return int(value)
     if type(value) is Obj or type(value) is Err:
         return value.number
     if type(value) is not float:
@@ -194,17 +195,23 @@ def _integer_of(task: Task, value: Any, name: str) -> int:
     return int(value)
 
 
-def _read_integer(text: str, bits: int) -> int | None:
-    if len(text) < 10 and text.isascii() and text.removeprefix("-").isdigit():
+@cache
+def _matcher(pattern: str) -> Callable[[str], re.Match[str] | None]:
+    """Compiled when first used, and not at start-up."""
+    return re.compile(pattern).fullmatch
+
+
+def _read_integer(task: Task, text: str) -> int | None:
+    if (text.isdigit() or text.removeprefix("-").isdigit()) and len(text) < 10 and text.isascii():
         return int(text)
-    if not (found := re.fullmatch(_INTEGER, text)):
+    if not (found := _matcher(_INTEGER)(text)):
         return None
     sign, digits = found.groups()
-    return wrap(max(-_LONG, min(int(sign + "0" + digits[:20]), _LONG - 1)), bits)
+    return wrap(max(-_LONG, min(int(sign + "0" + digits[:20]), _LONG - 1)), task.dialect.syntax.integer_bits)
 
 
 def _read_float(text: str) -> float | None:
-    if not (found := re.fullmatch(_FLOAT, text)):
+    if not (found := _matcher(_FLOAT)(text)):
         return None
     try:
         return float.fromhex(found[1]) if "x" in found[1].lower() else float(found[1])

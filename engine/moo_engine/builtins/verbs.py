@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from moo_engine.builtins.definitions import owner_and_perms, require_owner, require_shape
-from moo_engine.db.objects import ARGUMENT_SPECIFIERS, VERB_BITS, Object, Verb, letters
-from moo_engine.db.permissions import require_object, require_valid, require_verb
+from moo_engine.db.objects import ARGUMENT_SPECIFIERS, READ, VERB_BITS, VERB_LETTERS, Object, Verb
+from moo_engine.db.permissions import require_object, require_readable, require_valid, require_verb
 from moo_engine.db.prepositions import parse_preposition, preposition_name
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
@@ -17,6 +18,8 @@ from moo_engine.values.literals import LONGEST_STRING
 from moo_engine.values.types import SYSTEM, Obj, Value
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.task import Task
+
+_CACHED_LISTINGS, _LONGEST_CACHED_LISTING = 128, 20_000
 
 
 @builtin()
@@ -28,9 +31,7 @@ def verbs(task: Task, object_: Obj) -> list[Any]:
 
         verbs(create(#-1))  =>  {}
     """
-    record = require_valid(task.db, object_)
-    require_object(task.db, task.programmer, record, "r")
-    return [verb.names for verb in record.verbs]
+    return [verb.names for verb in require_readable(task.db, task.programmer, object_).verbs]
 
 
 @builtin()
@@ -43,7 +44,7 @@ def verb_info(task: Task, object_: Obj, verb: Value) -> list[Any]:
         {owner, perms, names} = verb_info(lamp, "light")
     """
     found = readable_verb(task, object_, verb)
-    return [found.owner, letters(found.perms, VERB_BITS), found.names]
+    return [found.owner, VERB_LETTERS[found.perms & 15], found.names]
 
 
 @builtin()
@@ -141,10 +142,18 @@ def verb_code(task: Task, object_: Obj, verb: Value, fully_paren: Value = 0, ind
     """
     if (program := readable_verb(task, object_, verb).program) is None:
         return []
+    listing = _recent_listing if len(program.source) <= _LONGEST_CACHED_LISTING else _listing
+    return listing(program, bool(fully_paren), bool(indent))
+
+
+def _listing(program: Program, parenthesize: bool, indent: bool) -> list[Any]:
     try:
-        return program.listing(parenthesize=bool(fully_paren), indent=bool(indent))
+        return program.listing(parenthesize=parenthesize, indent=indent)
     except CompileError:
         return program.source.removesuffix("\n").split("\n")
+
+
+_recent_listing = lru_cache(_CACHED_LISTINGS)(_listing)  # Cores read a verb's help, and their own text, from its code.
 
 
 @builtin()
@@ -177,7 +186,8 @@ def set_verb_code(task: Task, object_: Obj, verb: Value, code: list[Any]) -> lis
 def readable_verb(task: Task, number: Obj, description: Value) -> Verb:
     """The verb that a name or a place describes, if the programmer may read it."""
     verb = _find(task, _definer(task, number, description), description)
-    require_verb(task.db, task.programmer, verb, "r")
+    if not verb.perms & READ:
+        require_verb(task.db, task.programmer, verb, "r")
     return verb
 
 
@@ -185,7 +195,7 @@ def _definer(task: Task, number: Obj, description: Value) -> Object:
     if type(description) is not str and (type(description) is not int or description <= 0):
         code = E_INVARG if type(description) is int else E_TYPE
         raise MooError(code, "because", "A verb is given by its name, or by its place in verbs(), counting from 1.")
-    return require_valid(task.db, number)
+    return task.db.objects.get(number) or require_valid(task.db, number)
 
 
 def _find(task: Task, record: Object, description: Any) -> Verb:
@@ -193,9 +203,11 @@ def _find(task: Task, record: Object, description: Any) -> Verb:
         if description > len(record.verbs):
             raise MooError(E_VERBNF, "because", f"verbs({record.id}) has no element {description}.")
         return record.verbs[description - 1]
-    verb, place = task.db.defined_verb(record, description), _numeric_place(task, description)
-    if 0 <= place < len(record.verbs) and verb not in record.verbs[:place]:
-        return record.verbs[place]
+    verb = task.db.defined_verb(record, description)
+    if description < "A":  # Which every number is.
+        place = _numeric_place(task, description)
+        if 0 <= place < len(record.verbs) and verb not in record.verbs[:place]:
+            return record.verbs[place]
     if verb is None:
         raise MooError(E_VERBNF, "verb", record.id, description)
     return verb
@@ -204,7 +216,7 @@ def _find(task: Task, record: Object, description: Any) -> Verb:
 def _numeric_place(task: Task, name: str) -> int:
     """Old cores name a verb by its place as a string, counting from "0"."""
     db = task.db
-    if name[:1].isalpha() or not re.fullmatch(r"([-+]?[0-9]{1,9})?", name):
+    if not re.fullmatch(r"([-+]?[0-9]{1,9})?", name):
         return -1
     return int(name or 0) if db.value(db.value(SYSTEM, "server_options"), "support_numeric_verbname_strings") else -1
 

@@ -164,13 +164,8 @@ def on_one_line(text: str) -> str:
     return text if text.isprintable() else re.sub(r"\r\n?|\n", r"\\n", text).replace("\t", "\\t")
 
 
-def pieces(value: Value, *, error_messages: bool = False) -> Iterator[str]:
-    for piece in literal_pieces(value):
-        if error_messages and piece[-1:].isupper():  # Only an error's name ends in a capital.
-            before, _, name = piece.rpartition(" ")
-            yield before + " " * bool(before) + error_named(name).message
-        else:
-            yield on_one_line(piece)
+def _message(error: Err) -> str:
+    return error_named(error.name).message
 
 
 def source_text(
@@ -181,10 +176,10 @@ def source_text(
     `check` is called now and then, and may raise.
     """
     found = []
-    for piece in pieces(value, error_messages=error_messages):
+    for piece in map(on_one_line, literal_pieces(value, error_text=_message if error_messages else repr)):
         if (limit := limit - len(piece)) < 0:
             raise TooLarge
         found.append(piece)
-        if not len(found) % 4096:
+        if not len(found) % 128:
             check()
     return "".join(found)

@@ -187,16 +187,22 @@ class Database(Hierarchy):
             return True
         return record.id in self._children and any(below.defines(key) for below in self.descendants(record))
 
-    def set_value(self, record: Object, key: str, value: Value | None) -> Slot:
+    def set_value(self, record: Object, key: str, value: Value | None) -> None:
         """Set a property that `record` has, or with None clear one that it inherits."""
-        slot = self._own_slot(record, key)
-        if (slot.value is None) is not (value is None):
+        slot = self.slot(record, key)
+        assert slot is not None
+        self.fill(record, key, slot, value)
+
+    def fill(self, record: Object, key: str, slot: Slot, value: Value | None) -> None:
+        """`set_value`, for a caller that already has `slot(record, key)`."""
+        self.touch(record)
+        if value is None or slot.value is None:
+            record.slots[key] = slot
             if value is None or self._children.get(record.id):
                 self._forget_inherited(record, key)
             else:
                 self.caches.redirect(record.id, key, slot)
         slot.value = value
-        return slot
 
     def _forget_inherited(self, record: Object, key: str) -> None:
         """Drop what is cached of one property, for `record` and whatever inherits from it."""
@@ -263,8 +269,6 @@ class Database(Hierarchy):
 
     def _own_slot(self, record: Object, key: str) -> Slot:
         self.touch(record)
-        if key in record.slots:
-            return record.slots[key]
         slot = self.slot(record, key)
         assert slot is not None
         record.slots[key] = slot
@@ -306,7 +310,10 @@ class Database(Hierarchy):
 
     def defined_verb(self, record: Object, name: str) -> Verb | None:
         """The first verb of that name on `record` itself. Cores ask this of each ancestor in turn, and often."""
-        return self.caches.by_word(self.caches.defined, record, name, MOST_CACHED_NAMES, self._first_named)
+        try:
+            return self.caches.defined[record.id][name]  # type: ignore[no-any-return]
+        except KeyError:
+            return self.caches.by_word(self.caches.defined, record, name, MOST_CACHED_NAMES, self._first_named)
 
     @staticmethod
     def _first_named(record: Object, name: str) -> Verb | None:

@@ -16,6 +16,13 @@ def require_valid(db: Database, number: Obj, code: Err = E_INVARG) -> Object:
     return record
 
 
+def require_readable(db: Database, programmer: Obj, number: Obj) -> Object:
+    """A valid object whose verbs and properties may be listed."""
+    if (record := db.objects.get(number)) is None or not record.flags & READABLE:
+        require_object(db, programmer, record := require_valid(db, number), "r")
+    return record
+
+
 def require_wizard(db: Database, programmer: Obj, action: str) -> None:
     """`action` completes the sentence "Only a wizard may ..."."""
     if programmer not in db.wizards:

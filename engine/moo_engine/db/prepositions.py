@@ -24,12 +24,13 @@ PREPOSITIONS = (
     "as",
     "off/off of",
 )
+_NAMES = (*PREPOSITIONS, "any", "none")  # Negative numbers count from the end.
 _PHRASES = [(phrase.split(), number) for number, group in enumerate(PREPOSITIONS) for phrase in group.split("/")]
 _FIRST_WORDS = frozenset(phrase[0] for phrase, _ in _PHRASES)
 
 
 def preposition_name(number: int) -> str:
-    return {ANY_PREPOSITION: "any", NO_PREPOSITION: "none"}.get(number) or PREPOSITIONS[number]
+    return _NAMES[number]
 
 
 def parse_preposition(text: str) -> int | None:

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from moo_engine.values.types import Extension, Obj, Value
+from moo_engine.values.types import Err, Extension, Obj
+
+_PLAIN = frozenset([int, float, Obj, Err])  # Python calls these equal to all that MOO does.
+_MOST_JOINED = 32
+_MOST_UNCHECKED = 1000
 
 
 def fold(text: str) -> str:
@@ -22,12 +26,12 @@ def equal(left: Any, right: Any, case_matters: bool = False) -> bool:
     if kind is not type(right):
         return _equal_across_types(left, right) if left == right else False
     if kind is str:
-        return bool(left == right or (not case_matters and left.lower() == right.lower()))
+        return left == right or (not case_matters and left.lower() == right.lower())
     if kind is list:
-        return len(left) == len(right) and _all_equal(zip(left, right, strict=True), case_matters)
-    if isinstance(left, Extension):
+        return len(left) == len(right) and _all_equal(zip(left, right), case_matters)  # noqa: B905
+    if kind is not int and kind is not Obj and isinstance(left, Extension):
         return (pairs := left.pairs(right)) is not None and _all_equal(pairs, case_matters)
-    return bool(left == right)
+    return left == right  # type: ignore[no-any-return]
 
 
 def _equal_across_types(left: Any, right: Any) -> bool:
@@ -35,51 +39,73 @@ def _equal_across_types(left: Any, right: Any) -> bool:
     return type(left) is not float and type(right) is not float
 
 
-def _all_equal(first: Iterable[tuple[Any, Any]], case_matters: bool) -> bool:
-    pending = [first]
-    seen: set[tuple[int, int]] = set()  # Shared parts are compared once: `l = {l, l}` doubles cheaply.
-    while pending:
-        for left, right in pending.pop():
+def _all_equal(pairs: Iterable[tuple[Any, Any]], case_matters: bool) -> bool:
+    """Here `zip` is given no `strict`, which would double its cost."""
+    pending: list[Iterable[tuple[Any, Any]]] = []
+    size, seen = 0, None
+    while True:
+        for left, right in pairs:
             if left is right:
                 continue
             kind = type(left)
             if kind is not type(right):
                 if not (left == right and _equal_across_types(left, right)):
                     return False
-            elif kind is list or (kind is not str and kind is not int and isinstance(left, Extension)):
-                if (key := (id(left), id(right))) in seen:
-                    continue
-                seen.add(key)
+            elif kind is str:
+                if left != right and (case_matters or left.lower() != right.lower()):
+                    return False
+            elif kind is list or (kind is not int and isinstance(left, Extension)):
+                # In a large value, shared parts are compared once: `l = {l, l}` doubles cheaply.
+                if kind is not list or (size := size + len(left)) > _MOST_UNCHECKED:
+                    seen = seen or set[tuple[int, int]]()
+                    if (key := (id(left), id(right))) in seen:
+                        continue
+                    seen.add(key)
                 if kind is list and len(left) != len(right):
                     return False
-                if (pairs := zip(left, right, strict=True) if kind is list else left.pairs(right)) is None:
+                if (inner := zip(left, right) if kind is list else left.pairs(right)) is None:  # noqa: B905
                     return False
-                pending.append(pairs)
-            elif left != right and (kind is not str or case_matters or left.lower() != right.lower()):
+                pending.append(inner)
+            elif left != right:
                 return False
-    return True
+        if not pending:
+            return True
+        pairs = pending.pop()
 
 
-def position(value: Value, items: list[Any], case_matters: bool = False) -> int:
+def position(value: Any, items: list[Any], case_matters: bool = False) -> int:
     """Where `value` first occurs in `items`, counting from 1, or 0."""
-    if type(value) is str and not case_matters:
-        folded, index = value.lower(), 0
-        for item in items:
-            index += 1  # noqa: SIM113 - most lists are too short to repay an enumerate().
-            if type(item) is str and item.lower() == folded:
-                return index
-    elif (kind := type(value)) is Obj:
-        return items.index(value) + 1 if value in items else 0
-    elif kind is not int and (kind is list or isinstance(value, Extension)):
+    kind = type(value)
+    if kind is str:
+        if not case_matters:
+            folded = value.lower()
+            if 4 < len(items) <= _MOST_JOINED and type(items[-1]) is str:
+                try:  # Most searches fail, and this finds that out in a third of the time.
+                    if folded not in "\n".join(items).lower():
+                        return 0
+                except TypeError:
+                    pass
+            for item in items:
+                if type(item) is str and item.lower() == folded:
+                    return items.index(item) + 1
+            return 0
+    elif kind is not int and kind is not Obj and not (kind in _PLAIN or (kind is list and _is_flat(value))):
         for index, item in enumerate(items, 1):
             if (type(item) is kind or item == value) and equal(value, item, case_matters):
                 return index
-    elif value in items:
-        # Python's search is right but for finding 1.0 when asked for 1.
-        index = items.index(value) + 1
-        if type(items[index - 1]) is kind:
-            return index
-        for later in range(index - 1, len(items)):
-            if items[later] == value and equal(items[later], value):
-                return later + 1
+        return 0
+    # Python's search is right but for finding 1.0 when asked for 1.
+    if value not in items:
+        return 0
+    index = items.index(value)
+    if type(items[index]) is kind and kind is not list:
+        return index + 1
+    while index < len(items):
+        if items[index] == value and equal(items[index], value):
+            return index + 1
+        index += 1
     return 0
+
+
+def _is_flat(items: list[Any]) -> bool:
+    return len(items) <= _MOST_JOINED and _PLAIN.issuperset(map(type, items))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import chain, repeat
+from typing import Any
 
 from moo_engine.values.errors import TooLarge
 from moo_engine.values.types import Err, Extension, Obj, Value
 
 LONGEST_STRING = 33_554_423
+_PIECE = 200
 
 
 def float_text(number: float) -> str:
@@ -17,6 +18,8 @@ def float_text(number: float) -> str:
 
 
 def quote(text: str) -> str:
+    if '"' not in text and "\\" not in text:
+        return f'"{text}"'
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
@@ -34,34 +37,48 @@ def to_str(value: Value) -> str:
     return value.text() if isinstance(value, Extension) else repr(value)
 
 
-def literal_pieces(value: Value, digits: Callable[[float], str] = float_text) -> Iterator[str]:
-    """The literal of `value`, a little at a time, so that a reader can stop early."""
-    outer: list[tuple[Iterator[tuple[str, Value | None]], str]] = []
-    parts: Iterator[tuple[str, Value | None]] = iter([("", value)])
-    closing = ""
+def literal_pieces(
+    value: Value, digits: Callable[[float], str] = float_text, error_text: Callable[[Err], str] = repr
+) -> Iterator[str]:
+    """The literal of `value`, some hundred characters at a time, so that a reader can stop early."""
+    outer: list[tuple[Iterator[Any], str]] = []
+    parts: Iterator[Any] = iter((value,))
+    text = before = closing = ""
     while True:
-        for text, part in parts:
-            if type(part) is str:
-                yield text + quote(part)
-            elif type(part) is float:
-                yield text + digits(part)
-            elif type(part) is list:
-                yield text + "{"
-                outer.append((parts, closing))
-                parts, closing = zip(chain([""], repeat(", ")), part, strict=False), "}"
-                break
-            elif type(part) is not int and isinstance(part, Extension):
+        for part in parts:
+            if len(text) > _PIECE:
                 yield text
+                text = ""
+            if type(part) is tuple:  # From `Extension.literal`.
+                before, part = part
+            kind = type(part)
+            if kind is str:
+                text += before + quote(part)
+            elif kind is int:
+                text += f"{before}{part}"
+            elif kind is Obj:
+                text += f"{before}#{part.number}"
+            elif kind is list:
+                text += before + "{"
+                outer.append((parts, closing))
+                parts, before, closing = iter(part), "", "}"
+                break
+            elif isinstance(part, Extension):
+                text += before
                 outer.append((parts, closing))
                 parts, closing = iter(part.literal()), ""
                 break
+            elif part is None:
+                text += before
             else:
-                yield text if part is None else text + repr(part)
+                text += before + (digits(part) if kind is float else error_text(part) if kind is Err else repr(part))
+            before = ", "
         else:
             if not outer:
+                yield text
                 return
-            yield closing
-            parts, closing = outer.pop()
+            text += closing
+            (parts, closing), before = outer.pop(), ", "
 
 
 def to_literal(value: Value, limit: int = LONGEST_STRING, digits: Callable[[float], str] = float_text) -> str:

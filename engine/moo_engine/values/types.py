@@ -6,7 +6,8 @@ A list is never changed once it can be reached from two places.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from sys import getrefcount
 from typing import Any, ClassVar, TypeAlias
 
@@ -145,10 +146,15 @@ def type_code(value: Value) -> int:
     return value.type_code if isinstance(value, Extension) else TYPE_CODES[type(value)]
 
 
+@cache
+def wrapping(bits: int) -> Callable[[int], int]:
+    """The function that makes a number a two's complement integer of `bits` bits."""
+    half, mask = 1 << (bits - 1), (1 << bits) - 1
+    return lambda number: ((number + half) & mask) - half
+
+
 def wrap(number: int, bits: int) -> int:
-    """`number` as a two's complement integer of `bits` bits."""
-    half = 1 << (bits - 1)
-    return (number + half) % (half << 1) - half
+    return wrapping(bits)(number)
 
 
 def parse_digits(digits: str, bits: int) -> int:

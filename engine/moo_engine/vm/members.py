@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from moo_engine.db.builtin_properties import BuiltinProperty, wrong_type
 from moo_engine.db.database import Database
-from moo_engine.db.objects import READ, WIZARD, WRITE, Object, Slot, Verb
+from moo_engine.db.objects import READ, WIZARD, Object, Slot, Verb
 from moo_engine.db.permissions import require_property, require_valid, require_wizard
 from moo_engine.values.errors import E_INVIND, E_PROPNF, E_TYPE, E_VERBNF, MooError
 from moo_engine.values.types import NOTHING, Obj, Value
@@ -61,11 +61,11 @@ class Members:
         if key in self._built_in:
             self._write_built_in(self._built_in[key], record, key, value, programmer)
             return value
-        if (slot := db.nearest_slot(record, key)) is None:
+        if (slot := record.slots.get(key) or db.slot(record, key)) is None:
             raise MooError(E_PROPNF, "property", target, name)
-        if not slot.perms & WRITE and programmer not in db.wizards:
-            require_property(db, programmer, target, name, db.slot(record, key) or slot, "w")
-        slot = db.set_value(record, key, value)
+        if slot.owner is not programmer:
+            require_property(db, programmer, target, name, slot, "w")
+        db.fill(record, key, slot, value)
         if type(target) is Obj:
             self._caches.enter(self._caches.writes, name, programmer, target, slot)
         return value

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from moo_engine.values.equality import position
 from moo_engine.values.errors import E_ARGS, E_DIV, E_FLOAT, E_INVARG, E_RANGE, E_TYPE, E_VARNF, MooError
-from moo_engine.values.types import Err, Obj, Value, wrap
+from moo_engine.values.types import Err, Obj, Value, wrapping
 from moo_engine.vm.members import Members
 from moo_engine.vm.walks import ObjectWalk
 
@@ -32,51 +32,60 @@ class Operators(Members):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._bits = task.dialect.syntax.integer_bits
+        self._wrap = wrapping(self._bits)
 
     # Arithmetic
 
-    def _numbers(self, operator: str, left: Any, right: Any) -> Callable[[Any], Value]:
-        """Check that both are integers or both floats, and return what brings a result into range."""
-        if type(left) is not type(right) or type(left) not in (int, float):
+    def _require_floats(self, operator: str, left: Any, right: Any) -> None:
+        if type(left) is not float or type(right) is not float:
             raise mismatch(operator, left, right)
-        return self._wrap if type(left) is int else finite
-
-    def _wrap(self, number: int) -> int:
-        return wrap(number, self._bits)
 
     def add(self, left: Any, right: Any) -> Value:
+        if type(left) is int and type(right) is int:
+            return self._wrap(left + right)
         if type(left) is str and type(right) is str:
             if len(left) + len(right) > self._task.options.max_string_concat:
                 raise self._task.options.too_large()
             return left + right
-        return self._numbers("+", left, right)(left + right)
+        self._require_floats("+", left, right)
+        return finite(left + right)
 
     def subtract(self, left: Any, right: Any) -> Value:
-        return self._numbers("-", left, right)(left - right)
+        if type(left) is int and type(right) is int:
+            return self._wrap(left - right)
+        self._require_floats("-", left, right)
+        return finite(left - right)
 
     def multiply(self, left: Any, right: Any) -> Value:
-        return self._numbers("*", left, right)(left * right)
+        if type(left) is int and type(right) is int:
+            return self._wrap(left * right)
+        self._require_floats("*", left, right)
+        return finite(left * right)
 
     def divide(self, left: Any, right: Any) -> Value:
-        fit = self._numbers("/", left, right)
-        if not right:
-            raise MooError(E_DIV)
-        if type(left) is float:
-            return fit(left / right)
-        return fit(left // right if (left < 0) == (right < 0) else -(-left // right))
+        if type(left) is int and type(right) is int and right:
+            if right == -1:  # Only this can overflow.
+                return self._wrap(-left)
+            return left // right if (left < 0) is (right < 0) else -(-left // right)
+        self._require_divisor("/", left, right)
+        return finite(left / right)
 
     def remainder(self, left: Any, right: Any) -> Value:
-        fit = self._numbers("%", left, right)
+        if type(left) is int and type(right) is int and right:
+            return left % right if (left < 0) is (right < 0) else -(-left % right)
+        self._require_divisor("%", left, right)
+        return math.fmod(left, right)
+
+    def _require_divisor(self, operator: str, left: Any, right: Any) -> None:
+        if type(left) is not int or type(right) is not int:
+            self._require_floats(operator, left, right)
         if not right:
             raise MooError(E_DIV)
-        if type(left) is float:
-            return math.fmod(left, right)
-        return fit(left % abs(right) if left >= 0 else -(-left % abs(right)))
 
     def power(self, base: Any, exponent: Any) -> Value:
         if type(base) is int and type(exponent) is int:
             if exponent >= 0:
-                return self._wrap(pow(base, exponent, 1 << self._bits))
+                return self._wrap(base**exponent if exponent < 32 else pow(base, exponent, 1 << self._bits))
             if base == 0:
                 raise MooError(E_DIV)
             return base ** (exponent % 2) if abs(base) == 1 else 0
@@ -88,9 +97,11 @@ class Operators(Members):
             raise MooError(E_FLOAT) from None
 
     def negate(self, number: Any) -> Value:
-        if type(number) not in (int, float):
+        if type(number) is int:
+            return self._wrap(-number)
+        if type(number) is not float:
             raise mismatch("-", number)
-        return self._wrap(-number) if type(number) is int else -float(number)
+        return -number
 
     # Comparison
 
@@ -159,8 +170,10 @@ class Operators(Members):
         """A changed copy."""
         if type(sequence) is str and type(value) is not str:
             raise mismatch("[] =", sequence, index, value)
-        self.index(sequence, index)
-        if type(sequence) is list:
+        kind = type(sequence)
+        if type(index) is not int or (kind is not list and kind is not str) or not 0 < index <= len(sequence):
+            self.index(sequence, index)  # Which raises.
+        if kind is list:
             changed = sequence.copy()
             changed[index - 1] = value
             return changed
@@ -172,11 +185,12 @@ class Operators(Members):
 
     def set_range(self, sequence: Any, first: Any, last: Any, value: Any) -> Any:
         kind = type(sequence)
-        if kind not in (list, str) or type(value) is not kind or type(first) is not int or type(last) is not int:
+        fits = (kind is str or kind is list) and type(value) is kind
+        if not fits or type(first) is not int or type(last) is not int:
             raise mismatch("[..] =", sequence, first, last, value)
         if first > len(sequence) + 1 or last < 0:
             raise MooError(E_RANGE, "range", sequence, first, last)
-        head, tail, options = sequence[: max(first - 1, 0)], sequence[last:], self._task.options
+        head, tail, options = sequence[: first - 1 if first > 0 else 0], sequence[last:], self._task.options
         if len(head) + len(value) + len(tail) > (
             options.max_list_concat if kind is list else options.max_string_concat
         ):
@@ -189,10 +203,15 @@ class Operators(Members):
         return items
 
     def build_list(self, spliced: tuple[bool, ...], items: list[Value]) -> list[Value]:
-        parts = [self.splice(item) if star else [item] for star, item in zip(spliced, items, strict=True)]
-        if len(parts) > 1 and sum(map(len, parts)) > self._task.options.max_list_concat:
+        size = 0
+        for star, item in zip(spliced, items, strict=True):
+            size += len(self.splice(item)) if star else 1
+        if len(items) > 1 and size > self._task.options.max_list_concat:
             raise self._task.options.too_large()
-        return [item for part in parts for item in part]
+        built: list[Value] = []
+        for star, item in zip(spliced, items, strict=True):
+            built += item if star else (item,)  # type: ignore[arg-type]
+        return built
 
     def arguments(self, packed: Value) -> list[Value]:
         """Without the `d` bit, a bad splice leaves an error in place of the argument list."""

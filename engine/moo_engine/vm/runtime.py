@@ -85,7 +85,6 @@ def runtime_names(task: Task) -> dict[str, Any]:
             equal,
             position,
             to_str,
-            Invoke,
             thaw,
             quietly,
             absorb,
@@ -103,6 +102,7 @@ def runtime_names(task: Task) -> dict[str, Any]:
         **{f"bf_{name}": builtin.function for name, builtin in dialect.builtins.items()},
         **{f"check_{name}": builtin.call for name, builtin in dialect.builtins.items()},
         "IndexError": IndexError,
+        "Invoke": Invoke,
         "Miss": (KeyError, TypeError),  # Not in a cache, or a list, which cannot be a key.
         "task": task,
         "finish": task.finish,

@@ -87,16 +87,28 @@ class Activation(NamedTuple):
         return [*entry, self.line] if with_line else entry
 
 
-def activations(link: Link) -> list[Activation]:
-    """The stack that `link` describes, innermost first."""
-    found: list[Activation] = []
+def entries(link: Link, with_lines: object = False) -> list[list[Any]]:
+    """The stack that `link` describes, innermost first, as `callers()` gives it."""
+    found: list[list[Any]] = []
     while link[0] is not None:
         link, site, this, verb, programmer, command = link
         if type(site) is Site:
-            found.append(Activation(this, verb, programmer, site.routine.definer, command[0], site.line, site))
+            entry = [this, verb, programmer, site.routine.definer, command[0]]
         else:
-            player = found[-1].player if found else command[0]
-            found.append(Activation(NOTHING, site.name, NOTHING, NOTHING, player, site.stage, None))
+            entry = [NOTHING, site.name, NOTHING, NOTHING, found[-1][4] if found else command[0]]
+        if with_lines:
+            entry.append(site[1])
+        found.append(entry)
+    return found
+
+
+def activations(link: Link) -> list[Activation]:
+    """The same stack, with its sites."""
+    found: list[Activation] = []
+    for entry in entries(link, True):
+        link, site = link[UP], link[SITE]
+        entry.append(site if type(site) is Site else None)
+        found.append(tuple.__new__(Activation, entry))  # A third of the time of `Activation(*entry)`.
     return found
 
 

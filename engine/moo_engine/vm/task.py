@@ -19,7 +19,7 @@ from moo_engine.vm.linker import Linker, links_of
 from moo_engine.vm.meter import Meter
 from moo_engine.vm.options import Options
 from moo_engine.vm.stack import PERMS, THIS, Activation, Command, Link, activations, no_command, root_link
-from moo_engine.vm.steps import Invoke, Step
+from moo_engine.vm.steps import Invoke, Step, calling
 
 
 class Budget(NamedTuple):
@@ -85,8 +85,7 @@ class Task:
             function = self.linker.entry(self.routine(verb))
             return Returned(function(root_link(caller, command), this, name, args, command, budget.depth - 1))
         except Suspend as stop:
-            continuation = Continuation(stop.frames[::-1], budget.depth, self.local)
-            return self._run(continuation, 0) if stop.request is RECOMPILE else Suspended(continuation, stop.request)
+            return self._stopped([], stop, budget.depth)
         except (MooError, Abort) as error:
             return self._failure(error)
 
@@ -95,7 +94,7 @@ class Task:
         self.id, self.player = task_id, continuation.frames[0].command[0]
         self.local = continuation.local
         self.meter.start(budget.ticks, budget.seconds)
-        return self._run(Continuation(continuation.frames, continuation.max_depth or budget.depth), result)
+        return self._run(continuation, continuation.max_depth or budget.depth, result)
 
     def adopt(self, options: Options) -> bool:
         """Use `options` from now on. If that returns true inside a task, raise `Suspend(RECOMPILE)`."""
@@ -115,16 +114,17 @@ class Task:
         if builtin.name in self.options.protected_functions and self.link[THIS] is not SYSTEM:
             name, system = f"bf_{builtin.name}", self.db.objects.get(SYSTEM)
             if system and (verb := self.db.callable_verb(system, name)):
-                return Invoke(self.routine(verb), SYSTEM, name, arguments)
+                return calling(self.routine(verb), SYSTEM, name, arguments)
             require_wizard(self.db, self.programmer, f"call {builtin.name}(), which is protected")
         return builtin.call(self, arguments)
 
     def finish(self, result: Any) -> Value:
         """See a built-in through the verbs that it calls."""
         link, command, room = self.link, self.command, self.room
+        _, _, caller, verb, programmer, variables = link
         while type(result) is Invoke:
             routine, this, name, args, site, then, state, own_command = result
-            up = link if site is None else (link, site, link[2], link[3], link[4], link[5])
+            up = link if site is None else (link, site, caller, verb, programmer, variables)
             try:
                 result = self.linker.entry(routine)(up, this, name, args, own_command or command, room - 1)
             except Suspend as stop:
@@ -136,7 +136,8 @@ class Task:
                     self._stand_in(link, command, room)
                     self._abandon(then, state)
                 raise
-            self.link, self.command, self.room, self.programmer = link, command, room, link[PERMS]
+            self.link, self.command = link, command  # Four at once would build a tuple.
+            self.room, self.programmer = room, programmer
             if then:
                 result = then(self, result, *state)
         return 0 if result is None else result
@@ -150,18 +151,25 @@ class Task:
         self.programmer = NOTHING
         with suppress(MooError):
             result = then(self, 0, *state)
-            while type(result) is Invoke and result.then:
-                result = result.then(self, 0, *result.state)
+            while type(result) is Invoke:
+                *_, following, state, _ = result
+                result = following and following(self, 0, *state)
 
-    def _run(self, continuation: Continuation, result: Value | MooError | Abort) -> Outcome:
+    def _stopped(self, outer: list[VerbFrame | BuiltinFrame], stop: Suspend, depth: int) -> Outcome:
+        stop.__traceback__ = None  # It and the frames that it passed through hold one another.
+        rest = Continuation(outer + stop.frames[::-1], depth, self.local)
+        return self._run(rest, depth, 0) if stop.request is RECOMPILE else Suspended(rest, stop.request)
+
+    def _run(self, continuation: Continuation, depth: int, result: Value | MooError | Abort) -> Outcome:
         """Resume the innermost frame, and hand what comes of it to the next."""
-        frames, depth = list(continuation.frames), continuation.max_depth
-        links = links_of(continuation, self.dialect)
-        room = depth - sum([type(frame) is VerbFrame for frame in frames])
+        frames, links, room = continuation.frames.copy(), links_of(continuation, self.dialect), depth
+        for frame in frames:
+            if type(frame) is VerbFrame:
+                room -= 1
         while frames:
             frame, self.outer_frames = frames.pop(), frames
             try:
-                if isinstance(frame, BuiltinFrame):
+                if not isinstance(frame, VerbFrame):
                     self._stand_in(links[len(frames)], frame.command, room)
                     then = self.dialect.steps[frame.step]
                     if isinstance(result, Unwind):
@@ -173,11 +181,10 @@ class Task:
                     self.programmer = frame.programmer
                     result = self.linker.resumption(frame)(links[len(frames)], frame, room - 1, result)
             except Suspend as stop:
-                rest = Continuation(frames + stop.frames[::-1], depth, self.local)
-                return self._run(rest, 0) if stop.request is RECOMPILE else Suspended(rest, stop.request)
+                return self._stopped(frames, stop, depth)
             except (MooError, Abort) as error:
                 result = error
-        return self._failure(result) if isinstance(result, MooError | Abort) else Returned(result)
+        return self._failure(result) if isinstance(result, Unwind) else Returned(result)
 
     def _failure(self, error: MooError | Abort) -> Failed:
         if isinstance(error, MooError):

@@ -22,7 +22,7 @@ from moo_engine.vm.frames import Suspend
 from moo_engine.vm.linker import lowered_form
 from moo_engine.vm.runtime import too_deep
 from moo_engine.vm.stack import SITE
-from moo_engine.vm.steps import Invoke
+from moo_engine.vm.steps import calling
 
 _WIDEST_INDENT = 100
 
@@ -66,7 +66,7 @@ def pass_(task: CoolTask, ancestor: Value, *args: Value) -> Any:
     record = task.objects.find(ancestor)
     if (method := task.objects.method(record, name) if record else None) is None:
         raise MooError(e.E_METHODNF, "method", ancestor, name)
-    return Invoke(task.routine(method), task.this.id, name, [*args])
+    return calling(task.routine(method), task.this.id, name, [*args])
 
 
 # Variables

@@ -121,11 +121,15 @@ def _in_sum(left: Value, right: Value) -> Mismatch:
 
 
 def stack_entry(entry: Activation, with_line: bool, may_hold: bool) -> list[Value]:
-    """As `callers()` gives it. Holding an anonymous object is a right, which a stack does not hand out."""
-    items = entry.as_list(with_line)
-    if type(entry.this) is Waif:
-        items[1] = ":" + entry.verb
-    elif type(entry.this) is Anon and not may_hold:
+    """As `callers()` gives it."""
+    return adapt_entry(entry.as_list(with_line), may_hold)
+
+
+def adapt_entry(items: list[Any], may_hold: bool) -> list[Value]:
+    """Change LambdaMOO's entry. Holding an anonymous object is a right, which a stack does not hand out."""
+    if type(items[0]) is Waif:
+        items[1] = ":" + items[1]
+    elif type(items[0]) is Anon and not may_hold:
         items[0] = NO_ANON
     return items
 

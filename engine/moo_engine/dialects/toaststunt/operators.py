@@ -16,7 +16,7 @@ from moo_engine.dialects.toaststunt.messages import KEY_TYPES, mismatch_text
 from moo_engine.values import maps
 from moo_engine.values.booleans import Bool
 from moo_engine.values.equality import position
-from moo_engine.values.errors import E_DIV, E_INVARG, E_RANGE, E_TYPE, MooError
+from moo_engine.values.errors import E_INVARG, E_RANGE, E_TYPE, MooError
 from moo_engine.values.instances import Anon, Waif
 from moo_engine.values.literals import to_literal, to_str
 from moo_engine.values.maps import Map, hashed, rank
@@ -52,11 +52,9 @@ class ToastOperators(ToastMembers):
         )
 
     def remainder(self, left: Any, right: Any) -> Value:
-        self._numbers("%", left, right)
-        if not right:
-            raise MooError(E_DIV)
-        if type(left) is int:
-            return int(left % right)
+        if type(left) is int and type(right) is int and right:
+            return left % right
+        self._require_divisor("%", left, right)
         shifted = math.fmod(left, right) + right
         return math.fmod(shifted, right) if math.isfinite(shifted) else math.fmod(left, right)
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from moo_engine.builtins import calls
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.members import prototype_of
-from moo_engine.dialects.toaststunt.messages import stack_entry
+from moo_engine.dialects.toaststunt.messages import adapt_entry, stack_entry
 from moo_engine.values.errors import E_TYPE, E_VERBNF, MooError
 from moo_engine.values.instances import NO_ANON, Anon, Waif
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.members import overridden_verb
-from moo_engine.vm.stack import SITE, THIS, VERB, Activation, activations
-from moo_engine.vm.steps import Invoke
+from moo_engine.vm.stack import SITE, THIS, VERB, Activation
+from moo_engine.vm.steps import Invoke, calling
 from moo_engine.vm.task import Task
 
 
@@ -30,7 +30,7 @@ def pass_(task: Task, *arguments: Value) -> Invoke:
             receiver = _receiver(task, this)
             error.saying(f"Verb not found: {receiver}:{name}()", [receiver, name])
         raise
-    return Invoke(task.routine(found), this, verb, list(arguments))
+    return calling(task.routine(found), this, verb, list(arguments))
 
 
 def _receiver(task: Task, this: Value) -> Obj:
@@ -60,7 +60,11 @@ def task_perms(task: Task) -> Obj:
 @builtin(frame=True)
 @extends(calls.callers)
 def callers(task: Task, with_lines: Value = 0) -> list[Value]:
-    return [entry_for(task, entry, bool(with_lines)) for entry in activations(task.link)[1:]]
+    found = calls.callers(task, with_lines)
+    for entry in found:
+        if type(this := entry[0]) is not Obj:
+            adapt_entry(entry, if_allowed(task, this) is this)
+    return found
 
 
 def if_allowed(task: Task, this: Value) -> Value:

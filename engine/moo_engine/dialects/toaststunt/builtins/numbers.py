@@ -71,7 +71,7 @@ def random(task: Task, most: int = MOST, end: int | None = None) -> int:
     low, high = (1, most) if end is None else (most, end)
     if high < low:
         raise MooError(E_INVARG, "because", f"There is no integer from {low} to {high}.")
-    return task.host.random.randrange(low, high + 1)
+    return tasks.random(task, high - low + 1) + low - 1
 
 
 @builtin()

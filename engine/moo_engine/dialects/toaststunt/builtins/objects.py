@@ -17,7 +17,7 @@ from moo_engine.values.maps import Map
 from moo_engine.values.types import NOTHING, Hidden, Obj, Value
 from moo_engine.vm.builtin import builtin
 from moo_engine.vm.stack import THIS, BuiltinSite
-from moo_engine.vm.steps import Invoke, step
+from moo_engine.vm.steps import Invoke, calling, step
 from moo_engine.vm.task import Task
 
 _RECYCLING = BuiltinSite("recycle", 2)
@@ -105,7 +105,7 @@ def _require_parents(task: Task, parents: list[Object], owner: Obj, is_anonymous
 def _initialize(task: Task, name: str, record: Object, this: Value, args: list[Value]) -> Value | Invoke:
     if verb := task.db.callable_verb(record, "initialize"):
         site = BuiltinSite(name, 2)
-        return Invoke(task.routine(verb), this, "initialize", args, site, objects.create_initialized, (this,))
+        return calling(task.routine(verb), this, "initialize", args, site, objects.create_initialized, (this,))
     return this
 
 
@@ -145,7 +145,7 @@ def recycle(task: Task, object_: Value) -> Value | Invoke:
     if type(object_) is Anon:
         task.db.set_flags(record, record.flags | RECYCLING)
     if (verb := task.db.callable_verb(record, "recycle")) and task.room > 0:
-        return Invoke(task.routine(verb), object_, "recycle", [], _RECYCLING, recycle_disowning, (object_,))
+        return calling(task.routine(verb), object_, "recycle", [], _RECYCLING, recycle_disowning, (object_,))
     return recycle_disowning(task, 0, object_)
 
 
@@ -160,7 +160,7 @@ def recycle_disowning(task: Task, result: Value, object_: Value) -> Value | Invo
         db.move(leaving, NOTHING)
         _note_move(task, leaving, place.id)
         if (verb := db.callable_verb(place, "exitfunc")) and task.room > 0:
-            return Invoke(
+            return calling(
                 task.routine(verb), place.id, "exitfunc", [leaving.id], _RECYCLING, recycle_disowning, (object_,)
             )
     for child in db.children(number):
@@ -193,7 +193,7 @@ def move(task: Task, what: Obj, where: Obj, position: int = 0) -> Value | Invoke
         require_object(db, task.programmer, place)
     if verb := db.callable_verb(place, "accept"):
         site = BuiltinSite("move", 2)
-        return Invoke(task.routine(verb), where, "accept", [what], site, move_to_position, (what, where, position))
+        return calling(task.routine(verb), where, "accept", [what], site, move_to_position, (what, where, position))
     return move_to_position(task, 0, what, where, position)
 
 
