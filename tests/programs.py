@@ -112,18 +112,43 @@ class Generator:
                 "(<X> in <L>)",
                 *["«length(<L>)»", "«length(<S>)»", "«typeof(<X>)»", "«index(<S>, <S>)»", "«valid(y)»", "«toint(<S>)»"],
                 *["«this:fail(<I>)»", "«this:lax(<I>)»", "«min(@{<I>, <I>})»", "this.n"],
+                pick(["(<I> + <I> * <I> - <I>)", "(<I> - (<I> - 1) + <X>)", "(«length(<X>)» - <I>)", "(<I> ^ 2)"]),
+                pick(
+                    ['(<X> in {"a", "AB", "A"})', "(<X> in {2, 1, 2})", "(<X> in {#4})", '(<X> == "A")', "(<X> != {})"]
+                ),
+                pick(['«index("bAa", <S>)»', '«index("bAa", <S>, 1)»', '«index(<S>, "1")»', "«strcmp(<S>, <S>)»"]),
+                pick(["«min(<I>, <I>, <I>)»", "«max(<I>, <I>, <I>)»", "«abs(<I>)»", "«toint(<X>)»", "(<X> in l)"]),
             ],
             "L": [
                 *["{<X>, <X>}", "{@<L>, <X>}", "{<X>, @<L>}", "{@<L>, @<L>}", "<L>[1..$]", "<L>[<I>..<I>]"],
                 *["«listappend(<L>, <X>)»", "«setadd(<L>, <X>)»", "«this:bump()»", "this.p", '«eval("return 1;")»'],
                 f"({variable} = {{@{variable}, <X>}})",
                 "({x, ?y = <X>, @m} = <L>)",
+                pick(['{{1, 2}, {"a"}, {}}', "«listdelete(<L>, 1)»", f"<L>[{self.place()}..{self.place()}]"]),
             ],
-            "S": ["(<S> + <S>)", "<S>[<I>]", "<S>[2..$]", "«tostr(<X>, <X>)»", "«toliteral(<X>)»", "verb"],
-            "F": [f"(<F> {pick('+-*/%')} <F>)", "«tofloat(<I>)»", "(-(<F> * 1.0))"],
+            "S": [
+                "(<S> + <S>)",
+                "<S>[<I>]",
+                "<S>[2..$]",
+                "«tostr(<X>, <X>)»",
+                "«toliteral(<X>)»",
+                "verb",
+                "(<S> + <S> + <S>)",
+                f"<S>[{self.place()}]",
+                f"<S>[{self.place()}..{self.place()}]",
+            ],
+            "F": [
+                f"(<F> {pick('+-*/%')} <F>)",
+                "«tofloat(<I>)»",
+                "(-(<F> * 1.0))",
+                pick(["(<F> * <F> - <F> + 1.0)", "(<F> ^ 2)", "«abs(<F>)»", "«min(<F>, <F>)»"]),
+            ],
             "O": [
                 "<L>[<I>]",
                 "<L>[$]",
+                f"<L>[{self.place()}]",
+                f"<L>[2][{self.place()}]",
+                "«parent(<O>)»",
                 "(l[1] = <X>)",
                 f"`<X> ! {pick(CODES)}'",
                 "y.name",
@@ -135,6 +160,9 @@ class Generator:
             ],
         }
         return self.fill(pick(common if self.random.random() < 0.3 else particular[kind]), depth)
+
+    def place(self):
+        return self.pick(["1", "2", "$", "$", "$ - 1", "$ + 1", "<I>", "<I> + 1", "<I> - 1", "<I> + <I>", "$ - <I>"])
 
     def block(self, count, depth):
         return " ".join(self.statement(depth) for _ in range(self.random.randint(1, count)))
@@ -178,6 +206,14 @@ class Generator:
                     "{x, @l, ?y = <X>} = <L>;",
                     "{?x, x, @m} = <L>;",
                 ],
+                *["{x, ?y} = <L>;", "{?x = i, ?y = x + 1, ?u = {}} = <L>;", "{x, y, ?i = 2} = <L>;", "{x} = <X>;"],
+                *[f"{items} = {items}[{self.place()}..{self.place()}];", f"{items} = {items}[2..$];"],
+                *[
+                    f"{items} = «listdelete({items}, <I>)»;",
+                    f"{items} = «listinsert({items}, <X>{pick(['', ', <I>'])})»;",
+                ],
+                *[f"{items} = «setadd({items}, <X>)»;", f"{text} = {text} + <S> + <S>;", f"{text}[<I>] = <S>;"],
+                *[f"<X> {pick(['&&', '||'])} ({number} = <I>);", "<X> && <X> || «this:bump()»;"],
                 *["if (<X> == <X>) return <X>; endif", "if (<X> == 1) «raise(<X>)»; endif"],
             ]
             if self.untyped:
@@ -197,6 +233,13 @@ class Generator:
                 ),
                 lambda: f"if (i {pick(['<', '>='])} {pick(EDGES)}) {block()} else {block()} endif",
                 lambda: f"j = 1; for k in [1..{pick([29, 200, 9000])}] j = (j * {pick(EDGES)} + k) % 65521; endfor",
+                lambda: self.fill(
+                    "for k in [1..25] x = {<X>, k % 3, <X>, {k % 2, s}}[k % 4 + 1]; log = {@log, x in l, k in l}; "
+                    + pick(["l = {@l, x};", "l = «setadd(l, x)»;", "l = «setadd(l, k)»; m = l;", "l[1] = k;"])
+                    + " endfor",
+                    1,
+                ),
+                lambda: self.loop("for x in ({1, 2147483647})", "x", "endfor", depth),
                 lambda: self.loop("for x in (<L>)", "x", "endfor", depth),
                 lambda: self.loop("for i in [<I> % 3..<I> % 5]", "i", "endfor", depth),
                 lambda: self.loop(
@@ -276,6 +319,9 @@ class ToastGenerator(Generator):
     def fill(self, template, depth):
         # The real server cuts the ends of a range to 32 bits after it has checked them, and reads wild memory.
         return super().fill(template.replace("<I>..<I>]", "<I> % 5..<I> % 5]").replace("^..<I>", "^..<I> % 5"), depth)
+
+    def place(self):
+        return super().place().replace("<I>", "<I> % 5")
 
     def expression(self, kind, depth):
         pick, roll = self.pick, self.random.random()

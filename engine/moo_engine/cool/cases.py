@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from moo_engine.cool.values import BITS
-from moo_engine.vm.cases import at_least, before, operator_cases, total
+from moo_engine.vm.cases import before, operator_cases, total
 from moo_engine.vm.facts import (
     ANY,
     ERR,
@@ -25,6 +25,7 @@ from moo_engine.vm.facts import (
     Term,
     plain,
 )
+from moo_engine.vm.integers import at_least
 
 _NATIVE = INT | STR | LIST
 
@@ -54,15 +55,14 @@ def _effect(call: str, arity: int, gives: int = ANY) -> Operator:
     return Operator(call, (Case((ANY,) * arity, gives),), (), has_effect=True)
 
 
-def cool_cases() -> dict[str, Operator | Callable[[Any], Operator]]:
+def cool_cases() -> dict[str, Any]:
     moo: dict[str, Any] = operator_cases(BITS)
 
     def adapted(name: str, *more: Case, kinds: int = _NATIVE, **changes: Any) -> Operator:
         """MOO's operator for the kinds that it treats alike, and `more`."""
         operator: Operator = moo[name]
         alike = [case for case in operator.cases if not case.takes[0] & ~kinds]
-        fields = {"borrows": operator.borrows, "in_place": operator.in_place, **changes}
-        return Operator(operator.call, (*alike, *more), **fields)
+        return replace(operator, cases=(*alike, *more), outcomes={}, **changes)
 
     as_set = Case((LIST, ANY), LIST)
     put = Case((ANY, ANY, ANY), OTHER, plain("{0}.put({1}, {2})", "type({0}) is Map"))
@@ -79,6 +79,7 @@ def cool_cases() -> dict[str, Operator | Callable[[Any], Operator]]:
         ),
         "range": Operator("subrange({0}, {1}, {2})", tuple([Case((k, INT, INT), k, _range) for k in (STR, LIST)])),
         "walk": adapted("walk", Case((STR,), STR), Case((OTHER,), ANY)),
+        "fusion": moo["fusion"]._replace(names=frozenset(["+", "-", "*", "index"]), has_maps=True),
         "truth": Operator("", (Case((ANY,), TRUTH, _truth, safe=True),)),
         "map": Operator("make_map({0})", (Case((LIST,), OTHER),), ()),
         "fit": _fit,

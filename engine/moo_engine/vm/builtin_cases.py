@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
+from moo_engine.db.objects import PLAYER
+from moo_engine.values.equality import fold
 from moo_engine.vm.facts import (
     ANY,
     FLOAT,
@@ -20,21 +22,42 @@ from moo_engine.vm.facts import (
     Inline,
     Operator,
     Term,
+    Testable,
     plain,
 )
+from moo_engine.vm.integers import at_least
+from moo_engine.vm.searches import Search
 
+_FLAG = Facts(INT, 0, 1)
 _MOST_JOINED = 8  # The length is checked only once the pieces are joined.
 
 
 def _index(subject: Term, what: Term, case_matters: Term | None = None) -> Inline:
+    conditions, within, wanted = [], subject.code, what.code
+    is_caseless = what.value is not None and what.value.isascii() and what.value.lower() == what.value.upper()
     if case_matters and case_matters.value != 0:
-        return [] if case_matters.value else [case_matters.code], f"{subject}.find({what}) + 1"
-    if what.value is not None and what.value.isascii() and what.value.lower() == what.value.upper():
-        return [], f"{subject}.find({what}) + 1"
-    known = [term.value is not None and term.value.isascii() and len(term.value) < 100 for term in (subject, what)]
-    folded = [repr(t.value.lower()) if k else f"{t}.lower()" for t, k in zip((subject, what), known, strict=True)]
-    conditions = [f"{term}.isascii()" for term, k in zip((subject, what), known, strict=True) if not k]
-    return conditions, f"{folded[0]}.find({folded[1]}) + 1"
+        conditions = [] if case_matters.value else [case_matters.code]
+    elif not is_caseless:
+        known = [term.value is not None and term.value.isascii() and len(term.value) < 100 for term in (subject, what)]
+        pairs = [*zip((subject, what), known, strict=True)]
+        within, wanted = (repr(term.value.lower()) if is_known else f"{term}.lower()" for term, is_known in pairs)
+        conditions = [f"{term}.isascii()" for term, is_known in pairs if not is_known]
+    return conditions, Testable(f"{within}.find({wanted}) + 1", f"{wanted} in {within}")
+
+
+def _index_of_character(subject: Term, what: Term, case_matters: Term | None = None) -> Inline | None:
+    """A constant string is mostly searched for one character, so each one's place is worked out now."""
+    if subject.value is None or what.value is not None or (case_matters and case_matters.value is None):
+        return None
+    places = _places(subject.value, bool(case_matters and case_matters.value))
+    return [f"(x := {subject.constant(places)}.get({what})) is not None"], "x"
+
+
+@lru_cache(64)
+def _places(subject: str, case_matters: bool) -> dict[str, int]:
+    folded = str if case_matters else fold
+    within = folded(subject)
+    return {character: within.find(folded(character)) + 1 for character in map(chr, range(32, 127))}
 
 
 def _piece(term: Term) -> str:
@@ -55,28 +78,104 @@ def _tostr(count: int) -> Operator | None:
     return Operator("", (Case((ANY,) * count, STR, inline),)) if 0 < count <= _MOST_JOINED else None
 
 
-def _extreme(symbol: str, pick: Callable[[int, int], int]) -> Operator:
-    def gives(one: Facts, other: Facts) -> Facts:
-        return Facts(INT, pick(one.low, other.low), pick(one.high, other.high))
+def _extreme(name: str, symbol: str, pick: Callable[..., int]) -> Callable[[int], Operator | None]:
+    def gives(*numbers: Facts) -> Facts:
+        return Facts(INT, pick([each.low for each in numbers]), pick([each.high for each in numbers]))
 
-    return Operator("", (Case((INT, INT), gives, plain(f"{{1}} if {{1}} {symbol} {{0}} else {{0}}"), safe=True),))
+    def of_two(first: str, second: str) -> str:
+        return f"({second} if {second} {symbol} {first} else {first})"
+
+    forms = {2: of_two("{0}", "{1}"), 3: f"{of_two('{1}', '{2}')} if {{1}} {symbol} {{0}} else {of_two('{0}', '{2}')}"}
+    operators = {
+        count: Operator(
+            f"check_{name}(task, [{', '.join([f'{{{place}}}' for place in range(count)])}])",
+            (
+                Case((INT,) * count, gives, plain(form), safe=True),
+                Case((FLOAT,) * count, FLOAT, plain(form), safe=True),
+            ),
+        )
+        for count, form in forms.items()
+    }
+    return operators.get
+
+
+def _magnitude(number: Facts) -> Facts:
+    return Facts(INT, 0, max(-number.low, number.high)) if number.low >= -SMALL else Facts(INT)
+
+
+def _abs(number: Term) -> Inline:
+    return [], f"{number} if {number} >= 0 else -{number} if {number} >= {-SMALL} else bf_abs(task, {number})"
+
+
+def _without(items: Term, index: Term) -> Inline | None:
+    return ([items.code], f"{items}[1:]") if index.value == 1 else None
+
+
+def _delete(items: Term, index: Term) -> Inline:
+    return [*at_least(index, 1), f"{index} <= len({items})"], f"del {items}[{index} - 1]"
+
+
+def _insert(items: Term, value: Term, index: Term | None = None) -> Inline:
+    conditions = [f"len({items}) < max_list", *(at_least(index, 1) if index else [])]
+    return conditions, f"{items}.insert({f'{index} - 1' if index else 0}, {value})"
+
+
+def _add_if_new(items: Term, value: Term) -> Inline:
+    search = f"{items.constant(Search())}.find({value}, {items}, indexes)"
+    return [f"len({items}) < max_list"], f"{search} or {items}.append({value})"
+
+
+def _flag(test: str) -> Testable:
+    return Testable(f"1 if {test} else 0", test)
+
+
+def _compare(first: Term, second: Term) -> Inline:
+    return [], Testable(f"0 if {first} == {second} else 1 if {first} > {second} else -1", f"{first} != {second}")
+
+
+def _converter(gives: int, *cases: tuple[int, Callable[..., Inline]]) -> Operator:
+    return Operator("", tuple([Case((kind,), gives, inline) for kind, inline in cases]))
 
 
 def builtin_cases() -> dict[str, Any]:
     """By "name()": an operator for one number of arguments, or a function from that number to one or None."""
-    searches = {count: Operator("", (Case((STR, STR, ANY)[:count], LENGTH, _index, safe=True),)) for count in (2, 3)}
+    searches = {
+        len(takes): Operator("", (Case(takes, LENGTH, _index_of_character, True), Case(takes, LENGTH, _index, True)))
+        for takes in ((STR, STR), (STR, STR, ANY))
+    }
+    inserts = {
+        count: Operator("", (Case(takes, LIST),), (0,), (Case(takes, LIST, _insert),))
+        for count, takes in ((2, (LIST, ANY)), (3, (LIST, ANY, INT)))
+    }
+    exists, digits = "{0} in objects", ("{0}.isdigit()", "len({0}) < 10", "{0}.isascii()")
     measure = [Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)]
     append = Case((LIST, ANY), LIST, plain("{0}.append({1})", "len({0}) < max_list"))
     return {
         "length()": Operator("", (*measure, Case((ANY & ~(LIST | STR),), LENGTH))),
         "typeof()": Operator("", (Case((ANY,), Facts(INT, 0, 20), plain("x", "(x := codes(type({0}))) is not None")),)),
-        "valid()": Operator("", (Case((OBJ,), Facts(INT, 0, 1), plain("1 if {0} in objects else 0"), safe=True),)),
-        "listappend()": Operator("", (Case((LIST, ANY), LIST),), (0,), (append,)),
+        "valid()": Operator("", (Case((OBJ,), _FLAG, lambda a: ([], _flag(exists.format(a))), safe=True),)),
+        "is_player()": Operator("", (Case((OBJ,), _FLAG, plain(f"objects[{{0}}].flags & {PLAYER}", exists)),)),
+        "parent()": Operator("", (Case((OBJ,), OBJ, plain("x[0]", exists, "(x := objects[{0}].parents)")),)),
+        "toint()": (toint := _converter(INT, (STR, plain("int({0})", *digits)), (INT, plain("{0}")))),
+        "tonum()": toint,
+        "tofloat()": _converter(FLOAT, (INT, plain("float({0})")), (FLOAT, plain("{0}"))),
+        "strcmp()": Operator("", (Case((STR, STR), Facts(INT, -1, 1), _compare, safe=True),)),
+        "listappend()": Operator(
+            "", (Case((LIST, ANY), LIST, plain("[*{0}, {1}]", "len({0}) < max_list")),), (0,), (append,), grows=True
+        ),
+        "listinsert()": inserts.get,
+        "listdelete()": Operator("", (Case((LIST, INT), LIST, _without),), (0,), (Case((LIST, INT), LIST, _delete),)),
+        "setadd()": Operator(
+            "", (Case((LIST, ANY), LIST),), (), (Case((LIST, ANY), LIST, _add_if_new),), grows=True, searches=0
+        ),
         "caller_perms()": Operator("up[4]", (Case((), OBJ, plain("up[4]"), safe=True),)),
         "index()": searches.get,
         "tostr()": _tostr,
-        "abs()": Operator("", (Case((INT,), INT, plain("{0} if {0} >= 0 else -{0}", f"{{0}} >= {-SMALL}")),)),
-        "min()": _extreme("<", min),
-        "max()": _extreme(">", max),
+        "abs()": Operator(
+            "check_abs(task, [{0}])",
+            (Case((INT,), _magnitude, _abs, safe=True), Case((FLOAT,), FLOAT, plain("abs({0})"), safe=True)),
+        ),
+        "min()": _extreme("min", "<", min),
+        "max()": _extreme("max", ">", max),
         "pass()": {}.get,  # No short cut: the emitter calls the overridden verb directly.
     }

@@ -5,12 +5,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from moo_engine.values.types import Err
 from moo_engine.vm.builtin_cases import builtin_cases
+from moo_engine.vm.comparisons import equality, membership, ordering
 from moo_engine.vm.facts import (
     ANY,
     ERR,
@@ -28,10 +28,12 @@ from moo_engine.vm.facts import (
     Inline,
     Operator,
     Term,
-    kind_test,
     plain,
 )
-from moo_engine.vm.searches import SHORTEST
+from moo_engine.vm.fusion import Rules
+from moo_engine.vm.integers import Integers, at_least
+
+_READY = 256
 
 
 def total(template: str, gives: Any, arity: int = 1, borrows: tuple[int, ...] = (0, 1)) -> Operator:
@@ -39,57 +41,8 @@ def total(template: str, gives: Any, arity: int = 1, borrows: tuple[int, ...] = 
     return Operator(template, (Case((ANY,) * arity, gives, plain(template), safe=True),), borrows)
 
 
-def at_least(term: Term, least: int) -> list[str]:
-    return [] if term.low >= least else [f"{term} >= {least}"]
-
-
-def _search(value: Term, items: Term) -> Inline:
-    return [], f"(position if len({items}) < {SHORTEST} else search)({value}, {items}) if {items} else 0"
-
-
 def before(term: Term) -> str:
     return str(term.value - 1) if term.value is not None else f"{term} - 1"
-
-
-class Integers:
-    """Arithmetic at one width, on ranges and as Python."""
-
-    def __init__(self, bits: int) -> None:
-        self.least, self.most = -(1 << bits - 1), (1 << bits - 1) - 1
-        self.quick = SMALL if bits <= 32 else self.most  # Results up to this take the short cut.
-
-    def span(self, value: Facts | Term) -> tuple[int, int]:
-        return max(value.low, self.least), min(value.high, self.most)
-
-    def exact(self, symbol: str, left: Facts | Term, right: Facts | Term) -> tuple[int, int]:
-        """The range of the result before it wraps."""
-        (a, b), (c, d) = self.span(left), self.span(right)
-        ends = {"+": (a + c, b + d), "-": (a - d, b - c), "*": (a * c, a * d, b * c, b * d)}[symbol]
-        return min(ends), max(ends)
-
-    def wrapping(self, symbol: str) -> Case:
-        def gives(left: Facts, right: Facts) -> Facts:
-            low, high = self.exact(symbol, left, right)
-            return Facts(INT, low, high) if self.least <= low and high <= self.most else Facts(INT)
-
-        def inline(left: Term, right: Term) -> Inline:
-            low, high = self.exact(symbol, left, right)
-            tests = [f" <= {self.quick}"] * (high > self.most) + [f" >= {-self.quick}"] * (low < self.least)
-            code = f"{left} {symbol} {right}"
-            return ([f"(x := {code}){tests[0]}", *[f"x{test}" for test in tests[1:]]], "x") if tests else ([], code)
-
-        return Case((INT, INT), gives, inline, safe=True)
-
-    def dividing(self, symbol: str) -> Case:
-        def gives(left: Facts, right: Facts) -> Facts:
-            (low, high), divisor = self.span(left), self.span(right)
-            if symbol == "%":
-                bound = max(map(abs, divisor)) - 1
-                return Facts(INT, max(min(low, 0), -bound), min(max(high, 0), bound))
-            return Facts(INT, min(low, 0), max(high, 0)) if divisor[0] >= 0 else Facts(INT)
-
-        # Python rounds down where MOO rounds toward zero, which is the same while nothing is negative.
-        return Case((INT, INT), gives, lambda a, b: (at_least(a, 0) + at_least(b, 1), f"{a} {symbol} {b}"))
 
 
 def _floating(symbol: str, *conditions: str) -> Case:
@@ -104,39 +57,8 @@ def _floating(symbol: str, *conditions: str) -> Case:
     return Case((FLOAT, FLOAT), FLOAT, inline)
 
 
-def _ordering(symbol: str, name: str) -> Operator:
-    numbers = [Case((kind, kind), TRUTH, plain(f"{{0}} {symbol} {{1}}"), safe=True) for kind in (INT, FLOAT)]
-    strings = Case((STR, STR), TRUTH, _ordered_strings(symbol), safe=True)
-    others = [Case((kind, kind), TRUTH, safe=True) for kind in (OBJ, ERR)]
-    return Operator(f"{name}({{0}}, {{1}})", (*numbers, strings, *others))
-
-
-def _ordered_strings(symbol: str) -> Callable[[Term, Term], Inline]:
-    return lambda left, right: ([], f"{_folded(left)} {symbol} {_folded(right)}")
-
-
-def _folded(text: Term) -> str:
-    return f"{text}.lower()" if text.value is None else repr(text.value.lower())
-
-
-def equality(left: Term, right: Term) -> str:
-    if left.value is not None or (right.value is None and right.kinds.bit_count() > left.kinds.bit_count()):
-        left, right = right, left  # More is now known about the right.
-    if not left.kinds & right.kinds:
-        return "False"
-    if not right.kinds & ~(OBJ | ERR) or not left.kinds & ~(OBJ | ERR):
-        return f"{left} is {right}" if left.value is None or left.kinds & (OBJ | ERR) else f"{left} == {right}"
-    if right.kinds in (INT, FLOAT):
-        return " and ".join([f"{left} == {right}", *kind_test(left, right.kinds)])
-    if right.value == [] or (
-        type(right.value) is str and right.value.isascii() and right.value.lower() == right.value.upper()
-    ):
-        return f"{left} == {right}"
-    if right.kinds == STR:
-        return " and ".join([*kind_test(left, STR), f"{left}.lower() == {_folded(right)}"])
-    if left.value is not None or right.value is not None:
-        return f"equal({left}, {right})"
-    return f"{left} is {right} or type({left}) is not Obj and equal({left}, {right})"
+def _small_power(base: Term, exponent: Term) -> Inline | None:
+    return ([f"-1e99 < {base} < 1e99"], f"{base} ** {exponent}") if exponent.value in (2, 3) else None
 
 
 def _within(sequence: Term, index: Term) -> list[str]:
@@ -156,6 +78,27 @@ def _set_index(sequence: Term, index: Term, value: Term) -> Inline:
     return _within(sequence, index), f"{sequence}[{before(index)}] = {value}"
 
 
+def _set_character(text: Term, index: Term, value: Term) -> Inline:
+    conditions = [*at_least(index, 1), f"{index} <= len({text})", f"len({value}) == 1"]
+    return conditions, f"{text}[:{before(index)}] + {value} + {text}[{index}:]"
+
+
+def _span(first: Term, last: Term) -> Inline:
+    """Making a range costs several rounds of a loop, so the short ones are kept ready."""
+    if first.value is not None and last.value is not None:
+        return [], f"iter({first.constant(range(first.value, last.value + 1))})"
+    made = f"range({first}, {last} + 1)"
+    if first.value not in (0, 1, 2):
+        return [], f"iter({made})"
+    is_short = " and ".join([f"{last} < {_READY}", *at_least(last, 0)])
+    return [], f"iter({first.constant(_ranges(first.value))}[{last}] if {is_short} else {made})"
+
+
+@cache
+def _ranges(first: int) -> tuple[range, ...]:
+    return tuple([range(first, last + 1) for last in range(_READY)])
+
+
 @cache
 def _list(spliced: tuple[bool, ...]) -> Operator:
     operands = [f"{{{place}}}" for place in range(len(spliced))]
@@ -166,13 +109,15 @@ def _list(spliced: tuple[bool, ...]) -> Operator:
         return Operator("splice({0})", (Case((LIST,), LIST, plain("{0}"), safe=True),), ())
     takes = tuple([LIST if star else ANY for star in spliced])
     size = " + ".join([f"len({operand})" for star, operand in zip(spliced, operands, strict=True) if star])
-    fits = f"{size} + {spliced.count(False)} <= max_list".replace(" + 0 ", " ")
+    singles = spliced.count(False)
+    fits = f"{size} {'<' if singles == 1 else f'+ {singles} <=' if singles else '<='} max_list"
     grow = [f"{{0}}.{'extend' if star else 'append'}({o})" for star, o in zip(spliced[1:], operands[1:], strict=True)]
     return Operator(
         f"build_list({spliced}, [{', '.join(operands)}])",
         (Case(takes, LIST, plain(display, fits)),),
         tuple([place for place, star in enumerate(spliced) if star]),
         (Case(takes, LIST, plain("; ".join(grow), fits)),) if spliced[0] and grow else (),
+        grows=True,
     )
 
 
@@ -200,7 +145,7 @@ def _read(name: str) -> Operator:
     return Operator(f"unset({name!r})", (Case((ANY,), lambda same: same, plain("{0}", "{0} is not None")),), ())
 
 
-def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]:
+def operator_cases(bits: int) -> dict[str, Any]:
     """Operators by name; a function makes one from an operation's detail. `name()` speeds up a built-in."""
     integers = Integers(bits)
     measure = tuple([Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)])
@@ -208,6 +153,10 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
 
     def binary(name: str, *cases: Case) -> Operator:
         return Operator(f"{name}({{0}}, {{1}})", cases)
+
+    def squared(base: Term, exponent: Term) -> Inline | None:
+        times: Any = integers.wrapping("*").inline
+        return times(base, base) if exponent.value == 2 else None
 
     def walked(first: Facts, last: Facts) -> Facts:
         return Facts(INT, first.low, max(first.low, last.high))
@@ -218,7 +167,7 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         "*": binary("multiply", integers.wrapping("*"), _floating("*")),
         "/": binary("divide", integers.dividing("//"), _floating("/", "{1}")),
         "%": binary("remainder", integers.dividing("%"), Case((FLOAT, FLOAT), FLOAT)),
-        "^": binary("power", Case((INT, INT), INT), Case((FLOAT, INT | FLOAT), FLOAT)),
+        "^": binary("power", Case((INT, INT), INT, squared), Case((FLOAT, INT | FLOAT), FLOAT, _small_power)),
         "unary -": Operator(
             "negate({0})",
             (
@@ -226,13 +175,13 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
                 Case((FLOAT,), FLOAT, plain("-{0}"), safe=True),
             ),
         ),
-        "<": _ordering("<", "less"),
-        "<=": _ordering("<=", "at_most"),
-        ">": _ordering(">", "greater"),
-        ">=": _ordering(">=", "at_least"),
+        "<": ordering("<", "less"),
+        "<=": ordering("<=", "at_most"),
+        ">": ordering(">", "greater"),
+        ">=": ordering(">=", "at_least"),
         "==": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], equality(a, b)), safe=True),)),
         "!=": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], f"not ({equality(a, b)})"), safe=True),)),
-        "in": Operator("member({0}, {1})", (Case((ANY, LIST), LENGTH, _search, safe=True),), (0,)),
+        "in": Operator("member({0}, {1})", (Case((ANY, LIST), LENGTH, membership, safe=True),), (0,), searches=1),
         "!": total("not {0}", TRUTH),
         # A test as a MOO value. Without the `d` bit, a comparison may have given an error.
         "flag": Operator(
@@ -246,7 +195,7 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         "last": Operator("last({0})", measure),
         "set index": Operator(
             "set_index({0}, {1}, {2})",
-            (Case((LIST, INT, ANY), LIST), Case((STR, INT, STR), STR)),
+            (Case((LIST, INT, ANY), LIST), Case((STR, INT, STR), STR, _set_character)),
             borrows=(0,),
             in_place=(Case((LIST, INT, ANY), LIST, _set_index),),
         ),
@@ -264,7 +213,7 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         "walk": Operator("walk({0})", (Case((LIST,), ANY, plain("iter({0})"), safe=True),), borrows=()),
         "span": binary(
             "span",
-            Case((INT, INT), walked, plain("iter(range({0}, {1} + 1))"), safe=True),
+            Case((INT, INT), walked, _span, safe=True),
             Case((OBJ, OBJ), OBJ, safe=True),
         ),
         "scatter": _scatter,
@@ -286,5 +235,7 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
             "False", (Case((OBJ, STR), TRUTH, plain("{0} in missing({1}, ())")), Case((ANY, ANY), TRUTH))
         ),
         "has type": _has_type,
+        "size": Operator("-1", (Case((LIST,), LENGTH, plain("len({0})"), safe=True), Case((ANY,), INT, safe=True))),
+        "fusion": Rules(integers),
         **builtin_cases(),
     }

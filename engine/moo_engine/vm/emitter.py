@@ -11,15 +11,17 @@ from typing import Any
 from moo_engine.db.caches import Caches
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.vm import lowered as ir
-from moo_engine.vm.facts import INT, STR, UNKNOWN, Case, Facts, InBounds, Operator, Term, facts_of, kind_test
+from moo_engine.vm.facts import INT, STR, UNKNOWN, Case, Facts, InBounds, Operator, Term, Testable, facts_of, kind_test
 from moo_engine.vm.flow import Flow, Spot
-from moo_engine.vm.lowered import Code, Const
+from moo_engine.vm.fusion import Fused, Fuser, Rules
+from moo_engine.vm.inference import outcome
+from moo_engine.vm.lowered import Code
 from moo_engine.vm.lowering import PERMISSION_CHANGERS
+from moo_engine.vm.owners import Owners
 from moo_engine.vm.stack import Routine, Site
 
 _LONGEST_INLINE_STRING = 60
 _ARITHMETIC = frozenset(["move", "+", "-", "*", "/", "%"])
-_CHECKS = frozenset(["read", "scatter"])  # They give their operand, if anything reads their result.
 _RESULT = "\0"  # No constant holds it, since repr() escapes it.
 
 
@@ -35,6 +37,7 @@ class Emitter(Flow):
         select: Callable[[ir.Op | ir.Call], Operator | None],
         facts: Mapping[ir.Instruction, tuple[Facts, ...]],
         caches: Caches,
+        rules: Rules,
     ) -> None:
         super().__init__()
         self.routine, self._select, self._facts, self._caches = routine, select, facts, caches
@@ -44,19 +47,24 @@ class Emitter(Flow):
         self.protected: frozenset[str] = frozenset()  # The built-ins that may be verbs.
         self.relays = not self.lowered.assigned.isdisjoint(COMMAND_VARIABLES)
         self._names: dict[int, str] = {}
-        # Variables that may be the only holder of their list. `o_name` is that list while they are.
-        self.owners = {
-            each.result: "o" + each.result[1:]
+        self._known_terms: dict[ir.Instruction, list[Term]] = {}
+        self._fuser = Fuser(rules, self._terms, self._gives)
+        self.owners = Owners(code, select)
+        # A call in a loop has the same link each time, unless the loop changes the programmer.
+        self.kept_links: list[str] = []
+        self._keeps_links = not self.lowered.changes_programmer or not any(
+            getattr(inner, "builtin", None) in PERMISSION_CHANGERS
             for each in ir.instructions(code)
-            if isinstance(each, ir.Op | ir.Call) and each.result and self._updates(each)
-        }
+            if isinstance(each, ir.Loop)
+            for inner in ir.instructions(each.body)
+        )
 
-    def _updates(self, instruction: ir.Op | ir.Call) -> bool:
-        result, operands = instruction.result, instruction.operands
-        if not operands or result != operands[0] or not result or result[0] != "v" or result[2:] in COMMAND_VARIABLES:
-            return False
-        operator = self._select(instruction)
-        return bool(operator and operator.in_place and result not in operands[1:])
+    def block(self, code: Code, settled: bool = False) -> bool:
+        return super().block(self._fuser.fuse(code) if self.optimizes else code, settled)
+
+    def _gives(self, instruction: ir.Op | ir.Call) -> int:
+        operator, facts = self._select(instruction), self._facts.get(instruction)
+        return outcome(operator, facts)[0].kinds if operator and facts else 0
 
     def constant(self, value: object) -> str:
         if id(value) not in self._names:
@@ -73,22 +81,26 @@ class Emitter(Flow):
         return repr(value) if type(value) is str and len(value) <= _LONGEST_INLINE_STRING else self.constant(value)
 
     def _terms(self, instruction: ir.Op | ir.Call) -> list[Term]:
-        facts = self._facts.get(instruction) or [UNKNOWN] * len(instruction.operands)
-        return [
-            Term(operand, *known, None)
-            if isinstance(operand, str)
-            else Term(self.operand(operand), *facts_of(operand.value), operand.value)
-            for operand, known in zip(instruction.operands, facts, strict=True)
-        ]
+        if (terms := self._known_terms.get(instruction)) is None:
+            facts = self._facts.get(instruction) or [UNKNOWN] * len(instruction.operands)
+            terms = self._known_terms[instruction] = [
+                Term(operand, *known, None, self.constant)
+                if isinstance(operand, str)
+                else Term(self.operand(operand), *facts_of(operand.value), operand.value, self.constant)
+                for operand, known in zip(instruction.operands, facts, strict=True)
+            ]
+        return terms
 
     def simple(self, instruction: ir.Instruction) -> None:
         match instruction:
             case ir.Op() | ir.Call():
                 self._operation(instruction)
+            case Fused():
+                self._fused(instruction)
             case ir.Receive():
                 self._guarded(instruction.call, [_RESULT + "receive(outcome)"])
             case ir.Fork():
-                self._disown(list(self.owners))
+                self._disown([*self.owners.names.values()])
                 task_id, delay = self.operand(instruction.task_id), self.operand(instruction.delay)
                 self.write(f"fork({task_id}, {delay}, {instruction.site}, locals())")
 
@@ -97,8 +109,8 @@ class Emitter(Flow):
         is_call = isinstance(instruction, ir.Call)
         if operator is None or operator.has_effect or (is_call and not self.routine.debug) or self._cached(instruction):
             return None
-        self._escape(instruction, operator)
-        return self._expression(instruction, operator)
+        self._disown(self.owners.escaping(instruction, operator))
+        return self._expression(instruction, operator, as_test=True)
 
     def cannot_fail(self, instruction: ir.Instruction) -> bool:
         if not (self.optimizes and isinstance(instruction, ir.Op) and instruction.name in _ARITHMETIC):
@@ -106,21 +118,40 @@ class Emitter(Flow):
         terms = self._terms(instruction)
         return all(term.kinds == INT for term in terms) and (instruction.name not in "/%" or terms[1].low > 0)
 
-    def _disown(self, operands: list[ir.Operand]) -> None:
-        for operand in operands:
-            if isinstance(operand, str) and operand in self.owners:
-                self.write(f"{self.owners[operand]} = None")
+    def _disown(self, owners: list[str]) -> None:
+        if owners:
+            self.write(" = ".join([*owners, "None"]))
 
-    def _escape(self, instruction: ir.Op | ir.Call, operator: Operator | None) -> None:
-        """Note that the lists given to an operation may now have another holder."""
-        only_checks = instruction.result is None and isinstance(instruction, ir.Op) and instruction.name in _CHECKS
-        if self.owners and not only_checks:
-            borrowed = operator.borrows if operator else ()
-            self._disown([operand for place, operand in enumerate(instruction.operands) if place not in borrowed])
+    def _fused(self, fused: Fused) -> None:
+        steps = [(step, self._select(step)) for step in fused.steps if isinstance(step, ir.Op | ir.Call)]
+        self._disown([owner for step, operator in steps for owner in self.owners.escaping(step, operator)])
+        result, value = fused.result, fused.value
+        lines = [f"{result} = {value}"]
+        if fused.appends:
+            lines = [f"x = {value}", f"if len({result}) + len(x) > max_string: slip()", f"{result} = {result} + x"]
+        elif fused.trim and (owner := self.owners.may_shrink(result)):
+            lines = [f"if {result} is {owner} and type({result}) is list: {fused.trim}"]
+            lines.append(f"else: {result} = {owner} = {value}")
+        if not fused.slips:
+            self.write(lines[0])
+            self.owed += tuple([step.line for step in fused.steps if isinstance(step, ir.Tick)])
+            return
+        for line in [f"try: {lines[0]}"] if len(lines) == 1 else ["try:", *[f" {line}" for line in lines]]:
+            self.write(line)
+        self.write("except Slip:")
+        self.margin += " "
+        for step in fused.steps:
+            if isinstance(step, ir.Tick):
+                self.owed += (step.line,)
+            elif isinstance(step, ir.Op | ir.Call) and (operator := self._select(step)):
+                self._guarded(step, [_RESULT + self._definition(step, operator.call.format(*self._terms(step)))])
+                if step.result is None:
+                    break  # A scatter, whose check has failed.
+        self.margin = self.margin[:-1]
 
     def _operation(self, instruction: ir.Op | ir.Call) -> None:
         operator = self._select(instruction)
-        self._escape(instruction, operator)
+        self._disown(self.owners.escaping(instruction, operator))
         if operator is None:
             assert isinstance(instruction, ir.Call)
             self._call(instruction)
@@ -137,12 +168,12 @@ class Emitter(Flow):
             self._guarded(instruction, [f"x = {self._expression(instruction, operator)}", result])
         elif self._cached(instruction):
             self._property(instruction)
-        elif self._updates(instruction):
+        elif instruction in self.owners.updates:
             self._update(instruction, operator)
         elif self.loop_depth and isinstance(instruction, ir.Op) and instruction.name == "index":
             definition = self._definition(instruction, operator.call.format(*self._terms(instruction)))
             attempt = self._expression(instruction, operator, bold=True)
-            self._guarded(instruction, [f"try: {_RESULT}{attempt}", f"except IndexError: {_RESULT}{definition}"])
+            self._guarded(instruction, [f"try: {_RESULT}{attempt}", f"except Slip: {_RESULT}{definition}"])
         elif not (self._appends(instruction, operator) or self._only_checks(instruction, operator)):
             self._guarded(instruction, [_RESULT + self._expression(instruction, operator)])
         self._follow_permissions(instruction)
@@ -175,25 +206,27 @@ class Emitter(Flow):
 
         If `bold`, the caller catches IndexError.
         """
-        found: list[tuple[str, str]] = []
+        found: dict[str, str] = {}
         for case in cases:
             if case.inline and all(term.kinds & kinds for term, kinds in zip(terms, case.takes, strict=True)):
+                if (inline := case.inline(*terms)) is None:
+                    continue
                 tests = [test for term, kinds in zip(terms, case.takes, strict=True) for test in kind_test(term, kinds)]
-                conditions, code = case.inline(*terms)
+                conditions, code = inline
                 conditions = [each for each in conditions if type(each) is not InBounds] if bold else conditions
-                found.append((" and ".join([*dict.fromkeys(tests), *conditions]), code))
-                if not tests or len(found) > (2 if self.loop_depth else 1):
+                found.setdefault(condition := " and ".join([*dict.fromkeys(tests), *conditions]), code)
+                if not condition or len(found) > (2 if self.loop_depth else 1):
                     break
-        return found
+        return [*found.items()]
 
-    def _expression(self, instruction: ir.Op | ir.Call, operator: Operator, bold: bool = False) -> str:
-        if isinstance(instruction, ir.Op) and instruction.name == "list" and not any(instruction.detail):
-            values = [operand.value for operand in instruction.operands if isinstance(operand, Const)]
-            if len(values) == len(instruction.operands):
-                return self.constant(values)
+    def _expression(
+        self, instruction: ir.Op | ir.Call, operator: Operator, *, bold: bool = False, as_test: bool = False
+    ) -> str:
         terms = self._terms(instruction)
         text = ""
         for condition, code in self._short_cuts(operator.cases, terms, bold):
+            if as_test and isinstance(code, Testable):
+                code = code.truth
             if not condition:
                 return text + code
             text += f"({code}) if {condition} else "
@@ -202,13 +235,14 @@ class Emitter(Flow):
     def _update(self, instruction: ir.Op | ir.Call, operator: Operator) -> None:
         """Change a list in place if its variable alone holds it; otherwise copy it, after which it does."""
         variable = instruction.result or ""
-        owner = self.owners[variable]
+        owner = self.owners.names[variable]
         lines = [
             f"{'elif' if place else 'if'} {variable} is {owner} and {condition or True}: {code}"
             for place, (condition, code) in enumerate(self._short_cuts(operator.in_place, self._terms(instruction)))
         ]
         lines = [*lines, f"{'else: ' if lines else ''}{_RESULT}{owner} = "]
-        lines[-1] += self._expression(instruction, operator)
+        changed = self._expression(instruction, operator)
+        lines[-1] += changed if 0 in operator.borrows else f"[*({changed})]"  # It may have given back the same list.
         self._guarded(instruction, lines)
 
     def _only_checks(self, instruction: ir.Op | ir.Call, operator: Operator) -> bool:
@@ -268,6 +302,9 @@ class Emitter(Flow):
         """The link that describes this call, and the command variables that go with it."""
         self.suspends = True
         link = f"(up, {self.constant(Site(self.routine, *call.place))}, this, verb, progr, env)"
+        if self.loop_depth and self._keeps_links:
+            self.kept_links.append(kept := f"link{len(self.kept_links)}")
+            link = f"({kept} or ({kept} := {link}))"
         if self.relays:
             return link, f"relay(env, progr, ({', '.join([f'v_{name}' for name in COMMAND_VARIABLES])}))"
         return link, "onward" if self.routine.is_open else "env"

@@ -40,6 +40,14 @@ class Expressions(Assembler):
                 return self.read(node)
             case n.Assign():
                 return self.assign(node, into)
+            case n.Binary(operator="&&" | "||") if into == DISCARD:
+                test = self.test(node.left)
+                self.tick()
+                del self.live[depth:]
+                branch = self.branch(test)
+                with self.inside(branch.then if node.operator == "&&" else branch.otherwise):
+                    self.value(node.right, DISCARD)
+                return DISCARD
             case n.Binary(operator="&&" | "||"):
                 result = self.store(node.left, self.temporary())
                 self.tick()

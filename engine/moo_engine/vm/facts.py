@@ -48,6 +48,7 @@ class Term(NamedTuple):
     low: int
     high: int
     value: Any
+    constant: Callable[[object], str]  # Gives the code a name for an object that a short cut needs.
 
     def __format__(self, spec: str) -> str:
         return self.code
@@ -61,10 +62,21 @@ class InBounds(str):
     """A condition that may be left out, since the code raises IndexError just when it fails."""
 
 
+class Testable(str):
+    """Code that has a quicker form, `truth`, for when only its truth matters."""
+
+    truth: str
+
+    def __new__(cls, code: str, truth: str) -> Testable:
+        made = super().__new__(cls, code)
+        made.truth = truth
+        return made
+
+
 class Case(NamedTuple):
     takes: tuple[int, ...]
     gives: int | Facts | Callable[..., Facts]
-    inline: Callable[..., Inline] | None = None
+    inline: Callable[..., Inline | None] | None = None  # Which gives None if it has no short cut for these terms.
     safe: bool = False  # It raises no error.
 
 
@@ -82,6 +94,8 @@ class Operator:
     in_place: tuple[Case, ...] = ()  # Statements for `x = op(x, ...)`, where only x holds its value.
     has_effect: bool = False
     needs_frame: bool = False  # It is a built-in that may read the stack, suspend or call verbs.
+    grows: bool = False  # In place, it only adds to the end of a list.
+    searches: int | None = None  # The operand that it may index, so that it must never change but by growing.
     outcomes: dict[Any, Any] = field(default_factory=dict, repr=False)  # Inference's cache.
 
 
@@ -89,9 +103,13 @@ def plain(template: str, *conditions: str) -> Callable[..., Inline]:
     return lambda *terms: ([condition.format(*terms) for condition in conditions], template.format(*terms))
 
 
-def kind_test(term: Term, kinds: int) -> list[str]:
-    """The condition, if any is needed, that `term` is of one of `kinds`. OTHER is many classes: its cases test."""
+def kind_test(term: Term, kinds: int, varies: bool = False) -> list[str]:
+    """The condition, if any is needed, that `term` is of one of `kinds`. OTHER is many classes: its cases test.
+
+    `__class__` is quicker than `type()`, unless the class `varies` from one time to the next.
+    """
     if not term.kinds & ~kinds or kinds == OTHER:
         return []
-    tests = [f"type({term}) is {kind.__name__}" for kind, bit in KINDS.items() if bit & kinds & term.kinds]
+    its = f"type({term})" if varies or term.value is not None else f"{term}.__class__"
+    tests = [f"{its} is {kind.__name__}" for kind, bit in KINDS.items() if bit & kinds & term.kinds]
     return tests if len(tests) == 1 else [f"({' or '.join(tests) or 'False'})"]

@@ -59,14 +59,16 @@ def generate(
 
     inference = Inference(operator_for, routine.debug)
     inference.run(code, {"v_args": Facts(LIST), "v_verb": Facts(STR)} if site == ENTRY else {})
-    emitter = emitter_class(routine, code, operator_for, inference.operands if emitter_class.optimizes else {}, caches)
+    facts = inference.operands if emitter_class.optimizes else {}
+    emitter = emitter_class(routine, code, operator_for, facts, caches, dialect.cases["fusion"])
     emitter.protected = options.protected_functions
     emitter.margin = "   "
     emitter.block(code)
 
     variables = list(dict.fromkeys([*lowered.variables, *COMMAND_VARIABLES] if emitter.relays else lowered.variables))
     head = _entry(emitter, code, variables, dialect) if site == ENTRY else _resumption(routine, site, variables)
-    head += [f"{owner} = None" for owner in emitter.owners.values()] + ["jump = 0"] * emitter.jumps_far
+    head += [f"{name} = None" for name in (*emitter.owners.names.values(), *emitter.kept_links)]
+    head += ["jump = 0"] * emitter.jumps_far
     tail = ["except Suspend as e: save(e, locals()); raise"] * emitter.suspends
     tail.append(f"except Unwind as e: {LOCATE}; raise")
     if routine.scope is not None and not forked:

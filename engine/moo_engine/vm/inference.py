@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import reduce
 
 from moo_engine.vm import lowered as ir
-from moo_engine.vm.facts import ANY, ERR, HUGE, INT, KINDS, UNKNOWN, Facts, Operator, facts_of
+from moo_engine.vm.facts import ANY, ERR, HUGE, INT, KINDS, OTHER, SMALL, UNKNOWN, Facts, Operator, facts_of
 from moo_engine.vm.lowered import Code
 
 State = dict[str, Facts]  # What is absent is unknown. None in place of a state means "never reached".
@@ -62,11 +63,13 @@ class Inference:
             self.operands[instruction] = tuple(map(Facts.join, earlier, facts))
         result = UNKNOWN
         if (operator := self._select(instruction)) is not None:
-            result, narrowed, safe = _outcome(operator, facts)
+            result, narrowed, safe = outcome(operator, facts)
             if self._debug:
                 for operand, before, kinds in zip(operands, facts, narrowed, strict=True):
                     if kinds != before.kinds and isinstance(operand, str):
                         state[operand] = Facts(kinds, before.low, before.high)
+                if isinstance(instruction, ir.Op):
+                    result = _learn(instruction, narrowed, state) or result
             elif not safe:
                 result = result.join(Facts(ERR))
         if isinstance(instruction, ir.Op) and instruction.name in _ORDERINGS:
@@ -125,6 +128,18 @@ class Inference:
         return _join(dict(head) if loop.walk else None, self._close(loop.done, outer_done))
 
 
+def _learn(op: ir.Op, kinds: list[int], state: State) -> Facts | None:
+    """Note what else an operation's success shows, and return any closer facts of its result."""
+    match op:
+        case ir.Op(name="index" | "part", operands=(_, str(place))) if not kinds[0] & OTHER and kinds[1] == INT:
+            _, low, high = state.get(place, UNKNOWN)
+            if low <= SMALL and high >= 1:
+                state[place] = Facts(INT, max(low, 1), min(high, SMALL))
+        case ir.Op(name="walk", operands=(ir.Const(value=[_, *_] as items),)):
+            return reduce(Facts.join, map(facts_of, items))
+    return None
+
+
 def _written(instruction: ir.Instruction) -> str | None:
     match instruction:
         case ir.Op() | ir.Call():
@@ -138,7 +153,7 @@ def _written(instruction: ir.Instruction) -> str | None:
     return None
 
 
-def _outcome(operator: Operator, facts: tuple[Facts, ...]) -> tuple[Facts, list[int], bool]:
+def outcome(operator: Operator, facts: tuple[Facts, ...]) -> tuple[Facts, list[int], bool]:
     """The result, the kinds that the operands must have had if there is one, and whether there always is."""
     known: tuple[Facts, list[int], bool] | None = operator.outcomes.get(facts)
     if known is None:
@@ -150,7 +165,9 @@ def _outcome(operator: Operator, facts: tuple[Facts, ...]) -> tuple[Facts, list[
                 gives = Facts(gives) if isinstance(gives, int) else gives
                 result = gives if result is None else result.join(gives)
                 narrowed = [so_far | kinds for so_far, kinds in zip(narrowed, fitting, strict=True)]
-                safe |= case.safe and fitting == [have.kinds for have in facts]
+                if fitting == [have.kinds for have in facts]:
+                    safe = case.safe
+                    break  # Any later case is only a more general one.
         if len(operator.outcomes) > _MOST_CACHED:
             operator.outcomes.clear()
         known = (result, narrowed, safe) if result else (UNKNOWN, [have.kinds for have in facts], False)

@@ -11,7 +11,8 @@ from moo_engine.values.errors import E_MAXREC, MooError, Unwind
 from moo_engine.values.literals import to_str
 from moo_engine.values.types import NOTHING, TYPE_CODES, Err, Obj, Value
 from moo_engine.vm.frames import Suspend, VerbFrame
-from moo_engine.vm.searches import new_search
+from moo_engine.vm.fusion import SLIPS, slip
+from moo_engine.vm.searches import Indexes
 from moo_engine.vm.stack import PERMS, Command, Link, activations
 from moo_engine.vm.steps import Invoke
 from moo_engine.vm.walks import thaw
@@ -78,9 +79,16 @@ def runtime_names(task: Task) -> dict[str, Any]:
             up = up[0]
         return [error.code, *dialect.describe_error(error), [*map(dialect.traceback_entry, stack)]]
 
+    half = 1 << dialect.syntax.integer_bits - 1
+    mask = 2 * half - 1
+
+    def fit(number: int) -> int:
+        """Wrap an integer. Anything else slips."""
+        return (number + half & mask) - half
+
     operators = dialect.operators(task)
     plain: list[Any] = [
-        *(type, len, iter, next, range, locals, int, float, str, list, bool, Obj, Err, MooError, Unwind, Suspend),
+        *(type, abs, len, iter, next, range, locals, int, float, str, list, bool, Obj, Err, MooError, Unwind, Suspend),
         *(
             equal,
             position,
@@ -101,12 +109,14 @@ def runtime_names(task: Task) -> dict[str, Any]:
         **{name: getattr(operators, name) for name in dir(operators) if name[0] != "_"},
         **{f"bf_{name}": builtin.function for name, builtin in dialect.builtins.items()},
         **{f"check_{name}": builtin.call for name, builtin in dialect.builtins.items()},
-        "IndexError": IndexError,
         "Invoke": Invoke,
+        "Slip": SLIPS,
+        "slip": slip,
+        "fit": fit,
         "Miss": (KeyError, TypeError),  # Not in a cache, or a list, which cannot be a key.
         "task": task,
         "finish": task.finish,
-        "search": new_search(),
+        "indexes": Indexes(),
         "missing": db.caches.missing.get,
         "objects": db.objects,
         "codes": TYPE_CODES.get,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 
 from moo_engine.vm import lowered as ir
@@ -63,7 +64,8 @@ def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, pack
     )
     quick = tuple([case for case in short_cuts.cases if case.inline]) if short_cuts else ()
     if short_cuts:
-        return Operator(checked, (*quick, general), borrows or short_cuts.borrows, short_cuts.in_place, has_effect)
+        cases, lent = (*quick, general), borrows or short_cuts.borrows
+        return replace(short_cuts, call=checked, cases=cases, borrows=lent, has_effect=has_effect, outcomes={})
     return Operator(checked, (general,), borrows, (), has_effect, builtin.frame)
 
 

@@ -9,15 +9,20 @@ from moo_engine.vm.lowered import Code, Const
 
 _TYPES = {code: kind for kind, code in TYPE_CODES.items()}
 _MOST_COPIED = 8
+_LAST_USES = frozenset(["list", "in", "==", "!=", "walk"])  # Nothing reads their temporaries after them.
 
 
 def simplify(code: Code, moo_rules: bool, debug: bool) -> Code:
     """`moo_rules` says that `typeof()` and missing properties behave as in LambdaMOO."""
     result: Code = []  # Built backwards, so that a chain of tests folds into one nest.
-    for instruction in reversed(code):
+    for instruction in reversed(_fold_lists(code)):
         kind = type(instruction)
-        if kind is ir.Tick or kind is ir.Op or kind is ir.Line:
+        if kind is ir.Tick or kind is ir.Line:
             result.append(instruction)
+        elif isinstance(instruction, ir.Op):
+            rewrite = _REWRITES.get(instruction.name)
+            if not (rewrite and (instruction.name == "!" or (moo_rules and debug)) and rewrite(instruction, result)):
+                result.append(instruction)
         elif isinstance(instruction, ir.Call):
             if not (moo_rules and instruction.builtin == "typeof" and _fuse_type_test(instruction, result)):
                 result.append(instruction)
@@ -39,6 +44,84 @@ def simplify(code: Code, moo_rules: bool, debug: bool) -> Code:
             result.append(instruction)
     return result[::-1]
 
+
+def _fold_lists(code: Code) -> Code:
+    """Make each list of constants a constant, and give it straight to an operation that can make use of that."""
+    folded: list[ir.Instruction | None] = []
+    made: dict[ir.Operand, tuple[int, Const]] = {}  # By temporary: where it was set, and to what.
+    for each in code:
+        if type(each) is not ir.Op:
+            if made and type(each) is not ir.Tick:
+                made = {}
+        elif made or each.name == "list":
+            given = {operand: made.pop(operand) for operand in each.operands if operand in made}
+            if given and each.name in _LAST_USES:
+                operands = tuple([given[operand][1] if operand in given else operand for operand in each.operands])
+                each = ir.Op(each.result, each.name, operands, each.place, each.detail)
+                for place, _ in given.values():
+                    folded[place] = None
+            made.pop(each.result or "", None)
+            values = [operand.value for operand in each.operands if type(operand) is Const]
+            if each.name == "list" and len(values) == len(each.operands) and not any(each.detail):
+                each = ir.Op(each.result, "move", (constant := Const(values),), each.place)
+                if each.result and each.result[0] == "t":
+                    made[each.result] = len(folded), constant
+        folded.append(each)
+    return [each for each in folded if each]
+
+
+def _branch_on(result: str | None, following: Code) -> tuple[int, ir.If] | None:
+    place = _next_place(following)
+    branch = following[place] if place >= 0 else None
+    return (place, branch) if isinstance(branch, ir.If) and branch.test == result else None
+
+
+def _swap_arms(negation: ir.Op, following: Code) -> bool:
+    """`if (!x)` tests x itself."""
+    if not (found := _branch_on(negation.result, following)) or not found[1].last_use:
+        return False
+    (place, branch), (test,) = found, negation.operands
+    following[place] = ir.If(test, branch.otherwise, branch.then, isinstance(test, str) and test[0] == "t")
+    return True
+
+
+def _flag_in_arms(flag: ir.Op, following: Code) -> bool:
+    """In `a < b || c`, test the comparison itself, and let each arm make its 1 or 0."""
+    if not (found := _branch_on(flag.result, following)) or (flag.result or "")[0] != "t":
+        return False
+    place, branch = found
+    one, zero = ([ir.Op(flag.result, "move", (Const(value),), flag.place)] for value in (1, 0))
+    following[place] = ir.If(flag.operands[0], one + branch.then, zero + branch.otherwise, True)
+    return True
+
+
+def _scatter_by_size(check: ir.Op, following: Code) -> bool:
+    """`{a, ?b} = l` as a plain scatter when all the optional targets are given, and another when none is."""
+    (least, most), (whole,) = check.detail, check.operands
+    if most is None or most == least or len(following) < (count := least + 2 * (most - least)):
+        return False
+    steps = following[-count:][::-1]
+    required, choices = steps[:least], [each for each in steps[least + 1 :: 2] if isinstance(each, ir.If)]
+    names = [getattr(each, "name", None) for each in (*required, *steps[least::2])]
+    if names != ["item"] * least + ["longer"] * (most - least) or any(len(each.then) != 1 for each in choices):
+        return False
+    defaults = [step for choice in choices for step in choice.otherwise]
+    if len(choices) != most - least or any(type(step) not in (ir.Op, ir.Tick) for step in defaults):
+        return False
+
+    def if_size(size: int, then: Code, otherwise: Code) -> Code:
+        exact = ir.Op(None, "scatter", (whole,), check.place, (size, size))
+        test = ir.Op("fits", "same", ("size", Const(size)), check.place)
+        return [test, ir.If("fits", [exact, *then] if size else then, otherwise, True)]
+
+    general = [check, *steps] if most - least > 1 else [check, ir.Return(Const(0))]  # With one, the check must fail.
+    full = if_size(most, required + [choice.then[0] for choice in choices], general)
+    following[-count:] = if_size(least, required + defaults, full)[::-1]
+    following.append(ir.Op("size", "size", (whole,), check.place))
+    return True
+
+
+_REWRITES = {"!": _swap_arms, "flag": _flag_in_arms, "scatter": _scatter_by_size}
 
 Tails = tuple[Code, Code, int | None]  # What follows each arm, and which arm, if any, it replaces.
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from moo_engine.dialects.toaststunt.language import BITS, MOST
-from moo_engine.vm.cases import at_least, equality, operator_cases
+from moo_engine.vm.cases import operator_cases
+from moo_engine.vm.comparisons import equality
 from moo_engine.vm.facts import (
     ANY,
     FLOAT,
@@ -26,6 +26,7 @@ from moo_engine.vm.facts import (
     Term,
     plain,
 )
+from moo_engine.vm.integers import at_least
 
 _BASE: dict[str, Any] = operator_cases(BITS)
 del _BASE["pass()"]  # It must see whether `this` is a waif.
@@ -115,8 +116,9 @@ _ANY_BOUND = Case((OTHER,), ANY)
 _MAP_RANGE = Case((OTHER, ANY, ANY), OTHER)
 _MAP_LENGTH = Case((OTHER,), LENGTH, plain("len({0})", _IS_MAP))
 
-CASES: dict[str, Operator | Callable[[Any], Operator]] = {
+CASES: dict[str, Any] = {
     **_BASE,
+    "fusion": _BASE["fusion"]._replace(has_maps=True),
     **{name: _widened(name, Case((OTHER, OTHER), TRUTH)) for name in ("<", "<=", ">", ">=")},
     "==": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], _equality(a, b)), safe=True),)),
     "!=": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], f"not ({_equality(a, b)})"), safe=True),)),

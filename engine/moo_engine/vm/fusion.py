@@ -1,0 +1,271 @@
+"""Joins a run of operations that have no effect into one Python expression, which tests as little as it can.
+
+Python checks much that MOO does: `l[i - 1]` raises unless `l` is a sequence and `i` an integer in
+range. So the expression either gives the run's value or raises one of SLIPS, and then the operations
+run one at a time, by their definitions. `...` and `None` stand where a value is wanted that must slip.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from moo_engine.syntax.nodes import node
+from moo_engine.vm import lowered as ir
+from moo_engine.vm.facts import FLOAT, INT, LIST, OTHER, SMALL, STR, Term, kind_test
+from moo_engine.vm.integers import Integers
+from moo_engine.vm.lowered import Code
+
+SLIPS = (IndexError, TypeError, ValueError)
+
+_MOST_STEPS = 8  # Which also bounds the strings and integers that are built before they are checked.
+_SEQUENCE = LIST | STR
+_ARITHMETIC = {"+": (INT, FLOAT, STR), "-": (INT, FLOAT), "*": (INT, FLOAT)}
+_OPERANDS = {"index": (_SEQUENCE, INT), "range": (_SEQUENCE, INT, INT), "last": (_SEQUENCE,), "length": (_SEQUENCE,)}
+_IT = "\1"  # In a test, the value tested. No constant holds it, since repr() escapes it.
+
+Step = ir.Op | ir.Call
+
+
+class Rules(NamedTuple):
+    """What a dialect allows: its entry "fusion" in the table of cases."""
+
+    integers: Integers
+    names: frozenset[str] = frozenset([*_ARITHMETIC, *_OPERANDS, "scatter"])
+    has_maps: bool = False  # Python would index one as readily as a list.
+
+
+@node
+class Fused(ir.Instruction):
+    steps: Code  # With their ticks.
+    result: str
+    value: str
+    slips: bool
+    appends: bool = False  # `value` is to be added to the string in `result`.
+    trim: str = ""  # The statement that has the same effect on the list in `result` itself.
+
+
+class _Tree(NamedTuple):
+    name: str
+    kind: int  # Of the operands of arithmetic.
+    operands: list[_Tree | Term]
+
+
+class _Sum(NamedTuple):
+    """`base + offset`, not yet wrapped. Unless it is `sure` to be an integer, it may be whatever Python can add."""
+
+    base: str
+    offset: int
+    low: int
+    high: int
+    sure: bool
+
+    def plus(self, offset: int = 0) -> str:
+        offset += self.offset
+        if not self.base:
+            return f"({offset})" if offset < 0 else str(offset)
+        return f"({self.base} {'+-'[offset < 0]} {abs(offset)})" if offset else self.base
+
+
+class Fuser:
+    """`terms` and `gives` say what inference found of an instruction. `gives` is 0 for a call of a verb."""
+
+    def __init__(self, rules: Rules, terms: Callable[[Step], list[Term]], gives: Callable[[Step], int]) -> None:
+        self._rules, self._terms, self._gives = rules, terms, gives
+
+    def fuse(self, code: Code) -> Code:
+        fused: Code = []
+        end = len(code)
+        while end:
+            last = code[end - 1]
+            start, one = end - 1, None
+            if (type(last) is ir.Op or type(last) is ir.Call) and last.result:
+                start, one = self._unpacking(code, end) or self._expression(code, end, last) or (start, None)
+            fused.append(one or last)
+            end = start
+        return fused[::-1]
+
+    def _unpacking(self, code: Code, end: int) -> tuple[int, Fused] | None:
+        """A scatter with only required targets."""
+        start, targets = end - 1, []
+        while start > 0 and type(step := code[start]) is ir.Op and step.name == "item":
+            targets.append(f"{step.result}, ")
+            start -= 1
+        check = code[start]
+        if not (targets and type(check) is ir.Op and check.name == "scatter" and not check.result):
+            return None
+        (whole,) = self._terms(check)
+        if check.detail != (len(targets), len(targets)) or not whole.kinds & LIST:
+            return None
+        value = "".join([whole.code, *[f" if {test} else None" for test in kind_test(whole, LIST)]])
+        return start, Fused(code[start:end], "".join(reversed(targets)), value, slips=True)
+
+    def _expression(self, code: Code, end: int, root: Step) -> tuple[int, Fused] | None:
+        steps: list[int] = []
+        tree = self._tree(code, end - 1, 0, steps, set())
+        result = root.result or ""
+        appends = tree is not None and tree.kind == STR and result[0] == "v" and _is(_pieces(tree)[0], result)
+        if tree is None or (len(steps) == 1 and (appends or tree.kind in (INT, FLOAT))):
+            return None  # Its own cases do as well.
+        # What one step learns of a variable by not failing is not known here.
+        leaves: dict[str, Term] = {}
+        for place in reversed(steps):
+            for term in self._terms(code[place]):  # type: ignore[arg-type]
+                leaves.setdefault(term.code, term)
+        writer, run = _Writer(self._rules.integers, leaves), code[steps[-1] : end]
+        if appends:
+            added = " + ".join(map(writer.value, _pieces(tree)[1:]))
+            return steps[-1], Fused(run, result, added, slips=True, appends=True)
+        value = writer.value(tree)
+        trim = writer.trim(tree) if tree.name == "range" and _is(tree.operands[0], result) else ""
+        return steps[-1], Fused(run, result, value, writer.slips, trim=trim)
+
+    def _tree(self, code: Code, place: int, wanted: int, steps: list[int], read: set[str]) -> _Tree | None:
+        """The operation at `place` with those just before it that make its operands. Adds their places to `steps`."""
+        step = code[place]
+        if type(step) is ir.Op:
+            name = step.name
+        elif type(step) is ir.Call and step.builtin == "length" and not step.packed and len(step.operands) == 1:
+            name = "length"
+        else:
+            return None
+        if name not in self._rules.names or len(steps) >= _MOST_STEPS or not (gives := self._gives(step)):
+            return None
+        kind = 0
+        if name in _ARITHMETIC:
+            if (kind := wanted if wanted in (INT, FLOAT, STR) else gives) not in _ARITHMETIC[name]:
+                return None
+            takes: tuple[int, ...] = (kind, kind)
+        elif not (takes := _OPERANDS.get(name, ())):
+            return None
+        terms = self._terms(step)
+        if not all(term.kinds & kinds for term, kinds in zip(terms, takes, strict=True)):
+            return None
+        if not kind and self._rules.has_maps and terms[0].kinds & OTHER:
+            return None
+        steps.append(place)
+        operands: list[_Tree | Term] = [*terms]
+        for number in reversed(range(len(terms))):
+            if (temporary := terms[number].code)[0] != "t" or terms[number].value is not None:
+                continue
+            before = steps[-1] - 1
+            while before >= 0 and type(code[before]) is ir.Tick:
+                before -= 1
+            # Each temporary is read once, except a sequence that `$` measures. A range may measure its own.
+            is_last_use = temporary not in read and not (number == 0 and name in ("last", "range"))
+            is_made_here = is_last_use and before >= 0 and getattr(code[before], "result", None) == temporary
+            if not (is_made_here and (inner := self._tree(code, before, takes[number], steps, read))):
+                break
+            operands[number] = inner
+        read.update([operand.code for operand in operands if isinstance(operand, Term)])
+        return _Tree(name, kind, operands)
+
+
+def _is(operand: _Tree | Term, name: str) -> bool:
+    return isinstance(operand, Term) and operand.code == name
+
+
+def _pieces(text: _Tree | Term) -> list[_Tree | Term]:
+    if isinstance(text, _Tree) and text.kind == STR:
+        return [piece for operand in text.operands for piece in _pieces(operand)]
+    return [text]
+
+
+class _Writer:
+    def __init__(self, integers: Integers, leaves: dict[str, Term]) -> None:
+        self._integers, self._leaves = integers, leaves
+        self.slips = False
+
+    def _kinds(self, operand: _Tree | Term) -> int:
+        return self._leaves[operand.code].kinds if isinstance(operand, Term) else operand.kind or -1
+
+    def value(self, tree: _Tree | Term) -> str:
+        if isinstance(tree, Term):
+            return tree.code
+        if tree.kind == INT:
+            total = self._sum(tree)
+            tests = [f"{_IT}.__class__ is int"] * (not total.sure)
+            tests += [_IT + limit for limit in self._integers.limits(total.low, total.high)]
+            self.slips |= not total.sure
+            return _tested(total.plus(), tests, f"fit({_IT})")
+        first = tree.operands[0]
+        self.slips |= tree.name not in ("last", "length") or self._kinds(first) & ~_SEQUENCE != 0
+        if tree.kind == FLOAT:
+            return _tested(self._float(tree), [f"{_IT} < 1e999", f"{_IT} > -1e999"], "slip()")
+        if tree.kind == STR:
+            return _tested(" + ".join(map(self.value, _pieces(tree))), [f"len({_IT}) <= max_string"], "slip()")
+        sequence = self.value(first)
+        if tree.name == "index":
+            place = self._sum(tree.operands[1])
+            from_end = isinstance(first, Term) and place.base == f"len({sequence})" and place.offset <= 0
+            return f"{sequence}[{place.offset - 1 if from_end else _from_zero(place)}]"
+        return f"{sequence}[{':'.join(self._bounds(tree))}]" if tree.name == "range" else f"len({sequence})"
+
+    def trim(self, tree: _Tree) -> str:
+        first, last = self._bounds(tree)
+        return "" if bool(first) == bool(last) else f"del {self.value(tree.operands[0])}[{last}:{first}]"
+
+    def _bounds(self, tree: _Tree) -> tuple[str, str]:
+        """A slice that is too long is no error to Python."""
+        size = f"len({self.value(tree.operands[0])})"
+        first, last = map(self._sum, tree.operands[1:])
+        start = _from_zero(first, may_wrap=first.high > self._integers.most)
+        if last.base == size and last.offset <= 0:
+            stop = str(last.offset or "")
+        else:
+            stop = _tested(last.plus(), [f"{_IT} >= 0"] * (last.low < 0) + [f"{_IT} <= {size}"], "...")
+        return "" if start == "0" else start, stop
+
+    def _sum(self, tree: _Tree | Term) -> _Sum:
+        """Wrapping can wait until the end of a run of `+`, `-` and `*`, and so can finding a float among the terms."""
+        integers = self._integers
+        if isinstance(tree, Term):
+            term = self._leaves[tree.code]
+            if term.value is not None:
+                return _Sum("", term.value, term.value, term.value, True)
+            return _Sum(term.code, 0, *integers.span(term), term.kinds == INT)
+        if tree.kind != INT:
+            measures = tree.name in ("last", "length")
+            return _Sum(self.value(tree), 0, *((0, SMALL) if measures else (integers.least, integers.most)), measures)
+        a, b = map(self._sum, tree.operands)
+        low, high = integers.exact(tree.name, (a.low, a.high), (b.low, b.high))
+        if tree.name == "*":  # Which would repeat a string.
+            self.slips |= not (a.sure and b.sure)
+            left, right = (_tested(x.plus(), [f"{_IT}.__class__ is int"] * (not x.sure), "None") for x in (a, b))
+            return _Sum(f"({left} * {right})", 0, low, high, True)
+        sure, offset = a.sure and b.sure, a.offset + b.offset if tree.name == "+" else a.offset - b.offset
+        if b.base and not a.base and tree.name == "-":
+            return _Sum(f"({offset} - {b.base})", 0, low, high, sure)
+        base = f"({a.base} {tree.name} {b.base})" if a.base and b.base else a.base or b.base
+        return _Sum(base, offset, low, high, sure)
+
+    def _float(self, tree: _Tree | Term) -> str:
+        """A result that is too large stays infinite, or becomes no number at all."""
+        if isinstance(tree, _Tree) and tree.kind == FLOAT:
+            return f"({f' {tree.name} '.join(map(self._float, tree.operands))})"
+        return _tested(self.value(tree), [f"{_IT}.__class__ is float"] * (self._kinds(tree) != FLOAT), "None")
+
+
+def _from_zero(place: _Sum, may_wrap: bool = False) -> str:
+    """A position as Python counts it. Python would count a negative one from the end."""
+    if not place.base:
+        return place.plus(-1) if 0 < place.offset <= SMALL else "slip()"
+    is_name = place.base.isidentifier()
+    shift = 1 - place.offset if is_name else 0
+    tests = [f"{_IT} >= {shift}"] * (place.low < 1) + [f"{_IT} < {SMALL + shift}"] * may_wrap
+    if tests and is_name:
+        return f"({place.plus(-1)} if {' and '.join(tests).replace(_IT, place.base)} else ...)"
+    return _tested(place.plus(-1), tests, "...")
+
+
+def _tested(code: str, tests: list[str], otherwise: str) -> str:
+    """`code`, if it passes the tests."""
+    if not tests:
+        return code
+    first, name = (code, code) if code.isidentifier() or code.isdigit() else (f"(x := {code})", "x")
+    conditions = [test.replace(_IT, name if place else first) for place, test in enumerate(tests)]
+    return f"({name} if {' and '.join(conditions)} else {otherwise.replace(_IT, name)})"
+
+
+def slip() -> None:
+    raise TypeError

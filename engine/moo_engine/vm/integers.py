@@ -1,0 +1,57 @@
+"""Integer arithmetic at one width, on ranges and as Python."""
+
+from __future__ import annotations
+
+from moo_engine.vm.facts import INT, SMALL, Case, Facts, Inline, Term
+
+Span = tuple[int, int]
+
+
+def at_least(term: Term, least: int) -> list[str]:
+    return [] if term.low >= least else [f"{term} >= {least}"]
+
+
+class Integers:
+    def __init__(self, bits: int) -> None:
+        self.least, self.most = -(1 << bits - 1), (1 << bits - 1) - 1
+        self._quick = SMALL if bits <= 32 else self.most  # Results up to this take the short cut.
+
+    def span(self, value: Facts | Term) -> Span:
+        return max(value.low, self.least), min(value.high, self.most)
+
+    @staticmethod
+    def exact(symbol: str, left: Span, right: Span) -> Span:
+        """The range of the result before it wraps."""
+        (a, b), (c, d) = left, right
+        if symbol == "*":
+            return min(ends := (a * c, a * d, b * c, b * d)), max(ends)
+        return (a + c, b + d) if symbol == "+" else (a - d, b - c)
+
+    def limits(self, low: int, high: int) -> list[str]:
+        """The comparisons which show that a result in this range need not wrap."""
+        return [f" <= {self._quick}"] * (high > self.most) + [f" >= {-self._quick}"] * (low < self.least)
+
+    def wrapping(self, symbol: str) -> Case:
+        def gives(left: Facts, right: Facts) -> Facts:
+            low, high = self.exact(symbol, self.span(left), self.span(right))
+            return Facts(INT) if self.limits(low, high) else Facts(INT, low, high)
+
+        def inline(left: Term, right: Term) -> Inline:
+            tests = self.limits(*self.exact(symbol, self.span(left), self.span(right)))
+            code = f"{left} {symbol} {right}"
+            return ([f"(x := {code}){tests[0]}", *[f"x{test}" for test in tests[1:]]], "x") if tests else ([], code)
+
+        return Case((INT, INT), gives, inline, safe=True)
+
+    def dividing(self, symbol: str) -> Case:
+        def gives(left: Facts, right: Facts) -> Facts:
+            (low, high), divisor = self.span(left), self.span(right)
+            if symbol == "%":
+                bound = max(map(abs, divisor)) - 1
+                return Facts(INT, max(min(low, 0), -bound), min(max(high, 0), bound))
+            if divisor[0] < 0:
+                return Facts(INT)
+            return Facts(INT, -(-min(low, 0) // max(divisor[0], 1)), max(high, 0) // max(divisor[0], 1))
+
+        # Python rounds down where MOO rounds toward zero, which is the same while nothing is negative.
+        return Case((INT, INT), gives, lambda a, b: (at_least(a, 0) + at_least(b, 1), f"{a} {symbol} {b}"))
