@@ -298,7 +298,17 @@ class ToastGenerator(Generator):
         "L": ["(<L> + <L>)", "(<L> + <X>)", "(l = l + <X>)", "<L>[^..<I>]", "«mapkeys(<M>)»", "«mapvalues(<M>)»"],
         "S": ["<S>[^]", "<S>[^..$]", "«toliteral(<M>)»", "«tostr(<B>, <M>)»"],
         "F": ["(<F> % <F>)"],
-        "O": ["<M>[<K>]", "<M>[<K>]", "g[1]", "<M>[^]", "<M>[$]", "<L>[^]", "(g[<K>] = <X>)", "g[2][1]", "<B>"],
+        "O": [
+            "<M>[<K>]",
+            "<M>[<K>]",
+            "g[1]",
+            "<L>[^]",
+            "(g[<K>] = <X>)",
+            "g[2][1]",
+            "<B>",
+            # The real server finds that an empty map has no ends one tick later.
+            *["(<M> || [1 -> 2])[^]", "(<M> || [1 -> 2])[$]"],
+        ],
     }
     statements = [  # noqa: RUF012
         *["g[<K>] = <X>;", "h[<K>] = <X>;", "g = <M>;", "h = g;", "x = g;", "g = «mapdelete(g, <K>)»;"] * 2,
