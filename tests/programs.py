@@ -210,7 +210,7 @@ class Generator:
                 *[f"{items} = {items}[{self.place()}..{self.place()}];", f"{items} = {items}[2..$];"],
                 *[
                     f"{items} = «listdelete({items}, <I>)»;",
-                    f"{items} = «listinsert({items}, <X>{pick(['', ', <I>'])})»;",
+                    f"{items} = «listinsert({items}, <X>{pick(['', ', <I> % 5'])})»;",
                 ],
                 *[f"{items} = «setadd({items}, <X>)»;", f"{text} = {text} + <S> + <S>;", f"{text}[<I>] = <S>;"],
                 *[f"<X> {pick(['&&', '||'])} ({number} = <I>);", "<X> && <X> || «this:bump()»;"],

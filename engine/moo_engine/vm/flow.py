@@ -1,6 +1,6 @@
 """Writes lowered control flow as Python, and settles ticks.
 
-Ticks pile up at compile time and are paid in one subtraction before anything that could show the
+Ticks pile up at compile time and are paid all at once before anything that could show the
 count: a call, a write, a jump or a return. An error pays for those still owed from `places`.
 """
 
@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.lowered import Code, Place
+from moo_engine.vm.meter import DEAREST, Payment
 
 Owed = tuple[int, ...]  # The line of each tick that is not yet paid.
-_MOST_OWED = 100
+_MOST_PAID_AHEAD = 100
 
 LOCATE = "locate(e, up, this, verb, progr, env)"
 
@@ -38,6 +39,7 @@ class Flow(ABC):
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.spots: dict[int, Spot] = {}  # By index into `lines`.
+        self.payments: dict[int, Payment] = {}  # Likewise.
         self.owed: Owed = ()
         self.margin = ""
         self.loop_depth = 0
@@ -64,14 +66,15 @@ class Flow(ABC):
             self.spots[len(self.lines)] = spot
         self.lines.append(self.margin + text)
 
-    def settle(self, unpaid: int = 0) -> None:
-        """Pay all but `unpaid` of the ticks owed, having checked that those too can be paid."""
-        owed = self.owed
-        if len(owed) > unpaid:
-            self.write(f"ticks -= {len(owed) - unpaid}")
-        if owed:
-            self.write(f"if ticks <= {unpaid}: overdraft({owed}{f', {unpaid}' if unpaid else ''})")
-        self.owed = owed[:unpaid]
+    def settle(self) -> None:
+        while self.owed:
+            self.write(self._payment(Payment(self.owed[:DEAREST]), len(self.lines)))
+            self.owed = self.owed[DEAREST:]
+
+    def _payment(self, payment: Payment, place: int) -> str:
+        self.payments[place] = payment
+        cost = len(payment.lines) - payment.unpaid
+        return f"ticks = ticks[{cost}]" if cost else "ticks[0]"
 
     def block(self, code: Code, settled: bool = False) -> bool:
         """Write `code`, and say whether its end can be reached. If `settled`, nothing is owed at its end."""
@@ -81,7 +84,7 @@ class Flow(ABC):
             place += 1
             if isinstance(instruction, ir.Tick):
                 self.owed += (instruction.line,)
-                if len(self.owed) >= _MOST_OWED:
+                if len(self.owed) >= DEAREST:
                     self.settle()
                 continue
             test, spot = None, None
@@ -132,8 +135,10 @@ class Flow(ABC):
         for arm_header, arm in (header, branch.then), ("else:", branch.otherwise):
             self.owed = before
             if self._nested(arm_header, arm + (tail or []), tail is not None, spot):
+                if len(self.owed) > DEAREST:
+                    self.settle()
                 ends.append((self.owed, len(self.lines)))
-                self.lines += ["", ""]  # Room to settle, once it is known what the other arm owes.
+                self.lines.append("")  # Room to settle, once it is known what the other arm owes.
             spot = None
         if not ends:
             return False
@@ -142,13 +147,9 @@ class Flow(ABC):
             least = ()  # An untested tick may overdraw the count, and the blame must not fall on the other arm's lines.
         for owed, place in ends:
             if owed != least:
-                self.owed, self.margin, length = owed, self.margin + " ", len(self.lines)
-                self.settle(len(least))
-                self.lines[place : place + len(self.lines) - length] = self.lines[length:]
-                del self.lines[length:]
-                self.margin = self.margin[:-1]
-        if self.lines[-4:] == [self.margin + "else:", self.margin + " pass", "", ""]:
-            del self.lines[-4:]
+                self.lines[place] = f"{self.margin} {self._payment(Payment(owed, len(least)), place)}"
+        if self.lines[-3:] == [self.margin + "else:", self.margin + " pass", ""]:
+            del self.lines[-3:]
         self.owed = least
         return True
 
@@ -186,7 +187,7 @@ class Flow(ABC):
         """Where nothing in a `for` could show the count, first run the rounds that can be paid for in bulk."""
         work = [each for each in loop.body if not isinstance(each, ir.Tick | ir.Line)]
         ticks = [each for each in loop.body if isinstance(each, ir.Tick)]
-        if loop.walk and work and ticks and len(work) <= _MOST_OWED and all(map(self.cannot_fail, work)):
+        if loop.walk and work and ticks and len(work) <= _MOST_PAID_AHEAD and all(map(self.cannot_fail, work)):
             self.write(f"while rounds := pay_ahead({loop.walk}, {len(ticks)}, {abs(ticks[-1].line)}):")
             self.margin += " "
             self._nested(f"for {loop.item} in rounds:", work)

@@ -78,6 +78,7 @@ def generate(
     lines = ["def outer(ticks):", f" def routine({parameters}):", "  nonlocal ticks"]
     lines += ["  " + line for line in [*head, "try:"]]
     spots = {len(lines) + 1 + index: spot for index, spot in emitter.spots.items()}
+    emitter.constants["payments"] = {len(lines) + 1 + index: payment for index, payment in emitter.payments.items()}
     lines += emitter.lines + ["  " + line for line in tail]
     return Generated("\n".join(lines), emitter.constants, spots, variables)
 

@@ -121,7 +121,6 @@ def runtime_names(task: Task) -> dict[str, Any]:
         "objects": db.objects,
         "codes": TYPE_CODES.get,
         "pay_ahead": task.meter.pay_ahead,
-        "overdraft": task.meter.overdraft,
         "new_fork": lambda programmer, delay: task.host.new_fork(programmer, delay),
         "with_presets": lambda frame: with_presets(frame, dialect.syntax),
     }
