@@ -58,7 +58,7 @@ def set_verb_info(task: Task, object_: Obj, verb: Value, info: list[Any]) -> Non
     """
     record = _definer(task, object_, verb)
     owner, perms, names = _read_info(task, info)
-    old = _find(task, record, verb)
+    old = described_verb(task, record, verb)
     require_verb(task.db, task.programmer, old, "w")
     require_owner(task, owner, old.owner, "change a verb's owner")
     task.db.replace_verb(old, replace(old, owner=owner, perms=perms, names=names))
@@ -88,7 +88,7 @@ def set_verb_args(task: Task, object_: Obj, verb: Value, args: list[Any]) -> Non
     """
     record = _definer(task, object_, verb)
     dobj, preposition, iobj = _read_args(args)
-    old = _find(task, record, verb)
+    old = described_verb(task, record, verb)
     require_verb(task.db, task.programmer, old, "w")
     task.db.replace_verb(old, replace(old, dobj=dobj, preposition=preposition, iobj=iobj))
 
@@ -127,7 +127,7 @@ def delete_verb(task: Task, object_: Obj, verb: Value) -> None:
     """
     record = _definer(task, object_, verb)
     require_object(task.db, task.programmer, record, "w")
-    task.db.replace_verb(_find(task, record, verb), None)
+    task.db.replace_verb(described_verb(task, record, verb), None)
 
 
 @builtin()
@@ -168,7 +168,7 @@ def set_verb_code(task: Task, object_: Obj, verb: Value, code: list[Any]) -> lis
     """
     if any(type(line) is not str for line in code):
         raise MooError(E_TYPE, "because", "A verb's code is a list of strings, one for each line.")
-    old = _find(task, _definer(task, object_, verb), verb)
+    old = described_verb(task, _definer(task, object_, verb), verb)
     if not task.db.is_programmer(task.programmer):
         raise MooError(E_PERM, "because", f"Only a programmer may write code, and {task.programmer} is not one.")
     require_verb(task.db, task.programmer, old, "w")
@@ -185,7 +185,7 @@ def set_verb_code(task: Task, object_: Obj, verb: Value, code: list[Any]) -> lis
 
 def readable_verb(task: Task, number: Obj, description: Value) -> Verb:
     """The verb that a name or a place describes, if the programmer may read it."""
-    verb = _find(task, _definer(task, number, description), description)
+    verb = described_verb(task, _definer(task, number, description), description)
     if not verb.perms & READ:
         require_verb(task.db, task.programmer, verb, "r")
     return verb
@@ -198,7 +198,8 @@ def _definer(task: Task, number: Obj, description: Value) -> Object:
     return task.db.objects.get(number) or require_valid(task.db, number)
 
 
-def _find(task: Task, record: Object, description: Any) -> Verb:
+def described_verb(task: Task, record: Object, description: Any) -> Verb:
+    """The verb of `record`'s own that a name, or a place from 1, describes. Raises E_VERBNF."""
     if type(description) is int:
         if description > len(record.verbs):
             raise MooError(E_VERBNF, "because", f"verbs({record.id}) has no element {description}.")

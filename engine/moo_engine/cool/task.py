@@ -18,7 +18,7 @@ from moo_engine.cool.templates import match_command
 from moo_engine.cool.values import NEWLINE, OBJECT, Remote, read_object, type_name
 from moo_engine.db.caches import Table
 from moo_engine.db.objects import Object
-from moo_engine.values.errors import Abort, MooError
+from moo_engine.values.errors import Abort, MooError, Unwind
 from moo_engine.values.types import NOTHING, Obj, Value
 from moo_engine.vm.frames import Continuation, Suspend, VerbFrame
 from moo_engine.vm.linker import links_of
@@ -134,9 +134,9 @@ class CoolTask(Task):
                 return Suspended(Continuation(frames + stop.frames[::-1], depth), stop.request)
             except (MooError, Abort) as error:
                 result = error
-            if frames and self.host.threads.ready and not isinstance(result, MooError | Abort):
+            if frames and self.host.threads.ready and not isinstance(result, Unwind):
                 return Suspended(Continuation(frames, depth), Reply(result))
-        return self._failure(result) if isinstance(result, MooError | Abort) else Returned(result)
+        return self._failure(result) if isinstance(result, Unwind) else Returned(result)
 
     @contextmanager
     def set_aside(self) -> Iterator[None]:

@@ -12,6 +12,11 @@ MOST_CACHED_NAMES = 2000  # Of verbs, for each object.
 _ABSENT = Slot(None, NOTHING, 0)
 
 
+def _inherited(slot: Slot, owner: Obj) -> Slot:
+    """What an object of `owner`'s gets from an ancestor's slot."""
+    return Slot(None, owner if slot.perms & CHOWN else slot.owner, slot.perms)
+
+
 class Database(Hierarchy):
     """A `key` is a property's or verb's name in lower case."""
 
@@ -46,15 +51,15 @@ class Database(Hierarchy):
 
     def change_parents(self, record: Object, parents: tuple[Obj, ...]) -> None:
         """The caller has ruled out a cycle, and names that `clashes`."""
-        family = list(self.descendants(record))
-        before = [(member, self.property_keys(member)) for member in family]
-        slots = [{each: self.slot(member, key) for each, key in keys.items()} for member, keys in before]
+        family = [(each, self.property_keys(each), self._nearest_slots(each)) for each in self.descendants(record)]
         self.reparent(record, parents)
-        for (member, old_keys), old_slots in zip(before, slots, strict=True):
+        for member, old_keys, old_slots in family:
             self._move_slots(member, old_keys, keys := self.property_keys(member))
-            for definition, old in old_slots.items():
-                if old is not None and keys.get(definition) == old_keys[definition] == definition[1]:
-                    self._keep_info(member, definition[1], old)
+            slots = self._nearest_slots(member)
+            for definition, key in old_keys.items():
+                old = old_slots.get(key)
+                if old and old is not slots.get(key) and keys.get(definition) == key == definition[1]:
+                    self._keep_info(member, key, _inherited(old, member.owner))
 
     def reparent(self, record: Object, parents: tuple[Obj, ...]) -> None:
         """Change parents and nothing else, for a language whose objects keep their values whatever they inherit."""
@@ -82,12 +87,13 @@ class Database(Hierarchy):
             slot.value = value
 
     def set_owner(self, record: Object, owner: Obj) -> None:
-        slots = [(key, self.slot(record, key)) for key in map(str.lower, self.property_names(record))]
         self.touch(record)
-        record.owner = owner
-        for key, old in slots:
-            if old is not None:
-                self._keep_info(record, key, old)
+        former, record.owner = record.owner, owner
+        if owner is not former:  # What it inherits keeps its owner.
+            slots = self._nearest_slots(record)
+            for key in map(str.lower, self.property_names(record)):
+                if key not in record.slots and (slot := slots.get(key)) and slot.perms & CHOWN:
+                    record.slots[key] = _inherited(slot, former)
         self.caches.forget(record.id)
 
     def set_flags(self, record: Object, flags: int) -> None:
@@ -132,7 +138,7 @@ class Database(Hierarchy):
         return [name for ancestor in self.lineage(record) for name in ancestor.defined]
 
     def property_keys(self, record: Object) -> dict[Definition, str]:
-        return slot_keys((above.id, name.lower()) for above in self.lineage(record) for name in above.defined)
+        return slot_keys([(above.id, name.lower()) for above in self.lineage(record) for name in above.defined])
 
     def slot(self, record: Object, key: str) -> Slot | None:
         """The property as `record` has it, clear or not, to read from; None if it has no such property."""
@@ -140,7 +146,7 @@ class Database(Hierarchy):
             return slot
         if (slot := self.nearest_slot(record, key)) is None:
             return None
-        return Slot(None, record.owner if slot.perms & CHOWN else slot.owner, slot.perms)
+        return _inherited(slot, record.owner)
 
     def nearest_slot(self, record: Object, key: str) -> Slot | None:
         """Its own slot or else the nearest ancestor's. That has its bits, and its value unless it is clear."""
@@ -152,6 +158,13 @@ class Database(Hierarchy):
             else:
                 return None
         return record.slots[key]
+
+    def _nearest_slots(self, record: Object) -> dict[str, Slot]:
+        """`nearest_slot` for every key."""
+        slots: dict[str, Slot] = {}
+        for above in reversed(self.lineage(record)):
+            slots.update(above.slots)
+        return slots
 
     def holder(self, record: Object, key: str) -> Slot | None:
         """The slot, its own or an ancestor's, that gives `record` its value."""
@@ -280,7 +293,7 @@ class Database(Hierarchy):
             self._own_slot(child, key)
         elif shadowed not in child.slots and (slot := self.slot(parent, key)):
             self.touch(child)
-            child.slots[shadowed] = Slot(None, child.owner if slot.perms & CHOWN else slot.owner, slot.perms)
+            child.slots[shadowed] = _inherited(slot, child.owner)
 
     def _keep_info(self, record: Object, key: str, old: Slot) -> None:
         """Give `record` a slot of its own if it would otherwise inherit another owner or other bits."""
@@ -327,8 +340,8 @@ class Database(Hierarchy):
     def replace_verb(self, old: Verb, new: Verb | None) -> None:
         """Put `new`, made with `dataclasses.replace`, in the place of `old`; None deletes it."""
         record = self.objects[old.definer]
-        verbs = [new if verb is old else verb for verb in record.verbs]
-        self.set_verbs(record, tuple(verb for verb in verbs if verb is not None))
+        place = record.verbs.index(old)
+        self.set_verbs(record, record.verbs[:place] + ((new,) if new else ()) + record.verbs[place + 1 :])
 
     def set_verbs(self, record: Object, verbs: tuple[Verb, ...]) -> None:
         self.touch(record)

@@ -141,8 +141,9 @@ class Hierarchy:
     def _forget_below(self, record: Object) -> None:
         """Drop what is cached for `record` and whatever inherits from it."""
         most = len(self.caches.entries) // 2  # To find more would take longer than to forget everything.
-        children = self._children.get(record.id, ())
-        if len(children) > most or len(family := [*islice(self.descendants(record), most + 1)]) > most:
+        if not (children := self._children.get(record.id)):
+            self.caches.forget(record.id)
+        elif len(children) > most or len(family := [*islice(self.descendants(record), most + 1)]) > most:
             self.caches.forget_all()
         else:
             for member in family:

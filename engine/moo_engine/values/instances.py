@@ -85,6 +85,6 @@ def instances_in(values: Iterable[Any], seen: set[int]) -> Iterator[Instance]:
                 continue
             if isinstance(value, Instance):
                 yield value
-            elif isinstance(value, list | dict) and id(value) not in seen:
+            elif isinstance(value, (list, dict)) and id(value) not in seen:
                 seen.add(id(value))
                 pending += [value] if kind is list else [value.values(), value.written.values()]  # type: ignore[union-attr]

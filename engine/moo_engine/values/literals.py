@@ -28,12 +28,14 @@ def to_str(value: Value) -> str:
         return value
     if type(value) is Obj:
         return f"#{value.number}"
+    if type(value) is int:
+        return f"{value}"
+    if type(value) is Err:
+        return value.message
     if type(value) is float:
         return float_text(value)
     if type(value) is list:
         return "{list}"
-    if type(value) is Err:
-        return value.message
     return value.text() if isinstance(value, Extension) else repr(value)
 
 

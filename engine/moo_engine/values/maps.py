@@ -109,7 +109,7 @@ class Map(Extension, dict[Any, Any]):
         return [*map(self.__getitem__, self.order())]
 
     def entries(self) -> Iterator[tuple[Value, Value]]:
-        return zip(self.ordered_keys(), self.ordered_values(), strict=True)
+        return zip(self.ordered_keys(), self.ordered_values())  # noqa: B905 - `strict` is slow.
 
     def text(self) -> str:
         return "[map]"
@@ -126,4 +126,6 @@ class Map(Extension, dict[Any, Any]):
         yield "]" if self else "[]", None
 
     def pairs(self, other: Any) -> Iterable[tuple[Value, Value]] | None:
+        if self.keys() == other.keys() and self.written == other.written:  # Then their order does not matter.
+            return zip(self.values(), map(other.get, self), strict=True)
         return zip(self.parts(), other.parts(), strict=True) if len(self) == len(other) else None

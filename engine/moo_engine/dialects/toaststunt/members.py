@@ -22,6 +22,7 @@ _PROTOTYPES: dict[type, str] = {
     Err: "err_proto", list: "list_proto", Map: "map_proto",
 }  # fmt: skip
 _FIXED = ("owner", "class", "wizard", "programmer")  # A waif's built-in properties.
+_HOLDERS = frozenset([list, Map, Waif])
 _INDEXING = BuiltinSite("index", 2)
 
 
@@ -36,12 +37,12 @@ class ToastMembers(Operators):
     def read_property(self, target: Any, name: Any, programmer: Obj) -> Any:
         if type(target) is not Waif or type(name) is not str:
             return super().read_property(target, name, programmer)
-        record = self._db.objects.get(target.key)
         if (word := name.lower()) in _FIXED:
             if word == "owner":
                 return target.owner
+            record = self._db.objects.get(target.key)
             return (record.parent if record else NOTHING) if word == "class" else 0
-        holder = self._db.holder(*self._waif_property(target, name, programmer, "r"))
+        holder = self._db.holder(self._waif_record(target, name, key := ":" + word, programmer, "r"), key)
         assert holder is not None
         return holder.value
 
@@ -51,10 +52,10 @@ class ToastMembers(Operators):
             if type(value) is Obj and name.lower() == "owner":
                 host_of(self._task).note_owner(value)
             return value
-        if name.lower() in _FIXED:
-            raise MooError(E_PERM, "because", f"A waif's {name.lower()} property cannot be changed.")
-        record, key = self._waif_property(target, name, programmer, "w")
-        if isinstance(value, list | Map | Waif) and self._leads_to(value, target.key):
+        if (word := name.lower()) in _FIXED:
+            raise MooError(E_PERM, "because", f"A waif's {word} property cannot be changed.")
+        record = self._waif_record(target, name, key := ":" + word, programmer, "w")
+        if type(value) in _HOLDERS and self._leads_to(value, target.key):
             raise MooError(E_RECMOVE, "because", "A waif cannot hold itself, even by way of other waifs.")
         self._db.set_value(record, key, value)
         return value
@@ -65,14 +66,15 @@ class ToastMembers(Operators):
             raise MooError(E_INVIND, "because", "That waif's class has been recycled.")
         return record, self._db.objects[record.parents[0]]
 
-    def _waif_property(self, waif: Waif, name: str, programmer: Obj, bit: str) -> tuple[Object, str]:
+    def _waif_record(self, waif: Waif, name: str, key: str, programmer: Obj, bit: str) -> Object:
+        """Its record, if the programmer may read or write that property."""
         record, class_ = self._class_of(waif)
-        if (slot := self._db.slot(class_, key := ":" + name.lower())) is None:
+        if (slot := self._db.nearest_slot(class_, key)) is None:
             raise MooError(E_PROPNF, "property", waif, name)
-        if not slot.perms & PROPERTY_BITS[bit]:
+        if not slot.perms & PROPERTY_BITS[bit] and programmer not in self._db.wizards:
             owner = waif.owner if slot.perms & CHOWN else slot.owner
             require_property(self._db, programmer, class_.id, key, Slot(None, owner, slot.perms), bit)
-        return record, key
+        return record
 
     def _leads_to(self, value: Value, key: Obj) -> bool:
         pending: list[list[Any]] = [[value]]

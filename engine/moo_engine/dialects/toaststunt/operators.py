@@ -24,6 +24,7 @@ from moo_engine.values.types import Value
 from moo_engine.vm.operators import mismatch
 
 Caller = tuple[Any, ...]
+_UNORDERED = frozenset([Bool, Anon, Waif])  # The real server has no order for these, and calls them level.
 
 
 def no_such_key(key: Value) -> MooError:
@@ -42,7 +43,10 @@ class ToastOperators(ToastMembers):
 
     def add(self, left: Any, right: Any) -> Value:
         if type(left) is list:
-            return self.build_list((True, type(right) is list), [left, right])
+            more = right if type(right) is list else [right]
+            if len(left) + len(more) > self._task.options.max_list_concat:
+                raise self._task.options.too_large()
+            return self._fitting(left + more, left is right)  # type: ignore[no-any-return]
         return super().add(left, right)
 
     def divide(self, left: Any, right: Any) -> Value:
@@ -100,8 +104,8 @@ class ToastOperators(ToastMembers):
     # Comparison
 
     def _keys(self, operator: str, left: Any, right: Any) -> tuple[Any, Any]:
-        if type(left) is type(right) and type(left) in (Bool, Anon, Waif):
-            return 0, 0  # The real server has no order for these, and calls them level.
+        if type(left) is type(right) and type(left) in _UNORDERED:
+            return 0, 0
         return super()._keys(operator, left, right)
 
     def member(self, value: Value, items: Value) -> int:
@@ -186,7 +190,9 @@ class ToastOperators(ToastMembers):
     def build_map(self, operands: list[Value]) -> maps.Map:
         """Each value comes before its key."""
         made = Map()
-        for value, key in zip(operands[::2], operands[1::2], strict=True):
+        parts = iter(operands)
+        for value in parts:
+            key = next(parts)
             if type(key) is list or type(key) is Map:
                 raise not_a_key().saying(*mismatch_text(key, KEY_TYPES))
             made.put(key, value)
@@ -216,5 +222,10 @@ class ToastOperators(ToastMembers):
 
 def _repeats(items: list[Value]) -> bool:
     """Whether one list or map is among `items` twice, which is how a value grows faster than the work spent on it."""
-    collections = [id(item) for item in items if type(item) is list or type(item) is Map]
-    return len(collections) > 1 and len(set(collections)) < len(collections)
+    seen = set()
+    for item in items:
+        if type(item) is list or type(item) is Map:
+            if id(item) in seen:
+                return True
+            seen.add(id(item))
+    return False

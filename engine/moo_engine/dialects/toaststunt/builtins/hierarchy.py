@@ -104,8 +104,11 @@ def require_compatible(db: Database, parents: list[Object]) -> None:
 
 def _inherits(db: Database, record: Object, wanted: list[Obj]) -> Obj | None:
     """The first of `wanted` that is `record` or one of its ancestors."""
-    line = {each.id for each in db.lineage(record)}
-    return next((number for number in wanted if number in line), None)
+    line = db.lineage(record)
+    for number in wanted:
+        if db.objects.get(number) in line:
+            return number
+    return None
 
 
 @builtin(pure=True)
@@ -117,7 +120,7 @@ def isa(task: Task, object_: Value, parents: Value, which: int = 0) -> Value:
         isa(player, parent(player))  =>  1
     """
     key = object_.key if type(object_) is Waif else key_of(object_)
-    wanted = [parents.key] if type(parents) is Anon else objects_in(parents)
+    wanted = [parents] if type(parents) is Obj else [parents.key] if type(parents) is Anon else objects_in(parents)
     found = _inherits(task.db, record, wanted) if (record := task.db.objects.get(key)) else None
     if not which:
         return 0 if found is None else 1
