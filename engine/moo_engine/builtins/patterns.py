@@ -71,23 +71,22 @@ def substitute(task: Task, template: str, subs: list[Any]) -> str:
     if subs is not task.latest_match and not _is_match(subs):
         raise MooError(E_INVARG, "because", "substitute() needs what match() returns when it finds a match.")
     text, groups, subject, limit = "", subs[2], subs[3], task.options.max_string_concat
-    for part in _short_template(template) if len(template) < 1000 else _parts(template, task.meter.check_clock):
-        if type(part) is int:
-            span = groups[part - 1] if part else subs
-            part = subject[span[0] - 1 : span[1]] if span[0] else ""
-        text += part
+    for words, group in _short_template(template) if len(template) < 1000 else _parts(template, task.meter.check_clock):
+        span = _UNUSED if group is None else groups[group - 1] if group else subs
+        text += words + subject[span[0] - 1 : span[1]]
         if len(text) > limit:
             raise task.options.too_large()
     return text
 
 
 def _parts(template: str, check_clock: Callable[[], object] = tuple) -> Iterator[Any]:
-    """A template's text, and the numbers of the groups that it refers to."""
-    for count, found in enumerate(re.finditer(r"(?s)([^%]+)|%(.?)", template), 1):
-        if found[1] or found[2] == "%":
-            yield found[1] or "%"
-        elif "0" <= found[2] <= "9":
-            yield int(found[2])
+    """Each run of a template's text, with the number of the group that follows it or None."""
+    for count, found in enumerate(re.finditer(r"(?s)(?=.)([^%]*)(?:%(.?))?", template), 1):
+        words, sign = found.groups()
+        if sign is None or sign == "%":
+            yield words + (sign or ""), None
+        elif "0" <= sign <= "9":
+            yield words, int(sign)
         else:
             raise MooError(E_INVARG, "because", 'In a template, a digit or another "%" follows each "%".')
         if not count & 4095:
