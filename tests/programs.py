@@ -18,6 +18,7 @@ OTHERS = [
     "E_NONE",
     "{}",
     '""',
+    '"aB"',
     "0.0",
     "1.0",
     "1e308",
@@ -215,6 +216,11 @@ class Generator:
                 *[f"{items} = «setadd({items}, <X>)»;", f"{text} = {text} + <S> + <S>;", f"{text}[<I>] = <S>;"],
                 *[f"<X> {pick(['&&', '||'])} ({number} = <I>);", "<X> && <X> || «this:bump()»;"],
                 *["if (<X> == <X>) return <X>; endif", "if (<X> == 1) «raise(<X>)»; endif"],
+                *[
+                    "<X> || «raise(<X>, <S>)»;",
+                    "typeof(x) == INT || «raise(E_TYPE, <S>, <X>)»;",
+                    "«set_task_perms(<O>)»;",
+                ],
             ]
             if self.untyped:
                 simple += ["<X>;", "log = {@log, <X>};"] * 10
@@ -232,9 +238,22 @@ class Generator:
                     f"if ({self.expression('I', 2)}) {block()} elseif ({self.expression('X', 1)}) else {block()} endif"
                 ),
                 lambda: f"if (i {pick(['<', '>='])} {pick(EDGES)}) {block()} else {block()} endif",
+                lambda: f'if (t == "aB") {block()} elseif (t == "abc" || t == "A1") {block()} elseif (t == "1a") endif',
+                lambda: (
+                    f"{count} = {pick(EDGES + OTHERS)}; "
+                    + self.guarded(
+                        pick(
+                            [
+                                f"x = {{{count} + <I>, {count} == <X>}};",
+                                f"x = «index({count}, <S>)»;",
+                                f"x = l[{count}];",
+                            ]
+                        )
+                    )
+                ),
                 lambda: f"j = 1; for k in [1..{pick([29, 200, 9000])}] j = (j * {pick(EDGES)} + k) % 65521; endfor",
                 lambda: self.fill(
-                    "for k in [1..25] x = {<X>, k % 3, <X>, {k % 2, s}}[k % 4 + 1]; log = {@log, x in l, k in l}; "
+                    "u = <X>; for k in [1..25] x = {u, k % 3, <S>, {k % 2, s}}[k % 4 + 1]; log = {@log, x in l, k in l}; "
                     + pick(["l = {@l, x};", "l = «setadd(l, x)»;", "l = «setadd(l, k)»; m = l;", "l[1] = k;"])
                     + " endfor",
                     1,

@@ -8,6 +8,7 @@ from typing import Any
 
 from moo_engine.db.objects import PLAYER
 from moo_engine.values.equality import fold
+from moo_engine.vm.comparisons import search
 from moo_engine.vm.facts import (
     ANY,
     FLOAT,
@@ -26,7 +27,6 @@ from moo_engine.vm.facts import (
     plain,
 )
 from moo_engine.vm.integers import at_least
-from moo_engine.vm.searches import Search
 
 _FLAG = Facts(INT, 0, 1)
 _MOST_JOINED = 8  # The length is checked only once the pieces are joined.
@@ -42,7 +42,14 @@ def _index(subject: Term, what: Term, case_matters: Term | None = None) -> Inlin
         pairs = [*zip((subject, what), known, strict=True)]
         within, wanted = (repr(term.value.lower()) if is_known else f"{term}.lower()" for term, is_known in pairs)
         conditions = [f"{term}.isascii()" for term, is_known in pairs if not is_known]
-    return conditions, Testable(f"{within}.find({wanted}) + 1", f"{wanted} in {within}")
+    # Python's `in` takes a fifth of the time of its `find`.
+    (first, x), (second, y) = _kept("x", within), _kept("y", wanted)
+    return conditions, Testable(f"{x}.find({y}) + 1 if {second} in {first} else 0", f"{wanted} in {within}")
+
+
+def _kept(name: str, code: str) -> tuple[str, str]:
+    """`code` where it is first needed, and afterwards."""
+    return (f"({name} := {code})", name) if code.endswith("()") else (code, code)
 
 
 def _index_of_character(subject: Term, what: Term, case_matters: Term | None = None) -> Inline | None:
@@ -88,7 +95,7 @@ def _extreme(name: str, symbol: str, pick: Callable[..., int]) -> Callable[[int]
     forms = {2: of_two("{0}", "{1}"), 3: f"{of_two('{1}', '{2}')} if {{1}} {symbol} {{0}} else {of_two('{0}', '{2}')}"}
     operators = {
         count: Operator(
-            f"check_{name}(task, [{', '.join([f'{{{place}}}' for place in range(count)])}])",
+            _checked(name, count),
             (
                 Case((INT,) * count, gives, plain(form), safe=True),
                 Case((FLOAT,) * count, FLOAT, plain(form), safe=True),
@@ -121,8 +128,7 @@ def _insert(items: Term, value: Term, index: Term | None = None) -> Inline:
 
 
 def _add_if_new(items: Term, value: Term) -> Inline:
-    search = f"{items.constant(Search())}.find({value}, {items}, indexes)"
-    return [f"len({items}) < max_list"], f"{search} or {items}.append({value})"
+    return [f"len({items}) < max_list"], f"({search(value, items).truth}) or {items}.append({value})"
 
 
 def _flag(test: str) -> Testable:
@@ -131,6 +137,18 @@ def _flag(test: str) -> Testable:
 
 def _compare(first: Term, second: Term) -> Inline:
     return [], Testable(f"0 if {first} == {second} else 1 if {first} > {second} else -1", f"{first} != {second}")
+
+
+@cache
+def _raise(count: int) -> Operator | None:
+    """The error is made in the verb itself, since each frame that it leaves costs as much again."""
+    made = "MooError({0})" + ("", "", ".saying({1})", ".saying({1}, {2})")[count] if 1 <= count <= 3 else None
+    case = Case((ANY, STR, ANY)[:count], ANY, plain(made or ""))
+    return Operator(_checked("raise", count), (case,), (), raises=True) if made else None
+
+
+def _checked(name: str, count: int) -> str:
+    return f"check_{name}(task, [{', '.join([f'{{{place}}}' for place in range(count)])}])"
 
 
 def _converter(gives: int, *cases: tuple[int, Callable[..., Inline]]) -> Operator:
@@ -169,10 +187,15 @@ def builtin_cases() -> dict[str, Any]:
             "", (Case((LIST, ANY), LIST),), (), (Case((LIST, ANY), LIST, _add_if_new),), grows=True, searches=0
         ),
         "caller_perms()": Operator("up[4]", (Case((), OBJ, plain("up[4]"), safe=True),)),
+        "set_task_perms()": Operator(
+            "(progr := run_as(progr, {0})) or 0",
+            (Case((OBJ,), Facts(INT, 0, 0), plain("(progr := {0}) or 0", "({0} is progr or progr in wizards)")),),
+        ),
+        "raise()": _raise,
         "index()": searches.get,
         "tostr()": _tostr,
         "abs()": Operator(
-            "check_abs(task, [{0}])",
+            _checked("abs", 1),
             (Case((INT,), _magnitude, _abs, safe=True), Case((FLOAT,), FLOAT, plain("abs({0})"), safe=True)),
         ),
         "min()": _extreme("min", "<", min),

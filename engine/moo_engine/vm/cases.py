@@ -236,6 +236,7 @@ def operator_cases(bits: int) -> dict[str, Any]:
         ),
         "has type": _has_type,
         "size": Operator("-1", (Case((LIST,), LENGTH, plain("len({0})"), safe=True), Case((ANY,), INT, safe=True))),
+        "fold": Operator("''", (Case((STR,), STR, plain("{0}.lower()"), safe=True), Case((ANY,), STR, safe=True))),
         "fusion": Rules(integers),
         **builtin_cases(),
     }

@@ -19,7 +19,7 @@ from moo_engine.vm.facts import (
     kind_test,
     plain,
 )
-from moo_engine.vm.searches import Search, key_of
+from moo_engine.vm.searches import SHORTEST, Search, key_of
 
 
 def ordering(symbol: str, name: str) -> Operator:
@@ -67,10 +67,16 @@ def _spellings(text: object) -> list[str]:
     return list(dict.fromkeys([text, text.swapcase()])) if sum(map(str.isalpha, text)) <= 1 else []
 
 
+def search(value: Term, items: Term) -> Testable:
+    rest = f"if len({items}) < {SHORTEST} else {items.constant(Search())}.find({value}, {items}, indexes)"
+    short = f"(position({value}, {items}) if {items} else 0)"
+    return Testable(f"{short} {rest}", f"{f'{value} in {items}' if value.kinds == OBJ else short} {rest}")
+
+
 def membership(value: Term, items: Term) -> Inline:
     kinds = {*map(type, items.value)} if items.value else set()
     if len(kinds) != 1 or (kind := kinds.pop()) not in (int, str, Obj, Err) or not value.kinds & KINDS[kind]:
-        return [], f"{items.constant(Search())}.find({value}, {items}, indexes) if {items} else 0"
+        return [], search(value, items)
     places = items.constant({key_of(item): place for place, item in reversed([*enumerate(items.value, 1)])})
     key = _folded(value) if kind is str else value.code
     return kind_test(value, KINDS[kind]), Testable(f"{places}.get({key}, 0)", f"{key} in {places}")

@@ -10,6 +10,7 @@ from typing import Any
 
 from moo_engine.db.caches import Caches
 from moo_engine.syntax.rules import COMMAND_VARIABLES
+from moo_engine.values.types import Value
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.facts import INT, STR, UNKNOWN, Case, Facts, InBounds, Operator, Term, Testable, facts_of, kind_test
 from moo_engine.vm.flow import Flow, Spot
@@ -23,6 +24,10 @@ from moo_engine.vm.stack import Routine, Site
 _LONGEST_INLINE_STRING = 60
 _ARITHMETIC = frozenset(["move", "+", "-", "*", "/", "%"])
 _RESULT = "\0"  # No constant holds it, since repr() escapes it.
+
+
+def _changes_programmer(instruction: ir.Instruction) -> bool:
+    return isinstance(instruction, ir.Call) and instruction.builtin in PERMISSION_CHANGERS
 
 
 class Emitter(Flow):
@@ -53,11 +58,12 @@ class Emitter(Flow):
         # A call in a loop has the same link each time, unless the loop changes the programmer.
         self.kept_links: list[str] = []
         self._keeps_links = not self.lowered.changes_programmer or not any(
-            getattr(inner, "builtin", None) in PERMISSION_CHANGERS
+            any(map(_changes_programmer, ir.instructions(each.body)))
             for each in ir.instructions(code)
             if isinstance(each, ir.Loop)
-            for inner in ir.instructions(each.body)
         )
+        self.programmer_varies = not self._keeps_links  # From the routine's owner, at the code being written.
+        self.fixed: dict[str, Value] = {}  # The variables that can have only one value.
 
     def block(self, code: Code, settled: bool = False) -> bool:
         return super().block(self._fuser.fuse(code) if self.optimizes else code, settled)
@@ -83,12 +89,12 @@ class Emitter(Flow):
     def _terms(self, instruction: ir.Op | ir.Call) -> list[Term]:
         if (terms := self._known_terms.get(instruction)) is None:
             facts = self._facts.get(instruction) or [UNKNOWN] * len(instruction.operands)
-            terms = self._known_terms[instruction] = [
-                Term(operand, *known, None, self.constant)
-                if isinstance(operand, str)
-                else Term(self.operand(operand), *facts_of(operand.value), operand.value, self.constant)
-                for operand, known in zip(instruction.operands, facts, strict=True)
-            ]
+            fixed = {} if getattr(instruction, "name", None) == "read" else self.fixed
+            terms = self._known_terms[instruction] = []
+            for operand, known in zip(instruction.operands, facts, strict=True):
+                value = fixed.get(operand) if isinstance(operand, str) else operand.value
+                known = known if value is None else facts_of(value)
+                terms.append(Term(self.operand(operand), *known, value, self.constant))
         return terms
 
     def simple(self, instruction: ir.Instruction) -> None:
@@ -107,7 +113,9 @@ class Emitter(Flow):
     def as_test(self, instruction: ir.Op | ir.Call) -> str | None:
         operator = self._select(instruction)
         is_call = isinstance(instruction, ir.Call)
-        if operator is None or operator.has_effect or (is_call and not self.routine.debug) or self._cached(instruction):
+        if operator is None or operator.has_effect or operator.raises or self._cached(instruction):
+            return None
+        if is_call and (not self.routine.debug or _changes_programmer(instruction)):
             return None
         self._disown(self.owners.escaping(instruction, operator))
         return self._expression(instruction, operator, as_test=True)
@@ -166,6 +174,8 @@ class Emitter(Flow):
             self.write(f"task.link = {link}; task.command = {onward}; task.room = room")
             result = _RESULT + "finish(x) if type(x) is Invoke else x"
             self._guarded(instruction, [f"x = {self._expression(instruction, operator)}", result])
+        elif operator.raises:
+            self._guarded(instruction, [f"raise {self._expression(instruction, operator)}"])
         elif self._cached(instruction):
             self._property(instruction)
         elif instruction in self.owners.updates:
@@ -176,11 +186,13 @@ class Emitter(Flow):
             self._guarded(instruction, [f"try: {_RESULT}{attempt}", f"except Slip: {_RESULT}{definition}"])
         elif not (self._appends(instruction, operator) or self._only_checks(instruction, operator)):
             self._guarded(instruction, [_RESULT + self._expression(instruction, operator)])
-        self._follow_permissions(instruction)
+        self._follow_permissions(instruction, operator.has_effect)
 
-    def _follow_permissions(self, instruction: ir.Op | ir.Call) -> None:
-        if isinstance(instruction, ir.Call) and instruction.builtin in PERMISSION_CHANGERS:
-            self.write("progr = task.programmer" if self.lowered.changes_programmer else "pass")
+    def _follow_permissions(self, instruction: ir.Op | ir.Call, through_task: bool = True) -> None:
+        if _changes_programmer(instruction):
+            self.programmer_varies = True
+            if through_task and self.lowered.changes_programmer:
+                self.write("progr = task.programmer")
 
     def _guarded(self, instruction: ir.Op | ir.Call, templates: list[str]) -> None:
         """Write the lines of one instruction; `_RESULT` stands for the assignment of its result."""
@@ -284,7 +296,7 @@ class Emitter(Flow):
         """The cache for a name, found now as far as the name and the programmer are known."""
         if type(name.value) is not str:
             return f"{self.constant(self._caches.by_name(use))}[{name}][{programmer}]"
-        if programmer == "progr" and self.lowered.changes_programmer:
+        if programmer == "progr" and self.lowered.changes_programmer and self.programmer_varies:
             return f"{self.constant(self._caches.by_programmer(use, name.value.lower()))}[progr]"
         owner = self.routine.owner if programmer == "progr" else None
         return self.constant(self._caches.table(use, name.value.lower(), owner))

@@ -10,14 +10,14 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from moo_engine.db.caches import Caches
-from moo_engine.syntax.rules import COMMAND_VARIABLES
+from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.emitter import Emitter
 from moo_engine.vm.facts import LIST, STR, Facts, Operator
 from moo_engine.vm.flow import LOCATE, Spot
 from moo_engine.vm.frames import START
-from moo_engine.vm.inference import Inference
+from moo_engine.vm.inference import Inference, fixed_variables
 from moo_engine.vm.options import Options
 from moo_engine.vm.reshape import flatten, is_too_deep, remainder
 from moo_engine.vm.selection import select
@@ -62,6 +62,10 @@ def generate(
     facts = inference.operands if emitter_class.optimizes else {}
     emitter = emitter_class(routine, code, operator_for, facts, caches, dialect.cases["fusion"])
     emitter.protected = options.protected_functions
+    if site != ENTRY:
+        emitter.programmer_varies = True
+    elif emitter_class.optimizes:
+        emitter.fixed = fixed_variables(code, [*CALL_VARIABLES, *COMMAND_VARIABLES, *dialect.syntax.constants])
     emitter.margin = "   "
     emitter.block(code)
 

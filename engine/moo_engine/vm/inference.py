@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import reduce
 
+from moo_engine.values.types import Value
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.facts import ANY, ERR, HUGE, INT, KINDS, OTHER, SMALL, UNKNOWN, Facts, Operator, facts_of
 from moo_engine.vm.lowered import Code
@@ -36,6 +37,8 @@ class Inference:
             match instruction:
                 case ir.Op() | ir.Call():
                     self._operation(instruction, state)
+                    if self._debug and (operator := self._select(instruction)) and operator.raises:
+                        return None
                 case ir.If():
                     state = self._branch(instruction, previous, state)
                 case ir.Loop():
@@ -47,7 +50,7 @@ class Inference:
                     self._arrivals[instruction.target] = _join(self._arrivals[instruction.target], state)
                     return None
                 case ir.Try():
-                    written = {_written(inner) for inner in ir.instructions(instruction.body)} | {instruction.error}
+                    written = {ir.written(inner) for inner in ir.instructions(instruction.body)} | {instruction.error}
                     failed = {name: facts for name, facts in state.items() if name not in written}
                     state = _join(self.run(instruction.body, state), self.run(instruction.handler, failed))
                 case ir.Return() | ir.Raise():
@@ -128,6 +131,16 @@ class Inference:
         return _join(dict(head) if loop.walk else None, self._close(loop.done, outer_done))
 
 
+def fixed_variables(code: Code, presets: Iterable[str]) -> dict[str, Value]:
+    """The variables that are set in just one place, and there to a constant."""
+    values: dict[str | None, Value | None] = {f"v_{name.lower()}": None for name in presets}
+    for each in ir.instructions(code):
+        if name := ir.written(each):
+            source = each.operands[0] if isinstance(each, ir.Op) and each.name == "move" else None
+            values[name] = source.value if isinstance(source, ir.Const) and name not in values else None
+    return {name: value for name, value in values.items() if value is not None and name and name[0] == "v"}
+
+
 def _learn(op: ir.Op, kinds: list[int], state: State) -> Facts | None:
     """Note what else an operation's success shows, and return any closer facts of its result."""
     match op:
@@ -137,19 +150,6 @@ def _learn(op: ir.Op, kinds: list[int], state: State) -> Facts | None:
                 state[place] = Facts(INT, max(low, 1), min(high, SMALL))
         case ir.Op(name="walk", operands=(ir.Const(value=[_, *_] as items),)):
             return reduce(Facts.join, map(facts_of, items))
-    return None
-
-
-def _written(instruction: ir.Instruction) -> str | None:
-    match instruction:
-        case ir.Op() | ir.Call():
-            return instruction.result
-        case ir.Receive():
-            return instruction.call.result
-        case ir.Loop():
-            return instruction.item
-        case ir.Try():
-            return instruction.error
     return None
 
 

@@ -172,3 +172,16 @@ def instructions(code: Code) -> Iterator[Instruction]:
         for instruction in pending.pop():
             yield instruction
             pending += bodies(instruction)
+
+
+def written(instruction: Instruction) -> str | None:
+    match instruction:
+        case Op() | Call():
+            return instruction.result
+        case Receive():
+            return instruction.call.result
+        case Loop():
+            return instruction.item
+        case Try():
+            return instruction.error
+    return None

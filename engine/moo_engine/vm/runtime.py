@@ -61,6 +61,11 @@ def runtime_names(task: Task) -> dict[str, Any]:
         result = task.call_builtin(dialect.builtins[name], arguments)
         return task.finish(result) if type(result) is Invoke else result
 
+    def run_as(programmer: Obj, who: Value) -> Value:
+        task.programmer = programmer
+        dialect.builtins["set_task_perms"].call(task, [who])
+        return who
+
     def relay(own: Command, programmer: Obj, assigned: Command) -> Command:
         """The command variables that a callee gets. Only a wizard's verb can change its `player`."""
         if assigned[0] is own[0] or (type(assigned[0]) is Obj and db.is_wizard(programmer)):
@@ -119,6 +124,8 @@ def runtime_names(task: Task) -> dict[str, Any]:
         "indexes": Indexes(),
         "missing": db.caches.missing.get,
         "objects": db.objects,
+        "wizards": db.wizards,
+        "run_as": run_as,
         "codes": TYPE_CODES.get,
         "pay_ahead": task.meter.pay_ahead,
         "new_fork": lambda programmer, delay: task.host.new_fork(programmer, delay),

@@ -10,9 +10,10 @@ from typing import Any
 from moo_engine.values.equality import position
 from moo_engine.values.types import Err, Obj
 
-_MOST_LISTS, _LONGEST, _MOST_KEYS = 32, 100_000, 300_000
-_SEARCHES_BEFORE_INDEXING, _LEAST_WORK = 4, 30
-_SKIPPED = 12  # Searches that go unrecorded after a list is met for the first time.
+SHORTEST, _LONGEST = 7, 100_000  # Compiled code gives a shorter list straight to `position`.
+_MOST_LISTS, _MOST_KEYS = 32, 300_000
+_SEARCHES_BEFORE_INDEXING = 4
+_SKIPPED = 20  # Searches that go unrecorded after a list is met for the first time.
 
 _OWN_KEYS = frozenset([int, Obj, Err])
 _PLAIN = _OWN_KEYS | {str}
@@ -23,19 +24,20 @@ def key_of(value: Any) -> Any:
     """What is the same for equal values, as Python compares it; None unless `value` is plain or a list of such."""
     if (kind := type(value)) is not list:
         return value.lower() if kind is str else value if kind in _OWN_KEYS else None
-    if _OWN_KEYS.issuperset(map(type, value)):
-        return tuple(value)
-    return tuple(map(key_of, value)) if _PLAIN.issuperset(map(type, value)) else None
+    for item in value:
+        if type(item) not in _OWN_KEYS:
+            return tuple(map(key_of, value)) if _PLAIN.issuperset(map(type, value)) else None
+    return tuple(value)
 
 
 class _Index:
-    __slots__ = ("items", "places", "size", "work")
+    __slots__ = ("items", "places", "searches", "size")
 
     def __init__(self, items: list[Any] | None) -> None:
         self.items = items
         self.places: dict[Any, int] = {}
-        self.size = -1  # How many of the items are in `places`, once any are.
-        self.work = 0  # How many were gone through before that.
+        self.size = 0  # How many of the items are in `places`.
+        self.searches = 0  # How many went by before any was.
 
 
 class Indexes:
@@ -43,44 +45,45 @@ class Indexes:
 
     def __init__(self) -> None:
         self.by_id: dict[int, _Index] = {}
-        self._keys = 0
 
     def add(self, items: list[Any]) -> _Index:
         if len(self.by_id) >= _MOST_LISTS:
             self._drop(next(iter(self.by_id)))
-        return self.by_id.setdefault(id(items), _Index(items))
+        index = self.by_id[id(items)] = _Index(items)
+        return index
 
     def _drop(self, identity: int) -> None:
         index = self.by_id.pop(identity)
-        self._keys -= max(index.size, 0)
-        index.items, index.places = None, {}
+        index.items = None
+        index.places.clear()
 
     def catch_up(self, index: _Index, items: list[Any]) -> bool:
         """Index the items that are new, if the list has earned it."""
-        if (done := index.size) < 0:
-            index.work += len(items)
-            if index.work < _LEAST_WORK + len(items) * _SEARCHES_BEFORE_INDEXING:
+        if not (done := index.size):
+            index.searches += 1
+            if index.searches < _SEARCHES_BEFORE_INDEXING:
                 return False
-            done = 0
-        places = index.places
-        for item in items[done:]:
+        places, size = index.places, len(items)
+        while done < size:
+            item = items[done]
             done += 1
             if (kind := type(item)) is str:
-                places.setdefault(item.lower(), done)
-            elif kind in _OWN_KEYS:
-                places.setdefault(item, done)
-            elif kind in _CORE and (kind is float or _CORE.issuperset(map(type, item))):
-                places.setdefault(key_of(item), done)
-            else:  # A dialect's own value may equal a plain one, as true does 1.
-                self._keys -= max(index.size, 0)
-                index.places, index.size, index.work = {}, -1, -(1 << 60)
+                item = item.lower()
+            elif kind not in _OWN_KEYS and (item := key_of(item)) is None and not _equals_no_key(items[done - 1]):
+                index.places, index.size, index.searches = {}, 0, -(1 << 60)
                 return False
-        self._keys += done - max(index.size, 0)
-        index.size = done
-        if self._keys > _MOST_KEYS:
+            if item not in places:
+                places[item] = done
+        if done >> 10 != index.size >> 10 and sum([each.size for each in self.by_id.values()]) > _MOST_KEYS:
             for identity in self.by_id.keys() - {id(items)}:
                 self._drop(identity)
+        index.size = done
         return True
+
+
+def _equals_no_key(item: Any) -> bool:
+    """For an item that has no key. A dialect's own value may equal a plain one, as true does 1."""
+    return type(item) is float or (type(item) is list and _CORE.issuperset(map(type, item)))
 
 
 _NO_INDEX = _Index(None)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from moo_engine.values.errors import E_PROPNF
 from moo_engine.values.types import TYPE_CODES
 from moo_engine.vm import lowered as ir
@@ -121,7 +123,35 @@ def _scatter_by_size(check: ir.Op, following: Code) -> bool:
     return True
 
 
-_REWRITES = {"!": _swap_arms, "flag": _flag_in_arms, "scatter": _scatter_by_size}
+def _is_word_test(test: ir.Instruction, variable: ir.Operand) -> bool:
+    match test:
+        case ir.Op(name="==", operands=(str(name), Const(value=str(word)))):
+            return name == variable and name[0] == "v" and len(word) > 1
+    return False
+
+
+def _fold_once(test: ir.Op, following: Code) -> bool:
+    """Put x in lower case just once for `if (x == "get") ... elseif (x == "put")`."""
+    variable, found = test.operands[0], _branch_on(test.result, following)
+    if not (found and _is_word_test(test, variable)):
+        return False
+
+    def on_folded(test: Any) -> ir.Op:
+        return ir.Op(test.result, "same", ("folded", Const(test.operands[1].value.lower())), test.place)
+
+    rest = found[1].otherwise
+    match next(((n, each) for n, each in enumerate(rest) if not isinstance(each, ir.Tick | ir.Line)), None):
+        case place, ir.Op(name="fold", operands=(name,)) if name == variable:
+            del rest[place]
+        case place, second if _is_word_test(second, variable):
+            rest[place] = on_folded(second)
+        case _:
+            return False
+    following += [on_folded(test), ir.Op("folded", "fold", (variable,), test.place)]
+    return True
+
+
+_REWRITES = {"!": _swap_arms, "==": _fold_once, "flag": _flag_in_arms, "scatter": _scatter_by_size}
 
 Tails = tuple[Code, Code, int | None]  # What follows each arm, and which arm, if any, it replaces.
 

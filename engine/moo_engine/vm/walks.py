@@ -24,7 +24,7 @@ class ObjectWalk(Iterator[Obj]):
 
 def freeze(walk: Any) -> Value:
     """The list and how many of its items are done, or the latest and last of a range."""
-    if isinstance(walk, ObjectWalk):
+    if type(walk) is ObjectWalk:
         return [Obj(walk.next - 1), Obj(walk.last)]
     whole, left = walk.__reduce__()[1][0], walk.__length_hint__()
     return [whole, len(whole) - left] if type(whole) is list else [whole.stop - left - 1, whole.stop - 1]
