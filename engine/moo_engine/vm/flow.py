@@ -109,7 +109,7 @@ class Flow(ABC):
                     return True
             elif not self._compound(instruction):
                 return False
-        if settled:
+        if settled or len(self.owed) > DEAREST:  # An arm that owes less is settled by one payment.
             self.settle()
         return True
 
@@ -135,8 +135,6 @@ class Flow(ABC):
         for arm_header, arm in (header, branch.then), ("else:", branch.otherwise):
             self.owed = before
             if self._nested(arm_header, arm + (tail or []), tail is not None, spot):
-                if len(self.owed) > DEAREST:
-                    self.settle()
                 ends.append((self.owed, len(self.lines)))
                 self.lines.append("")  # Room to settle, once it is known what the other arm owes.
             spot = None
