@@ -105,6 +105,7 @@ def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str) -> 
         yield shell
     finally:
         shell.close()
+        gc.freeze()  # Nor need a large world be searched at exit.
 
 
 if __name__ == "__main__":

@@ -96,13 +96,12 @@ def apply_definition(session: Session, record: Object, definition: ObjectDefinit
         db.set_flags(record, record.flags | bit if is_set else record.flags & ~bit)
     for each in definition.properties:
         _put_property(session, record, each)
-    unclaimed = list(record.verbs)
+    unclaimed: dict[str, list[Verb]] = {}  # By signature, the first last.
+    for known in reversed(record.verbs):
+        unclaimed.setdefault(signature(known.names, specifiers_of(known)), []).append(known)
     for verb, program in zip(definition.verbs, programs, strict=True):
         specifiers = verb.dobj, verb.preposition, verb.iobj
-        old = next(
-            (v for v in unclaimed if v.names.lower() == verb.names.lower() and specifiers_of(v) == specifiers), None
-        )
-        unclaimed = [v for v in unclaimed if v is not old]
+        old = alike.pop() if (alike := unclaimed.get(signature(verb.names, specifiers))) else None
         put_verb(session, record, old, verb.names, specifiers, program, verb.owner, verb.perms)
     if definition.location is not None and definition.location is not record.location:
         place = definition.location

@@ -18,7 +18,6 @@ _QUESTION = re.compile(r"\s*(\S(?:.*?[^\s?])?)(\?\??)\s*")
 class Code(NamedTuple):
     text: str
     line: int  # How many lines of the cell are above it.
-    is_closed: bool  # No bracket, block or operator is left open.
 
 
 class Typed(NamedTuple):
@@ -112,14 +111,17 @@ class Splitter:
         return call._replace(body="\n".join(lines[start:end]), is_closed=end < len(lines))
 
     def _code(self, start: int) -> Code:
-        nesting, lines = self._new_nesting(), self._lines
-        nesting.feed(lines[start])
+        """It runs up to a line of another kind that is outside every bracket and block."""
+        nesting, lines, fed = self._new_nesting(), self._lines, start
         while (place := self._next) < len(lines):
-            if nesting.is_at_rest and (self._addressed(lines[place], place) or _unaddressed(lines[place], place)):
-                break
-            nesting.feed(lines[place])
+            if self._addressed(lines[place], place) or _unaddressed(lines[place], place):
+                for line in lines[fed:place]:
+                    nesting.feed(line)
+                if nesting.is_at_rest:
+                    break
+                fed = place
             self._next += 1
-        return Code("\n".join(lines[start : self._next]).rstrip(), start, nesting.is_at_rest)
+        return Code("\n".join(lines[start : self._next]).rstrip(), start)
 
 
 def _unaddressed(line: str, place: int) -> Piece | None:

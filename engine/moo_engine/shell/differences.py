@@ -68,9 +68,10 @@ def object_changes(session: Session, old: Object, new: Object, is_new: bool) -> 
     ):
         if before != after and not (is_new and what == "name"):
             yield from _change(f"{what}:", None if is_new else before, after)
+    old_own, new_own = ({name.lower() for name in record.defined} for record in (old, new))
     for key in dict.fromkeys([*old.slots, *new.slots]):
         if not key.endswith(SHADOWED):
-            yield from _property(session, key, old, new)
+            yield from _property(key, old.slots.get(key), new.slots.get(key), key in old_own, key in new_own)
     before_verbs, after_verbs = _by_name(old), _by_name(new)
     for name in dict.fromkeys([*before_verbs, *after_verbs]):
         yield from _verb(name[0], before_verbs.get(name), after_verbs.get(name))
@@ -86,14 +87,12 @@ def _attributes(session: Session, record: Object) -> dict[str, str]:
     }
 
 
-def _property(session: Session, key: str, old: Object, new: Object) -> Iterator[Text]:
+def _property(key: str, before: Slot | None, after: Slot | None, was_defined: bool, is_defined: bool) -> Iterator[Text]:
     def shown(slot: Slot | None) -> str:
         if slot is None or slot.value is None:
             return "(inherited)"
         return "(hidden)" if key == "password" and slot.value else short_literal(slot.value, 200)
 
-    before, after = old.slots.get(key), new.slots.get(key)
-    was_defined, is_defined = (key in map(str.lower, record.defined) for record in (old, new))
     if was_defined != is_defined:
         yield from _change(f".{key} =", shown(before) if was_defined else None, shown(after) if is_defined else None)
         return

@@ -50,11 +50,11 @@ class Nesting:
     def feed(self, line: str) -> None:
         text = "/* " * self._comment + line + "\n"
         self._comment = False
-        for kind, word, _ in scan(text):
-            if kind == "comment":
-                self._comment = word.endswith("\n")
+        for found in _TOKENS.finditer(text):
+            if (kind := found.lastgroup) == "comment":
+                self._comment = found[0].endswith("\n")
             elif kind != "space":
-                word = word.lower()
+                word = found[0].lower()
                 if word in _CLOSERS:
                     self.open.append(_CLOSERS[word])
                 elif word in _CLOSING and self.open:

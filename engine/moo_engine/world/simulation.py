@@ -6,6 +6,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import NamedTuple
 
+from moo_engine.db.objects import PLAYER
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import Abort
 from moo_engine.values.types import NOTHING, Obj, Value
@@ -59,10 +60,9 @@ class Simulation:
     def wizard(self) -> Obj:
         """Whose permissions cell code has, unless another's are asked for."""
         db = self.server.db
-        for group in db.players, db.objects:
-            if wizards := [number for number in group if db.is_wizard(number)]:
-                return min(wizards, key=lambda wizard: wizard.number)
-        raise SimulationError("This world has no wizard to run code as.")
+        if not db.wizards:
+            raise SimulationError("This world has no wizard to run code as.")
+        return min(db.wizards, key=lambda wizard: (not db.objects[wizard].flags & PLAYER, wizard.number))
 
     # Cells
 

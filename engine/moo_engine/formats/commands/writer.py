@@ -35,12 +35,13 @@ def write_commands(number: Obj, parts: list[Part], spell: Callable[[Obj], str], 
             aliases = f"o.aliases = {literal(part.text)};"
         elif part.kind == "property":
             lines.append(opening + _property(part, literal(part.text)))
-    verbs = [part for part in parts if part.kind == "verb"]
-    for place, verb in enumerate(verbs):
-        if _suits_commands(verb, verbs[:place]) and number not in pieces(verb.text or ""):
+    earlier: set[str] = set()
+    for verb in [part for part in parts if part.kind == "verb"]:
+        if _suits_commands(verb, earlier) and number not in pieces(verb.text or ""):
             lines += _programmed(handle, verb, literal(verb.text))
         else:
             lines.append(opening + _evaluated(verb, number, spell))
+        earlier.update(["".join(name.partition("*")[:2]) for name in verb.name.lower().split()])
     ending += [aliases, *[f"o.{flag} = {int(flag in attributes['flags'])};" for flag in "rwf"]]
     lines.append(opening + " ".join([*ending, *["move(o, #-1);"] * (not portable), "return o;"]))
     # Control characters stand only in strings. Spelled out, they cannot end a line or drive a terminal.
@@ -56,11 +57,13 @@ def _property(part: Part, value: str) -> str:
     return f"n = {name}; v = {value}; {SET_INHERITED}"
 
 
-def _suits_commands(verb: Part, earlier: list[Part]) -> bool:
-    """Whether `@verb` takes its names as they are, and `@program` will find it and no other."""
+def _suits_commands(verb: Part, earlier: set[str]) -> bool:
+    """Whether `@verb` takes its names as they are, and `@program` will find it and no other.
+
+    `earlier` has the names of the verbs before it, each cut after its first star.
+    """
     word = _first_name(verb)
-    starts = [name.partition("*") for each in earlier for name in each.name.lower().split()]
-    shadowed = any(word.startswith(start) if star else word == start for start, star, _ in starts)
+    shadowed = word in earlier or any(f"{word[:end]}*" in earlier for end in range(len(word) + 1))
     return bool(_PLAIN_NAMES(verb.name) and verb.flags) and not shadowed
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -28,9 +28,24 @@ class Context(NamedTuple):
     mentioned: Collection[str]  # Names that it has in strings, so that it may well test for them or add them.
 
 
+class _Verbs:
+    """Some verbs, indexed so that finding those of one name does not try them all."""
+
+    def __init__(self, records: Iterable[Object]) -> None:
+        self.all = [verb for record in records for verb in record.verbs]
+        self._places: dict[str, list[int]] = {}  # By name. All names with a star are under "*".
+        for place, verb in enumerate(self.all):
+            for word in verb.names.lower().split(" "):
+                self._places.setdefault("*" if "*" in word else word, []).append(place)
+
+    def named(self, key: str) -> list[Verb]:
+        places = sorted({*self._places.get(key, ()), *self._places.get("*", ())})
+        return [self.all[place] for place in places if self.all[place].is_named(key)]
+
+
 class _Members(NamedTuple):
     properties: set[str]
-    verbs: list[Verb]
+    verbs: _Verbs
 
 
 class _Target(NamedTuple):
@@ -45,7 +60,8 @@ class References:
     def __init__(self, session: Session) -> None:
         self._session, self._db = session, session.db
         self._members: Callable[[_Family], _Members] = cache(self._find_members)
-        self._named: Callable[[_Family, str], list[Verb]] = cache(self._find_named)
+        self._inherited: Callable[[Obj], _Verbs] = cache(self._find_inherited)
+        self._named: Callable[[_Verbs, str], list[Verb]] = cache(_Verbs.named)
         self.title: Callable[[Obj], str] = cache(session.expression_for)
 
     def check(self, node: n.Node, context: Context) -> Iterator[Remark]:
@@ -97,18 +113,13 @@ class References:
         yield Remark(code, node.start, node.end, message.strip(), "E_PROPNF")
 
     def _verb(self, node: n.VerbCall, target: _Target, name: str) -> Iterator[Remark]:
-        if target.record:
-            named = self._db.verbs_named(target.record, name)
-        else:
-            named = self._named(target.family, name.lower()) or self._named(target.family, f":{name.lower()}")
+        verbs = self._inherited(target.record.id) if target.record else self._members(target.family).verbs
+        if not (named := self._named(verbs, name.lower())) and not target.record:
+            named = self._named(verbs, f":{name.lower()}")
         if named and not any(verb.perms & EXECUTE for verb in named):
             yield self._not_executable(node, named[0])
         elif not named:
-            if target.record:
-                verbs = [verb for each in self._db.lineage(target.record) for verb in each.verbs]
-            else:
-                verbs = self._members(target.family).verbs
-            hint = did_you_mean(name, [word for verb in verbs for word in verb.names.replace("*", "").split()])
+            hint = did_you_mean(name, [word for verb in verbs.all for word in verb.names.replace("*", "").split()])
             message = f"{_lacks(target)} verb {quote(name)}. {hint}".strip()
             yield Remark("unknown-verb", node.start, node.end, message, "E_VERBNF")
 
@@ -134,10 +145,10 @@ class References:
             if (number := pending.pop()) not in related:
                 pending += related.setdefault(number, db.objects[number]).parents
         properties = {name.lower() for record in related.values() for name in record.defined}
-        return _Members(properties, [verb for record in related.values() for verb in record.verbs])
+        return _Members(properties, _Verbs(related.values()))
 
-    def _find_named(self, family: _Family, key: str) -> list[Verb]:
-        return [verb for verb in self._members(family).verbs if verb.is_named(key)]
+    def _find_inherited(self, number: Obj) -> _Verbs:
+        return _Verbs(self._db.lineage(self._db.objects[number]))
 
 
 def _lacks(target: _Target) -> str:
