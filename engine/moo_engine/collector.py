@@ -1,4 +1,4 @@
-"""Pausing Python's cycle collector."""
+"""Holding back Python's cycle collector."""
 
 from __future__ import annotations
 
@@ -17,3 +17,14 @@ def paused_collector() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@contextmanager
+def sparing_collector() -> Iterator[None]:
+    """For long work that keeps most of what it makes, but may leave too much garbage to pause for."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import json
 
+from moo_engine.collector import sparing_collector
 from moo_engine.syntax.lint.remarks import CODES
 from moo_repl.commands import CommandError, add_reading_options
 
@@ -28,6 +28,7 @@ def _codes(text: str) -> list[str]:
     return codes
 
 
+@sparing_collector()
 def run(options: argparse.Namespace) -> int:
     from moo_engine.formats import DEFAULT_WORLD
     from moo_engine.shell.checking.files import FileChecker
@@ -35,11 +36,10 @@ def run(options: argparse.Namespace) -> int:
     from moo_engine.shell.views import Lines, Notice
     from moo_repl.reporting import Report
 
-    report, count, thresholds = Report(), 0, gc.get_threshold()
+    report, count = Report(), 0
     files = FileChecker(
         options.world or DEFAULT_WORLD, options.dialect, options.encoding, options.strict, report.progress
     )
-    gc.set_threshold(200_000)  # Trees are no garbage, and searching them again and again is slow.
     try:
         for finding in (finding for path in options.paths for finding in files.check(path)):
             if finding.code not in options.ignore:
@@ -50,7 +50,6 @@ def run(options: argparse.Namespace) -> int:
                 else:
                     report.show(Lines(finding_lines(finding)))
     finally:
-        gc.set_threshold(*thresholds)
         report.progress("")
     if not (files.files or count):
         raise CommandError("there is nothing to check: no .moo, .ipynb or .cool file is there")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Annotated, get_args
 
+from moo_engine.collector import sparing_collector
 from moo_engine.shell.arguments import Integer, Phrase, Raw, VerbRef, find_object, find_verb
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument, Body, magic
@@ -43,7 +44,8 @@ def check(shell: Shell, subject: Subject | None = None, *, all_: bool = False, s
         verbs = [find_verb(shell, subject)] if is_verb else list(find_object(shell, subject).verbs)
     elif all_ or not (verbs := written_verbs(session)):
         verbs = [verb for record in session.db.objects.values() for verb in record.verbs]
-    return report(list(Checker(session, strict).verbs(verbs, progress)), len(verbs))
+    with sparing_collector():
+        return report(list(Checker(session, strict).verbs(verbs, progress)), len(verbs))
 
 
 @magic("understanding")
