@@ -54,3 +54,36 @@ def test_ctrl_c_drops_a_world_that_is_being_read(run, monkeypatch):
     monkeypatch.setattr(shell, "open_session", read)
     assert run.fails("%world big.db") == "Interrupted."
     assert run("x") == "=> 1"
+
+
+def test_a_short_job_reports_if_the_cell_has_been_long(monkeypatch):
+    seen, reported = [], threading.Event()
+    monkeypatch.setattr(progress, "PATIENCE", 3)
+    monkeypatch.setattr(progress, "monotonic", lambda: 100)
+    with progress.timed_as_one():
+        monkeypatch.setattr(progress, "monotonic", lambda: 107)
+        with progress.job(lambda text: (seen.append(text), reported.set()), "Storing"):
+            assert reported.wait(2.5)
+    assert seen == ["Storing (7 s)", ""]
+
+
+@pytest.mark.parametrize(
+    ("cell", "slow", "text"),
+    [
+        ("%diff", "shell.differences.differences", "Comparing ("),
+        ("%undo", "shell.session.Session.return_to", "Going back ("),
+        ("%save a.db", "formats.save", "Saving a.db ("),
+        ("%export $note", "shell.shipping.exporting.export", "Exporting #"),
+        ("%import a.moo", "shell.shipping.importing.import_file", "Importing a.moo ("),
+        ("%practice\n%pull $note", "shell.shipping.pulling.Pull.run", "Working with 127.0.0.1:"),
+    ],
+)
+def test_a_slow_magic_says_what_it_is_doing(run, monkeypatch, cell, slow, text):
+    reported = threading.Event()
+    run("x = 1")
+    monkeypatch.setattr(progress, "PATIENCE", 0.01)
+    monkeypatch.setattr(f"moo_engine.{slow}", lambda *_, **__: None if reported.wait(10) else pytest.fail("No report."))
+    run.progress = lambda report: report.startswith(text) and reported.set()
+    run(cell)
+    run.shell.close()
+    assert reported.is_set()

@@ -5,25 +5,40 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from time import monotonic
 
 PATIENCE = 1.0  # Seconds before the first report, and between reports.
 
 Report = Callable[[str], None]  # Empty text ends the reports.
 
+_began: ContextVar[float | None] = ContextVar("began", default=None)
+
+
+@contextmanager
+def timed_as_one() -> Iterator[None]:
+    """Count the seconds of all work within from now, so that several short steps in a row are reported too."""
+    former = _began.set(monotonic())
+    try:
+        yield
+    finally:
+        _began.reset(former)
+
 
 class Stopwatch:
     """For work that pauses often, as MOO code does."""
 
     def __init__(self) -> None:
-        self._started = self._reported = monotonic()
+        self._started = self._reported = _began.get() or monotonic()
 
     def is_due(self) -> bool:
         if (now := monotonic()) - self._reported < PATIENCE:
             return False
         self._reported = now
         return True
+
+    def until_due(self) -> float:
+        return self._reported + PATIENCE - monotonic()
 
     def text(self, doing: str) -> str:
         return f"{doing} ({monotonic() - self._started:.0f} s)"
@@ -36,7 +51,7 @@ def job(report: Report, doing: str) -> Iterator[None]:
 
     def watch() -> None:
         nonlocal has_reported
-        while not done.wait(PATIENCE):
+        while not done.wait(PATIENCE if has_reported else max(stopwatch.until_due(), PATIENCE / 10)):
             has_reported = True
             report(stopwatch.text(doing))
 

@@ -15,7 +15,7 @@ from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.front_end import FrontEnd
 from moo_engine.shell.history import History
 from moo_engine.shell.loose_ends import loose_ends
-from moo_engine.shell.progress import job
+from moo_engine.shell.progress import job, timed_as_one
 from moo_engine.shell.results import result
 from moo_engine.shell.session import Session, open_session
 from moo_engine.shell.views import Failure, Notice, Result, Span, View
@@ -86,7 +86,7 @@ class Shell:
         """Run a cell. Nothing is raised: a fault of moolab's own is a failure too."""
         self._interrupted, self.irrevocable, self.last_value = False, [], None
         try:
-            with ExitStack() as self._held:
+            with timed_as_one(), ExitStack() as self._held:
                 try:
                     self.hold_world()
                     self.session.server.task.meter.interrupted = self._interrupted

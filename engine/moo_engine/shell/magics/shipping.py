@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 from moo_engine.shell.arguments import ObjectRef, PathName, VerbRef, Word
 from moo_engine.shell.magic import Argument, magic
+from moo_engine.shell.progress import job
 from moo_engine.shell.views import View
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ def export(
     """
     from moo_engine.shell.shipping import exporting
 
-    return exporting.export(shell, target, path, source=source, force=force)
+    with job(shell.front.progress, f"Exporting {target.id}"):
+        return exporting.export(shell, target, path, source=source, force=force)
 
 
 @magic("building")
@@ -45,7 +47,8 @@ def import_(
     """
     from moo_engine.shell.shipping.importing import import_file
 
-    return import_file(shell, path, as_, parent, encoding)
+    with job(shell.front.progress, f"Importing {path}"):
+        return import_file(shell, path, as_, parent, encoding)
 
 
 @magic("other worlds")

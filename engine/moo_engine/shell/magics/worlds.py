@@ -112,4 +112,5 @@ def diff(shell: Shell, name: Checkpoint | None = None) -> View:
     since = name or (own[-1] if own else session.opening)
     if since.session is not session:
         raise ShellError(f"That checkpoint is of another world, {since.session.name}.", "%restore goes back to it.")
-    return differences(session, since.snapshot.mark)
+    with job(shell.front.progress, "Comparing"):
+        return differences(session, since.snapshot.mark)

@@ -12,6 +12,7 @@ from moo_engine.formats.files import check_encoding
 from moo_engine.net.client import Client, RemoteError
 from moo_engine.shell.arguments import find_object, find_verb, unquoted
 from moo_engine.shell.errors import ShellError
+from moo_engine.shell.progress import job
 from moo_engine.shell.shipping import practice
 from moo_engine.shell.shipping.links import Links
 from moo_engine.shell.shipping.parts import listed
@@ -68,9 +69,10 @@ def _enter(shell: Shell, host: str, port: int, name: str, password: str, encodin
 
     client = world = None
     try:
-        client = Client(host, port, encoding, pause)
-        client.log_in(name, password)
-        world = RemoteWorld(client)
+        with job(shell.front.progress, f"Logging in to {host}:{port}"):
+            client = Client(host, port, encoding, pause)
+            client.log_in(name, password)
+            world = RemoteWorld(client)
         return world
     except RemoteError as error:
         raise ShellError(str(error)) from None
@@ -81,7 +83,8 @@ def _enter(shell: Shell, host: str, port: int, name: str, password: str, encodin
 
 def start_practice(shell: Shell, name: str, encoding: str) -> View:
     check_encoding(name, encoding)
-    remotes, started = shell.remotes or Remotes(), practice.start(name, encoding)
+    with job(shell.front.progress, f"Opening {name}"):
+        remotes, started = shell.remotes or Remotes(), practice.start(name, encoding)
     remotes.close()
     shell.remotes, remotes.practice = remotes, started
     try:
@@ -113,7 +116,8 @@ def _reaching(shell: Shell, *, takes_back: bool) -> Iterator[tuple[Remotes, Remo
     if not (shell.remotes and (world := shell.remotes.current)):
         raise ShellError("No server is connected.", _LOG_IN)
     try:
-        yield shell.remotes, world
+        with job(shell.front.progress, f"Working with {world.address}"):
+            yield shell.remotes, world
     except RemoteError as error:
         again = f"%remote {world.address} {world.player_name} logs in again. A login from elsewhere closes this one."
         raise ShellError(str(error), "" if world.client.is_open else again, takes_back=takes_back) from None
