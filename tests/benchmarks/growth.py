@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from moo_engine import World
+from moo_engine.values.literals import quote
 from tests.benchmarks.front_ends import own_kernel_spec, timed
 from tests.benchmarks.servers import OURS, find_world, row, table
 from tests.kernel.conftest import started
@@ -27,6 +28,7 @@ def tasks(count):
 ROOMS = """last = here; for i in [1..%d] room = create($room, #-1); way = create($exit, #-1); way.name = "east";
 way.dest = room; last.exits = {way}; last = room; add_verb(room, {me, "rxd", "v"}, {"this", "none", "this"});
 set_verb_code(room, "v", {tostr("return ", i, ";")}); endfor"""
+DIGGING = "%connect wizard\n" + "".join(f"> @dig east|west to Room {n}\n> east\n" for n in range(100))
 HOURLY = "fork (0) while (1) suspend(3600); endwhile endfork"
 
 # Each is the large size, what prepares a size, and what is timed.
@@ -40,12 +42,21 @@ JOBS = {
     "`%grep` in {} verbs": (10_000, lambda n: ROOMS % n, lambda n: "%grep return 77"),
     "`%map` of {} rooms": (10_000, lambda n: ROOMS % n, lambda n: "%map"),
 }
+CORE_JOBS = {
+    "`%grep announce_all_but`": ("1", "%grep announce_all_but"),
+    "`%grep player`": ("1", "%grep player"),
+    "`%map`": ("1", "%map"),
+    "`%map` after digging 100 rooms": (DIGGING, "%map"),
+    "`%check --all`": ("1", "%check --all"),
+}
 UNLIMITED = "me.queued_task_limit = 1000000;"
 
 
 def through_kernel(running, setup, job):
     assert running.run(f"%world starter\n{UNLIMITED}\n{setup}").reply["status"] == "ok"
-    return timed(running.run, job)
+    start = time.perf_counter()
+    assert running.run(job).reply["status"] == "ok"
+    return time.perf_counter() - start
 
 
 def through_shell(setup, job):
@@ -75,6 +86,15 @@ def through_tcp(setup, job):
         return time.perf_counter() - start
 
 
+def on_a_core(running):
+    """Each on a world that is newly opened, so that no verb has yet been parsed."""
+    setup = f"%world {quote(str(find_world('LambdaCore.db')))}\n"
+    table("on LambdaCore; seconds", "kernel", "shell")
+    for title, (more, job) in CORE_JOBS.items():
+        times = through_kernel(running, setup + more, job), through_shell(setup + more, job)
+        row(title, *[f"{each:.2f}" for each in times])
+
+
 def growth():
     table("job, and a tenth of it; seconds", "kernel", "shell", "Python", "TCP")
     with own_kernel_spec(), started("moo") as running:
@@ -83,3 +103,5 @@ def growth():
             interfaces += [through_python, through_tcp] if place < 3 else []  # The rest need magics.
             cells = [", ".join(f"{each(setup(n), job(n)):.2f}" for n in (size, size // 10)) for each in interfaces]
             row(title.format(f"{size:,}"), *cells, *[""] * (4 - len(cells)))
+        print()
+        on_a_core(running)
