@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from moo_engine.builtins.verbs import described_verb
 from moo_engine.db.objects import WRITE, Object, Verb
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
+from moo_engine.values.errors import MooError
 from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, SYSTEM, Obj
 from moo_engine.vm.task import Returned
 from moo_engine.world.command_parser import (
@@ -130,8 +132,7 @@ class Commands:
         return ["0 error(s).", "Verb programmed."]
 
     def _verb(self, record: Object, name: str) -> Verb | None:
-        numbered = self.server.settings.get("support_numeric_verbname_strings")
-        for place, verb in enumerate(record.verbs):
-            if verb.is_named(name.lower()) or (numbered and name == str(place)):
-                return verb
-        return None
+        try:
+            return described_verb(self.server.task, record, name)
+        except MooError:
+            return None
