@@ -10,6 +10,8 @@ from functools import cached_property
 
 @dataclass(frozen=True)
 class Problem:
+    """One fault in a program, and its place as offsets into the source."""
+
     message: str  # The real server's words, which MOO code can see.
     start: int
     end: int

@@ -31,6 +31,8 @@ PRECEDENCE: Mapping[str, int] = {
 
 @dataclass(frozen=True, eq=False)
 class Syntax:
+    """The defaults are LambdaMOO's."""
+
     functions: Collection[str]
     integer_bits: int = 32
     errors: Mapping[str, Err] = field(default_factory=lambda: {error.name: error for error in ERRORS})

@@ -41,6 +41,8 @@ class Wire:
 
 @dataclass(slots=True, eq=False)
 class Connection:
+    """The world's end of a wire."""
+
     player: Obj  # Negative until it logs in.
     wire: Wire
     active_at: float

@@ -32,6 +32,8 @@ class WaitingTask:
 
 @dataclass(eq=False)
 class Image:
+    """A database, with all else that is saved beside it."""
+
     db: Database
     dialect: Dialect
     tasks: list[WaitingTask] = field(default_factory=list)  # In the order that they would run.
