@@ -26,7 +26,6 @@ def verb(target, code):
         ('{toint("-12"), toint("-"), toint("--1"), toobj("#-3"), toint("²")}', "{-12, 0, 0, #-3, 0}"),
         ('c = "return valid(#3) && (#4.name = \\"x\\");"; r = eval(c); set_task_perms(#5); {r, `eval(c) ! ANY\'}', '{{1, "x"}, E_PERM}'),
         ('r = `verb_args(#4, "v") ! ANY\'; ' + verb("#4", "") + 'a = verb_args(#4, "v"); delete_verb(#4, "v"); {r, a[1], `verb_args(#4, "v") ! ANY\'}', '{E_VERBNF, "this", E_VERBNF}'),
-        pytest.param("x = 39; t = ticks_left(); " + "".join(f"if (x == {n} && !x == 1) x = 0; else " for n in range(18)) + "endif " * 18 + "t - ticks_left()", "57", id="many ticks owed"),
         ("l = {1}; l = {@l, 2}; m = {@l}; l[1] = 9; {l, m}", "{{9, 2}, {1, 2}}"),
         (LONG % 'tostr("N", i % 7)' + 'for i in [1..9] r = {"n3" in l, "x" in l, 3 in l}; endfor r', "{3, 0, 0}"),
         (LONG % "i" + "for i in [1..9] r = 7 in l; endfor l[2] = 7; {r, 7 in l, 7.0 in l}", "{7, 2, 0}"),
@@ -40,3 +39,8 @@ def verb(target, code):
 )  # fmt: skip
 def test_short_cuts(moo, source, literal):
     assert to_literal(moo.eval(source)) == literal
+
+
+def test_a_branch_can_begin_with_any_number_of_ticks_owed(moo):
+    branches = [f"x = {'y + ' * count}1; if (!(x == 0)) y = ticks_left() > 0; endif" for count in range(30, 45)]
+    assert moo.eval(f"y = 1; {' '.join(branches)} x") == 45

@@ -79,6 +79,8 @@ def cool_cases() -> dict[str, Any]:
         ),
         "range": Operator("subrange({0}, {1}, {2})", tuple([Case((k, INT, INT), k, _range) for k in (STR, LIST)])),
         "walk": adapted("walk", Case((STR,), STR), Case((OTHER,), ANY)),
+        "presets": {name: moo["presets"][name] for name in ("v_args", "v_verb")},
+        "properties": {},
         "fusion": moo["fusion"]._replace(names=frozenset(["+", "-", "*", "index"]), has_maps=True),
         "truth": Operator("", (Case((ANY,), TRUTH, _truth, safe=True),)),
         "map": Operator("make_map({0})", (Case((LIST,), OTHER),), ()),

@@ -33,6 +33,7 @@ from moo_engine.vm.facts import (
 from moo_engine.vm.fusion import Rules
 from moo_engine.vm.integers import Integers, at_least
 
+_PRESETS = {"args": LIST, "verb": STR, "this": OBJ, "caller": OBJ, "player": OBJ}
 _READY = 256
 
 
@@ -237,6 +238,10 @@ def operator_cases(bits: int) -> dict[str, Any]:
         "has type": _has_type,
         "size": Operator("-1", (Case((LIST,), LENGTH, plain("len({0})"), safe=True), Case((ANY,), INT, safe=True))),
         "fold": Operator("''", (Case((STR,), STR, plain("{0}.lower()"), safe=True), Case((ANY,), STR, safe=True))),
+        # What is known of the preset variables, and of the built-in properties.
+        "presets": {"v_args": Facts(LIST), "v_verb": Facts(STR)}
+        | dict.fromkeys(("v_this", "v_caller", "v_player"), Facts(OBJ)),
+        "properties": {"name": Facts(STR), "contents": Facts(LIST), "location": Facts(OBJ), "owner": Facts(OBJ)},
         "fusion": Rules(integers),
         **builtin_cases(),
     }

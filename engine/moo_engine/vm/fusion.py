@@ -16,7 +16,7 @@ from moo_engine.vm.facts import FLOAT, INT, LIST, OTHER, SMALL, STR, Term, kind_
 from moo_engine.vm.integers import Integers
 from moo_engine.vm.lowered import Code
 
-SLIPS = (IndexError, TypeError, ValueError)
+SLIPS = (LookupError, TypeError, ValueError)
 
 _MOST_STEPS = 8  # Which also bounds the strings and integers that are built before they are checked.
 _SEQUENCE = LIST | STR
@@ -133,7 +133,7 @@ class Fuser:
             return None
         kind = 0
         if name in _ARITHMETIC:
-            if (kind := wanted if wanted in (INT, FLOAT, STR) else gives) not in _ARITHMETIC[name]:
+            if (kind := wanted if wanted in (INT, FLOAT, STR) else gives & ~LIST) not in _ARITHMETIC[name]:
                 return None
             takes: tuple[int, ...] = (kind, kind)
         elif not (takes := _OPERANDS.get(name, ())):
@@ -141,8 +141,10 @@ class Fuser:
         terms = self._terms(step)
         if not all(term.kinds & kinds for term, kinds in zip(terms, takes, strict=True)):
             return None
-        if not kind and self._rules.has_maps and terms[0].kinds & OTHER:
-            return None
+        if self._rules.has_maps and terms[0].kinds & OTHER and name in ("index", "last"):
+            ranges = [each.operands[0] for at in steps if type(each := code[at]) is ir.Op and each.name == "range"]
+            if name == "index" or step.operands[0] not in ranges:  # A range of a map slips, whatever its `$` is.
+                return None
         steps.append(place)
         operands: list[_Tree | Term] = [*terms]
         for number in reversed(range(len(terms))):

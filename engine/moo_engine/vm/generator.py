@@ -14,7 +14,7 @@ from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.emitter import Emitter
-from moo_engine.vm.facts import LIST, STR, Facts, Operator
+from moo_engine.vm.facts import Operator
 from moo_engine.vm.flow import LOCATE, Spot
 from moo_engine.vm.frames import START
 from moo_engine.vm.inference import Inference, fixed_variables
@@ -57,8 +57,8 @@ def generate(
             operators[instruction] = select(instruction, dialect, options)
         return operators[instruction]
 
-    inference = Inference(operator_for, routine.debug)
-    inference.run(code, {"v_args": Facts(LIST), "v_verb": Facts(STR)} if site == ENTRY else {})
+    inference = Inference(operator_for, routine.debug, dialect.cases["properties"])
+    inference.run(code, {**dialect.cases["presets"]} if site == ENTRY else {})
     facts = inference.operands if emitter_class.optimizes else {}
     emitter = emitter_class(routine, code, operator_for, facts, caches, dialect.cases["fusion"])
     emitter.protected = options.protected_functions

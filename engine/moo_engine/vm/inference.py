@@ -19,9 +19,9 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 
 
 class Inference:
-    def __init__(self, select: Callable[[ir.Op | ir.Call], Operator | None], debug: bool) -> None:
+    def __init__(self, select: Callable[[ir.Op | ir.Call], Operator | None], debug: bool, properties: State) -> None:
         self.operands: dict[ir.Instruction, tuple[Facts, ...]] = {}
-        self._select, self._debug = select, debug
+        self._select, self._debug, self._properties = select, debug, properties
         self._heads: dict[ir.Loop, tuple[State, int]] = {}
         self._arrivals: dict[int, State | None] = {}
         self._compared: list[tuple[ir.Operand, Facts]] = []  # The operands of the latest test.
@@ -72,7 +72,7 @@ class Inference:
                     if kinds != before.kinds and isinstance(operand, str):
                         state[operand] = Facts(kinds, before.low, before.high)
                 if isinstance(instruction, ir.Op):
-                    result = _learn(instruction, narrowed, state) or result
+                    result = self._learn(instruction, narrowed, state) or result
             elif not safe:
                 result = result.join(Facts(ERR))
         if isinstance(instruction, ir.Op) and instruction.name in _ORDERINGS:
@@ -85,6 +85,19 @@ class Inference:
                 state[instruction.result] = result
                 if len(state) > _MOST_FACTS:
                     del state[next(iter(state))]
+
+    def _learn(self, op: ir.Op, kinds: list[int], state: State) -> Facts | None:
+        """Note what else an operation's success shows, and return any closer facts of its result."""
+        match op:
+            case ir.Op(name="index" | "part", operands=(_, str(place))) if not kinds[0] & OTHER and kinds[1] == INT:
+                _, low, high = state.get(place, UNKNOWN)
+                if low <= SMALL and high >= 1:
+                    state[place] = Facts(INT, max(low, 1), min(high, SMALL))
+            case ir.Op(name="walk", operands=(ir.Const(value=[_, *_] as items),)):
+                return reduce(Facts.join, map(facts_of, items))
+            case ir.Op(name="property", operands=(_, ir.Const(value=str(name)))):
+                return self._properties.get(name.lower())
+        return None
 
     def _branch(self, branch: ir.If, previous: ir.Instruction | None, state: State) -> State | None:
         otherwise = dict(state)
@@ -139,18 +152,6 @@ def fixed_variables(code: Code, presets: Iterable[str]) -> dict[str, Value]:
             source = each.operands[0] if isinstance(each, ir.Op) and each.name == "move" else None
             values[name] = source.value if isinstance(source, ir.Const) and name not in values else None
     return {name: value for name, value in values.items() if value is not None and name and name[0] == "v"}
-
-
-def _learn(op: ir.Op, kinds: list[int], state: State) -> Facts | None:
-    """Note what else an operation's success shows, and return any closer facts of its result."""
-    match op:
-        case ir.Op(name="index" | "part", operands=(_, str(place))) if not kinds[0] & OTHER and kinds[1] == INT:
-            _, low, high = state.get(place, UNKNOWN)
-            if low <= SMALL and high >= 1:
-                state[place] = Facts(INT, max(low, 1), min(high, SMALL))
-        case ir.Op(name="walk", operands=(ir.Const(value=[_, *_] as items),)):
-            return reduce(Facts.join, map(facts_of, items))
-    return None
 
 
 def outcome(operator: Operator, facts: tuple[Facts, ...]) -> tuple[Facts, list[int], bool]:

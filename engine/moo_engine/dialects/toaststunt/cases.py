@@ -118,6 +118,8 @@ _MAP_LENGTH = Case((OTHER,), LENGTH, plain("len({0})", _IS_MAP))
 
 CASES: dict[str, Any] = {
     **_BASE,
+    "presets": _BASE["presets"] | dict.fromkeys(("v_this", "v_caller"), Facts(OBJ | OTHER)),
+    "properties": {},  # A waif's are its class's to define.
     "fusion": _BASE["fusion"]._replace(has_maps=True),
     **{name: _widened(name, Case((OTHER, OTHER), TRUTH)) for name in ("<", "<=", ">", ">=")},
     "==": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], _equality(a, b)), safe=True),)),
