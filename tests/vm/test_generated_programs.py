@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import islice
 from random import Random
 
 import pytest
@@ -13,7 +14,7 @@ from moo_engine.api import open_server
 from moo_engine.dialects import dialect_named
 from moo_engine.syntax import nodes
 from moo_engine.syntax.program import Program
-from moo_engine.values.literals import quote, to_literal
+from moo_engine.values.literals import literal_pieces, quote
 from moo_engine.values.types import SYSTEM
 from moo_engine.world.simulation import Simulation
 from tests import programs, reference
@@ -90,7 +91,8 @@ def run_with_reloads(dialect, text, flags, path):
         server = open_server(path / f"{reloads}.db")
         reloads += 1
     Simulation(server).wait(10)
-    return to_literal(server.db.value(SYSTEM, "scratch"))
+    # A list that holds itself a few times over is small in memory, but not as text.
+    return "".join(islice(literal_pieces(server.db.value(SYSTEM, "scratch")), 100_000))
 
 
 @each_dialect

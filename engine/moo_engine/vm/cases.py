@@ -239,8 +239,7 @@ def operator_cases(bits: int) -> dict[str, Any]:
         "size": Operator("-1", (Case((LIST,), LENGTH, plain("len({0})"), safe=True), Case((ANY,), INT, safe=True))),
         "fold": Operator("''", (Case((STR,), STR, plain("{0}.lower()"), safe=True), Case((ANY,), STR, safe=True))),
         # What is known of the preset variables, and of the built-in properties.
-        "presets": {"v_args": Facts(LIST), "v_verb": Facts(STR)}
-        | dict.fromkeys(("v_this", "v_caller", "v_player"), Facts(OBJ)),
+        "presets": {f"v_{name}": Facts(kind) for name, kind in _PRESETS.items()},
         "properties": {"name": Facts(STR), "contents": Facts(LIST), "location": Facts(OBJ), "owner": Facts(OBJ)},
         "fusion": Rules(integers),
         **builtin_cases(),
