@@ -12,9 +12,10 @@ from moo_engine.db.caches import Caches
 from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.values.types import Value
 from moo_engine.vm import lowered as ir
+from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.facts import INT, STR, UNKNOWN, Case, Facts, InBounds, Operator, Term, Testable, facts_of, kind_test
 from moo_engine.vm.flow import Flow, Spot
-from moo_engine.vm.fusion import Fused, Fuser, Rules
+from moo_engine.vm.fusion import Fused, Fuser
 from moo_engine.vm.inference import outcome
 from moo_engine.vm.lowered import Code
 from moo_engine.vm.lowering import PERMISSION_CHANGERS
@@ -42,10 +43,11 @@ class Emitter(Flow):
         select: Callable[[ir.Op | ir.Call], Operator | None],
         facts: Mapping[ir.Instruction, tuple[Facts, ...]],
         caches: Caches,
-        rules: Rules,
+        dialect: Dialect,
     ) -> None:
         super().__init__()
         self.routine, self._select, self._facts, self._caches = routine, select, facts, caches
+        self._dialect = dialect
         self.lowered: ir.Lowered = routine.lowered
         self.constants: dict[str, Any] = {}
         self.suspends = False
@@ -53,7 +55,7 @@ class Emitter(Flow):
         self.relays = not self.lowered.assigned.isdisjoint(COMMAND_VARIABLES)
         self._names: dict[int, str] = {}
         self._known_terms: dict[ir.Instruction, list[Term]] = {}
-        self._fuser = Fuser(rules, self._terms, self._gives)
+        self._fuser = Fuser(dialect.cases["fusion"], self._terms, self._gives)
         self.owners = Owners(code, select)
         # A call in a loop has the same link each time, unless the loop changes the programmer.
         self.kept_links: list[str] = []
@@ -303,6 +305,10 @@ class Emitter(Flow):
 
     def _property(self, instruction: ir.Op | ir.Call) -> None:
         target, name, *value = self._terms(instruction)
+        if value and type(name.value) is str and name.value.lower() in self._dialect.properties:  # Never cached.
+            write = f"write_property({target}, {name}, {value[0]}, progr)"
+            self._guarded(instruction, [_RESULT + self._definition(instruction, write)])
+            return
         slot = f"{self._table('write' if value else 'read', name, 'progr')}[{target}].value"
         if value:
             hit, miss = f"{slot} = {_RESULT}{value[0]}", f"write_property({target}, {name}, {value[0]}, progr)"

@@ -13,6 +13,7 @@ INT, FLOAT, STR, LIST, OBJ, ERR, TRUTH, OTHER = (1 << bit for bit in range(8))
 ANY = 255
 KINDS: dict[type, int] = {int: INT, float: FLOAT, str: STR, list: LIST, Obj: OBJ, Err: ERR, bool: TRUTH}
 HUGE = 1 << 80
+IT = "\1"  # In a test, the value tested. No constant holds it, since repr() escapes it.
 
 
 class Facts(NamedTuple):
@@ -102,6 +103,12 @@ class Operator:
 
 def plain(template: str, *conditions: str) -> Callable[..., Inline]:
     return lambda *terms: ([condition.format(*terms) for condition in conditions], template.format(*terms))
+
+
+def tests_of(code: str, tests: list[str]) -> Inline:
+    """The tests with `code` for IT, evaluated just once; and what then stands for its value."""
+    first, name = (code, code) if code.isidentifier() or code.isdigit() else (f"(x := {code})", "x")
+    return [test.replace(IT, first, not place).replace(IT, name) for place, test in enumerate(tests)], name
 
 
 def kind_test(term: Term, kinds: int, varies: bool = False) -> list[str]:

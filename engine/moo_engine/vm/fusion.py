@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from moo_engine.syntax.nodes import node
 from moo_engine.vm import lowered as ir
-from moo_engine.vm.facts import FLOAT, INT, LIST, OTHER, SMALL, STR, Term, kind_test
+from moo_engine.vm.facts import FLOAT, INT, IT, LIST, OTHER, SMALL, STR, Term, kind_test, tests_of
 from moo_engine.vm.integers import Integers
 from moo_engine.vm.lowered import Code
 
@@ -22,7 +22,6 @@ _MOST_STEPS = 8  # Which also bounds the strings and integers that are built bef
 _SEQUENCE = LIST | STR
 _ARITHMETIC = {"+": (INT, FLOAT, STR), "-": (INT, FLOAT), "*": (INT, FLOAT)}
 _OPERANDS = {"index": (_SEQUENCE, INT), "range": (_SEQUENCE, INT, INT), "last": (_SEQUENCE,), "length": (_SEQUENCE,)}
-_IT = "\1"  # In a test, the value tested. No constant holds it, since repr() escapes it.
 
 Step = ir.Op | ir.Call
 
@@ -186,16 +185,16 @@ class _Writer:
             return tree.code
         if tree.kind == INT:
             total = self._sum(tree)
-            tests = [f"{_IT}.__class__ is int"] * (not total.sure)
-            tests += [_IT + limit for limit in self._integers.limits(total.low, total.high)]
+            tests = [f"{IT}.__class__ is int"] * (not total.sure)
+            tests += self._integers.limits(total.low, total.high)
             self.slips |= not total.sure
-            return _tested(total.plus(), tests, f"fit({_IT})")
+            return _tested(total.plus(), tests, f"fit({IT})")
         first = tree.operands[0]
         self.slips |= tree.name not in ("last", "length") or self._kinds(first) & ~_SEQUENCE != 0
         if tree.kind == FLOAT:
-            return _tested(self._float(tree), [f"{_IT} < 1e999", f"{_IT} > -1e999"], "slip()")
+            return _tested(self._float(tree), [f"{IT} < 1e999", f"{IT} > -1e999"], "slip()")
         if tree.kind == STR:
-            return _tested(" + ".join(map(self.value, _pieces(tree))), [f"len({_IT}) <= max_string"], "slip()")
+            return _tested(" + ".join(map(self.value, _pieces(tree))), [f"len({IT}) <= max_string"], "slip()")
         sequence = self.value(first)
         if tree.name == "index":
             place = self._sum(tree.operands[1])
@@ -215,7 +214,7 @@ class _Writer:
         if last.base == size and last.offset <= 0:
             stop = str(last.offset or "")
         else:
-            stop = _tested(last.plus(), [f"{_IT} >= 0"] * (last.low < 0) + [f"{_IT} <= {size}"], "...")
+            stop = _tested(last.plus(), [f"{IT} >= 0"] * (last.low < 0) + [f"{IT} <= {size}"], "...")
         return "" if start == "0" else start, stop
 
     def _sum(self, tree: _Tree | Term) -> _Sum:
@@ -233,7 +232,7 @@ class _Writer:
         low, high = integers.exact(tree.name, (a.low, a.high), (b.low, b.high))
         if tree.name == "*":  # Which would repeat a string.
             self.slips |= not (a.sure and b.sure)
-            left, right = (_tested(x.plus(), [f"{_IT}.__class__ is int"] * (not x.sure), "None") for x in (a, b))
+            left, right = (_tested(x.plus(), [f"{IT}.__class__ is int"] * (not x.sure), "None") for x in (a, b))
             return _Sum(f"({left} * {right})", 0, low, high, True)
         sure, offset = a.sure and b.sure, a.offset + b.offset if tree.name == "+" else a.offset - b.offset
         if b.base and not a.base and tree.name == "-":
@@ -245,7 +244,7 @@ class _Writer:
         """A result that is too large stays infinite, or becomes no number at all."""
         if isinstance(tree, _Tree) and tree.kind == FLOAT:
             return f"({f' {tree.name} '.join(map(self._float, tree.operands))})"
-        return _tested(self.value(tree), [f"{_IT}.__class__ is float"] * (self._kinds(tree) != FLOAT), "None")
+        return _tested(self.value(tree), [f"{IT}.__class__ is float"] * (self._kinds(tree) != FLOAT), "None")
 
 
 def _from_zero(place: _Sum, may_wrap: bool = False) -> str:
@@ -254,9 +253,9 @@ def _from_zero(place: _Sum, may_wrap: bool = False) -> str:
         return place.plus(-1) if 0 < place.offset <= SMALL else "slip()"
     is_name = place.base.isidentifier()
     shift = 1 - place.offset if is_name else 0
-    tests = [f"{_IT} >= {shift}"] * (place.low < 1) + [f"{_IT} < {SMALL + shift}"] * may_wrap
+    tests = [f"{IT} >= {shift}"] * (place.low < 1) + [f"{IT} < {SMALL + shift}"] * may_wrap
     if tests and is_name:
-        return f"({place.plus(-1)} if {' and '.join(tests).replace(_IT, place.base)} else ...)"
+        return f"({place.plus(-1)} if {' and '.join(tests).replace(IT, place.base)} else ...)"
     return _tested(place.plus(-1), tests, "...")
 
 
@@ -264,9 +263,8 @@ def _tested(code: str, tests: list[str], otherwise: str) -> str:
     """`code`, if it passes the tests."""
     if not tests:
         return code
-    first, name = (code, code) if code.isidentifier() or code.isdigit() else (f"(x := {code})", "x")
-    conditions = [test.replace(_IT, name if place else first) for place, test in enumerate(tests)]
-    return f"({name} if {' and '.join(conditions)} else {otherwise.replace(_IT, name)})"
+    conditions, name = tests_of(code, tests)
+    return f"({name} if {' and '.join(conditions)} else {otherwise.replace(IT, name)})"
 
 
 def slip() -> None:

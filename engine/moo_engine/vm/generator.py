@@ -60,7 +60,7 @@ def generate(
     inference = Inference(operator_for, routine.debug, dialect.cases["properties"])
     inference.run(code, {**dialect.cases["presets"]} if site == ENTRY else {})
     facts = inference.operands if emitter_class.optimizes else {}
-    emitter = emitter_class(routine, code, operator_for, facts, caches, dialect.cases["fusion"])
+    emitter = emitter_class(routine, code, operator_for, facts, caches, dialect)
     emitter.protected = options.protected_functions
     if site != ENTRY:
         emitter.programmer_varies = True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from moo_engine.vm.facts import INT, SMALL, Case, Facts, Inline, Term
+from moo_engine.vm.facts import INT, IT, SMALL, Case, Facts, Inline, Term, tests_of
 
 Span = tuple[int, int]
 
@@ -14,7 +14,7 @@ def at_least(term: Term, least: int) -> list[str]:
 class Integers:
     def __init__(self, bits: int) -> None:
         self.least, self.most = -(1 << bits - 1), (1 << bits - 1) - 1
-        self._quick = SMALL if bits <= 32 else self.most  # Results up to this take the short cut.
+        self._is_wide = bits > 32
 
     def span(self, value: Facts | Term) -> Span:
         return max(value.low, self.least), min(value.high, self.most)
@@ -28,8 +28,9 @@ class Integers:
         return (a + c, b + d) if symbol == "+" else (a - d, b - c)
 
     def limits(self, low: int, high: int) -> list[str]:
-        """The comparisons which show that a result in this range need not wrap."""
-        return [f" <= {self._quick}"] * (high > self.most) + [f" >= {-self._quick}"] * (low < self.least)
+        """The tests of IT which show that a result in this range need not wrap. Most results are small."""
+        tests = [f"{IT} <= {SMALL}"] * (high > self.most) + [f"{IT} >= {-SMALL}"] * (low < self.least)
+        return [f"({test} or {self.least} <= {IT} <= {self.most})" for test in tests] if self._is_wide else tests
 
     def wrapping(self, symbol: str) -> Case:
         def gives(left: Facts, right: Facts) -> Facts:
@@ -39,7 +40,7 @@ class Integers:
         def inline(left: Term, right: Term) -> Inline:
             tests = self.limits(*self.exact(symbol, self.span(left), self.span(right)))
             code = f"{left} {symbol} {right}"
-            return ([f"(x := {code}){tests[0]}", *[f"x{test}" for test in tests[1:]]], "x") if tests else ([], code)
+            return tests_of(code, tests) if tests else ([], code)
 
         return Case((INT, INT), gives, inline, safe=True)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
@@ -117,8 +119,28 @@ class Linker:
         constants.update(own_routine=routine, progr=routine.owner, __builtins__=self.names)
         code = _inner(_inner(compile(text, f"<{routine.definer}:{routine.names!r}>", "exec", dont_inherit=True)))
         function = routine.functions[site] = FunctionType(code, constants, closure=(task.meter.cell,))
+        _tabulate_lines(function)
         self._compiled.add(routine)
         return function
+
+
+def _tabulate_lines(function: FunctionType) -> None:
+    """CPython 3.11 looks for the line of each exception from the top of its function, unless that was once profiled.
+
+    In a long verb the search would be most of the cost of an error, a suspension or a cache miss.
+    """
+
+    def stop(frame: FrameType, event: str, _: object) -> None:
+        if frame.f_code is function.__code__:
+            raise StopIteration  # Before it runs at all.
+
+    if sys.version_info < (3, 12) and sys.getprofile() is None:
+        try:
+            sys.setprofile(stop)
+            with suppress(StopIteration):
+                function(*[None] * function.__code__.co_argcount)
+        finally:
+            sys.setprofile(None)
 
 
 def _inner(code: CodeType) -> CodeType:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 from moo_engine.syntax.rules import COMMAND_VARIABLES
@@ -9,7 +10,7 @@ from moo_engine.values.errors import Abort, Unwind
 from moo_engine.values.types import Obj, Value
 from moo_engine.vm.flow import Owed, Spot
 from moo_engine.vm.frames import Continuation, Suspend, VerbFrame
-from moo_engine.vm.lowered import Lowered
+from moo_engine.vm.lowered import Call, Lowered
 from moo_engine.vm.stack import Command, Link, Routine, Site
 from moo_engine.vm.walks import freeze
 
@@ -24,7 +25,12 @@ class Unwinder:
         self._task, self._routine, self._spots = task, routine, spots
         self._lowered: Lowered = routine.lowered
         self._variables = [(f"v_{name}", name) for name in variables]
-        self._sites: dict[int, tuple[Site, Owed]] = {}
+        self._places: dict[int, tuple[Site, Owed, Call | None]] = {}
+
+    def _place(self, traceback: TracebackType) -> tuple[Site, Owed, Call | None]:
+        """Kept by the offset in the code, since Python is slow to work out a line."""
+        place, owed, call = self._spots[traceback.tb_lineno]
+        return self._places.setdefault(traceback.tb_lasti, (Site(self._routine, *place), owed, call))
 
     def locate(self, error: Any, up: Link, this: Value, verb: str, programmer: Obj, command: Command) -> Any:
         """Record the stack in an error that was raised here, and pay for the ticks used before it."""
@@ -34,10 +40,7 @@ class Unwinder:
             site = Site(self._routine, error.line, self._lowered.lines.get(error.line))
             error.link = (up, site, this, verb, programmer, command)
             return error
-        line = error.__traceback__.tb_lineno
-        if line not in self._sites:
-            self._sites[line] = Site(self._routine, *self._spots[line].place), self._spots[line].owed
-        site, owed = self._sites[line]
+        site, owed, _ = self._places.get(error.__traceback__.tb_lasti) or self._place(error.__traceback__)
         error.link = (up, site, this, verb, programmer, command)
         if owed:
             try:
@@ -49,7 +52,7 @@ class Unwinder:
 
     def save(self, stop: Suspend, names: dict[str, Any]) -> None:
         assert stop.__traceback__ is not None
-        call = self._spots[stop.__traceback__.tb_lineno].call
+        call = (self._places.get(stop.__traceback__.tb_lasti) or self._place(stop.__traceback__))[2]
         assert call is not None
         frame = self._frame(call.site, names)
         for name in call.live:

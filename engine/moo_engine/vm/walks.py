@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from moo_engine.values.types import Obj, Value
+from moo_engine.values.types import Obj, Value, numbered
 
 
 class ObjectWalk(Iterator[Obj]):
@@ -19,7 +19,7 @@ class ObjectWalk(Iterator[Obj]):
         if self.next > self.last:
             raise StopIteration
         self.next += 1
-        return Obj(self.next - 1)
+        return numbered(self.next - 1)
 
 
 def freeze(walk: Any) -> Value:
