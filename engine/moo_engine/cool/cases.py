@@ -28,6 +28,7 @@ from moo_engine.vm.facts import (
 from moo_engine.vm.integers import at_least
 
 _NATIVE = INT | STR | LIST
+_MOO_ONLY = ("has type", "passed name")
 
 
 def _truth(value: Term) -> Inline:
@@ -68,7 +69,7 @@ def cool_cases() -> dict[str, Any]:
     put = Case((ANY, ANY, ANY), OTHER, plain("{0}.put({1}, {2})", "type({0}) is Map"))
     lengths = [Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)]
     return {
-        **{name: entry for name, entry in moo.items() if not name.endswith("()") and name != "has type"},
+        **{name: entry for name, entry in moo.items() if not name.endswith("()") and name not in _MOO_ONLY},
         **{name: adapted(name) for name in ("*", "/", "%", "unary -", "<", "<=", ">", ">=", "span")},
         "+": adapted("+", as_set, borrows=()),
         "-": adapted("-", as_set, borrows=()),

@@ -200,5 +200,4 @@ def builtin_cases() -> dict[str, Any]:
         ),
         "min()": _extreme("min", "<", min),
         "max()": _extreme("max", ">", max),
-        "pass()": {}.get,  # No short cut: the emitter calls the overridden verb directly.
     }

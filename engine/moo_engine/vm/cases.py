@@ -79,6 +79,12 @@ def _set_index(sequence: Term, index: Term, value: Term) -> Inline:
     return _within(sequence, index), f"{sequence}[{before(index)}] = {value}"
 
 
+def _set_index_of_copy(items: Term, index: Term, value: Term) -> Inline:
+    # A dialect may want to hear of a list that is put inside itself, which doubles its size.
+    is_other = [f"{value} is not {items}"] if value.kinds & LIST else []
+    return [*_within(items, index), *is_other], f"x = {items}.copy(); x[{before(index)}] = {value}"
+
+
 def _set_character(text: Term, index: Term, value: Term) -> Inline:
     conditions = [*at_least(index, 1), f"{index} <= len({text})", f"len({value}) == 1"]
     return conditions, f"{text}[:{before(index)}] + {value} + {text}[{index}:]"
@@ -199,6 +205,7 @@ def operator_cases(bits: int) -> dict[str, Any]:
             (Case((LIST, INT, ANY), LIST), Case((STR, INT, STR), STR, _set_character)),
             borrows=(0,),
             in_place=(Case((LIST, INT, ANY), LIST, _set_index),),
+            on_copy=(Case((LIST, INT, ANY), LIST, _set_index_of_copy),),
         ),
         "set range": Operator(
             "set_range({0}, {1}, {2}, {3})", tuple([Case((kind, INT, INT, kind), kind) for kind in (LIST, STR)])
@@ -241,6 +248,7 @@ def operator_cases(bits: int) -> dict[str, Any]:
         # What is known of the preset variables, and of the built-in properties.
         "presets": {f"v_{name}": Facts(kind) for name, kind in _PRESETS.items()},
         "properties": {"name": Facts(STR), "contents": Facts(LIST), "location": Facts(OBJ), "owner": Facts(OBJ)},
+        "passed name": "verb",  # Of the verb that pass() looks for.
         "fusion": Rules(integers),
         **builtin_cases(),
     }

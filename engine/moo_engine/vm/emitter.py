@@ -180,7 +180,7 @@ class Emitter(Flow):
             self._guarded(instruction, [f"raise {self._expression(instruction, operator)}"])
         elif self._cached(instruction):
             self._property(instruction)
-        elif instruction in self.owners.updates:
+        elif instruction in self.owners.updates or operator.on_copy:
             self._update(instruction, operator)
         elif self.loop_depth and isinstance(instruction, ir.Op) and instruction.name == "index":
             definition = self._definition(instruction, operator.call.format(*self._terms(instruction)))
@@ -248,16 +248,20 @@ class Emitter(Flow):
 
     def _update(self, instruction: ir.Op | ir.Call, operator: Operator) -> None:
         """Change a list in place if its variable alone holds it; otherwise copy it, after which it does."""
-        variable = instruction.result or ""
-        owner = self.owners.names[variable]
-        lines = [
-            f"{'elif' if place else 'if'} {variable} is {owner} and {condition or True}: {code}"
-            for place, (condition, code) in enumerate(self._short_cuts(operator.in_place, self._terms(instruction)))
-        ]
-        lines = [*lines, f"{'else: ' if lines else ''}{_RESULT}{owner} = "]
-        changed = self._expression(instruction, operator)
-        lines[-1] += changed if 0 in operator.borrows else f"[*({changed})]"  # It may have given back the same list.
-        self._guarded(instruction, lines)
+        terms, variable, result = self._terms(instruction), instruction.result or "", _RESULT
+        changed, arms = self._expression(instruction, operator), []
+        if instruction in self.owners.updates:
+            owner = self.owners.names[variable]
+            result += f"{owner} = "
+            for condition, code in self._short_cuts(operator.in_place, terms):
+                arms.append((f"{variable} is {owner} and {condition or True}", code))
+            changed = changed if 0 in operator.borrows else f"[*({changed})]"  # It may give back the same list.
+        arms += [(condition, f"{code}; {result}x") for condition, code in self._short_cuts(operator.on_copy, terms)]
+        self._choose(instruction, arms, result + changed)
+
+    def _choose(self, instruction: ir.Op | ir.Call, arms: list[tuple[str, str]], otherwise: str) -> None:
+        lines = [f"{'elif' if place else 'if'} {condition}: {code}" for place, (condition, code) in enumerate(arms)]
+        self._guarded(instruction, [*lines, "else: " * bool(lines) + otherwise])
 
     def _only_checks(self, instruction: ir.Op | ir.Call, operator: Operator) -> bool:
         """Write an operation that just tests its operand, as before a splice, as that test."""
@@ -281,13 +285,8 @@ class Emitter(Flow):
         short_cuts = self._short_cuts(operator.cases, terms)
         if not (terms[0].kinds & terms[1].kinds & STR and all(condition for condition, _ in short_cuts)):
             return False
-        lines = [
-            f"{'elif' if place else 'if'} {condition}: {_RESULT}{code}"
-            for place, (condition, code) in enumerate(short_cuts)
-        ]
-        self._guarded(
-            instruction, [*lines, "else: " + _RESULT + self._definition(instruction, operator.call.format(*terms))]
-        )
+        definition = self._definition(instruction, operator.call.format(*terms))
+        self._choose(instruction, [(condition, _RESULT + code) for condition, code in short_cuts], _RESULT + definition)
         return True
 
     @staticmethod
@@ -339,8 +338,9 @@ class Emitter(Flow):
             receiver = f"{target}, {name}"
         elif call.builtin == "pass" and "pass" not in self.protected:
             definer, receiver = self.constant(self.routine.definer), "this, verb"
-            cached = f"{self.constant(self._caches.by_name('pass'))}[verb][None][{definer}]"
-            find = f"find_overridden({definer}, verb)"
+            word = self._dialect.cases["passed name"]
+            cached = f"{self.constant(self._caches.by_name('pass'))}[{word}][None][{definer}]"
+            find = f"find_overridden({definer}, {word}, this)"
         else:
             self._guarded(call, [*lines, f"{_RESULT}invoke({call.builtin!r}, {link}, {onward}, room, {arguments})"])
             self._follow_permissions(call)

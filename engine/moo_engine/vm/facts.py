@@ -95,6 +95,7 @@ class Operator:
     in_place: tuple[Case, ...] = ()  # Statements for `x = op(x, ...)`, where only x holds its value.
     has_effect: bool = False
     needs_frame: bool = False  # It is a built-in that may read the stack, suspend or call verbs.
+    on_copy: tuple[Case, ...] = ()  # Statements that leave the result in `x`.
     raises: bool = False  # Its code gives an error, to be raised.
     grows: bool = False  # In place, it only adds to the end of a list.
     searches: int | None = None  # The operand that it may index, so that it must never change but by growing.

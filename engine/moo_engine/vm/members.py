@@ -92,10 +92,13 @@ class Members:
             self._caches.enter(self._caches.calls, name, None, target, function)
         return function
 
-    def find_overridden(self, definer: Obj, name: str) -> Callable[..., Value]:
-        function = self._task.linker.entry(self._task.routine(overridden_verb(self._db, definer, name)))
+    def find_overridden(self, definer: Obj, name: str, this: Value) -> Callable[..., Value]:
+        function = self._task.linker.entry(self._task.routine(self._overridden(definer, name, this)))
         self._caches.enter(self._caches.passes, name, None, definer, function)
         return function
+
+    def _overridden(self, definer: Obj, name: str, this: Value) -> Verb:
+        return overridden_verb(self._db, definer, name)
 
 
 def overridden_verb(db: Database, definer: Obj, name: str) -> Verb:

@@ -29,7 +29,6 @@ from moo_engine.vm.facts import (
 from moo_engine.vm.integers import at_least
 
 _BASE: dict[str, Any] = operator_cases(BITS)
-del _BASE["pass()"]  # It must see whether `this` is a waif.
 _IS_MAP = "type({0}) is Map"
 _CALLER = "(up, this, verb, progr, env, room)"  # Indexing a waif calls a verb.
 
@@ -119,6 +118,7 @@ _MAP_LENGTH = Case((OTHER,), LENGTH, plain("len({0})", _IS_MAP))
 CASES: dict[str, Any] = {
     **_BASE,
     "presets": _BASE["presets"] | dict.fromkeys(("v_this", "v_caller"), Facts(OBJ | OTHER)),
+    "passed name": "verb if this.__class__ is Obj else name_on(this, verb)",
     "properties": {},  # A waif's are its class's to define.
     "fusion": _BASE["fusion"]._replace(has_maps=True),
     **{name: _widened(name, Case((OTHER, OTHER), TRUTH)) for name in ("<", "<=", ">", ">=")},

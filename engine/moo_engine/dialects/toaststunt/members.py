@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import CHOWN, PROPERTY_BITS, Object, Slot
+from moo_engine.db.objects import CHOWN, PROPERTY_BITS, Object, Slot, Verb
 from moo_engine.db.permissions import require_property
 from moo_engine.dialects.toaststunt.host import host_of
 from moo_engine.values.errors import E_INVIND, E_PERM, E_PROPNF, E_RECMOVE, E_TYPE, E_VERBNF, MooError
@@ -14,6 +14,7 @@ from moo_engine.values.instances import Anon, Waif, instances_in
 from moo_engine.values.maps import Map
 from moo_engine.values.types import NOTHING, SYSTEM, Err, Obj, Value
 from moo_engine.vm.frames import Suspend
+from moo_engine.vm.members import overridden_verb
 from moo_engine.vm.operators import Operators, mismatch
 from moo_engine.vm.stack import BuiltinSite
 
@@ -104,6 +105,14 @@ class ToastMembers(Operators):
         linker = self._task.linker
         return linker.entry(linker.routine(verb))
 
+    @staticmethod
+    def name_on(this: Value, verb: str) -> str:
+        """What a verb that is called on `this` is named in the database."""
+        return ":" + verb if type(this) is Waif else verb
+
+    def _overridden(self, definer: Obj, name: str, this: Value) -> Verb:
+        return overridden_for(self._db, definer, name, this)
+
     def _ask_waif(self, waif: Waif, name: str, args: list[Value], caller: tuple[Any, ...]) -> Any:
         """Indexing a waif calls `_index` or `_set_index`, if a wizard owns its class."""
         class_ = self._class_of(waif)[1]
@@ -115,6 +124,25 @@ class ToastMembers(Operators):
             return self.find_verb(waif, name)(link, waif, name, args, command, room - 1)
         except Suspend:
             raise MooError(E_TYPE, "because", f"In moolab a waif's {name} verb cannot suspend.") from None
+
+
+def overridden_for(db: Database, definer: Obj, name: str, this: Value) -> Verb:
+    """As `overridden_verb`, with an error that names the object."""
+    try:
+        return overridden_verb(db, definer, name)
+    except MooError as error:
+        if error.code is E_VERBNF:
+            receiver = _receiver(db, this)
+            error.saying(f"Verb not found: {receiver}:{name}()", [receiver, name])
+        raise
+
+
+def _receiver(db: Database, this: Value) -> Obj:
+    if type(this) is Waif:
+        return this.class_
+    if type(this) is Obj and this in db.objects:
+        return this
+    return prototype.id if (prototype := prototype_of(db, this)) else NOTHING
 
 
 def prototype_of(db: Database, value: Value) -> Object | None:

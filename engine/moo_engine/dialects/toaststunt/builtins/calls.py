@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from moo_engine.builtins import calls
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
-from moo_engine.dialects.toaststunt.members import prototype_of
+from moo_engine.dialects.toaststunt.members import ToastMembers, overridden_for
 from moo_engine.dialects.toaststunt.messages import adapt_entry, stack_entry
-from moo_engine.values.errors import E_TYPE, E_VERBNF, MooError
-from moo_engine.values.instances import NO_ANON, Anon, Waif
-from moo_engine.values.types import NOTHING, Obj, Value
+from moo_engine.values.errors import E_TYPE, MooError
+from moo_engine.values.instances import NO_ANON, Anon
+from moo_engine.values.types import Obj, Value
 from moo_engine.vm.builtin import builtin
-from moo_engine.vm.members import overridden_verb
 from moo_engine.vm.stack import SITE, THIS, VERB, Activation
 from moo_engine.vm.steps import Invoke, calling
 from moo_engine.vm.task import Task
@@ -22,23 +21,8 @@ def pass_(task: Task, *arguments: Value) -> Invoke:
     """With several parents, each is searched in turn."""
     link = task.link
     this, verb = link[THIS], link[VERB]
-    name = ":" + verb if type(this) is Waif else verb
-    try:
-        found = overridden_verb(task.db, link[SITE].routine.definer, name)
-    except MooError as error:
-        if error.code is E_VERBNF:
-            receiver = _receiver(task, this)
-            error.saying(f"Verb not found: {receiver}:{name}()", [receiver, name])
-        raise
+    found = overridden_for(task.db, link[SITE].routine.definer, ToastMembers.name_on(this, verb), this)
     return calling(task.routine(found), this, verb, list(arguments))
-
-
-def _receiver(task: Task, this: Value) -> Obj:
-    if type(this) is Waif:
-        return this.class_
-    if type(this) is Obj and this in task.db.objects:
-        return this
-    return prototype.id if (prototype := prototype_of(task.db, this)) else NOTHING
 
 
 @builtin(frame=True)
