@@ -9,6 +9,7 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -97,6 +98,7 @@ def _latest_work(world: str | None) -> str:
 def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str) -> Iterator[Shell]:
     from moo_engine.shell.shell import Shell
 
+    _import_lark()
     shell = Shell(front, world, dialect, encoding)
     shell.open(world, dialect, encoding)
     gc.freeze()  # What start-up made is no garbage, and searching it, also at exit, takes a sixth of a short run.
@@ -106,6 +108,16 @@ def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str) -> 
     finally:
         shell.close()
         gc.freeze()  # Nor need a large world be searched at exit.
+
+
+def _import_lark() -> None:
+    """Lark imports `regex` if it can, for an option that we do not use. That is a twentieth of a short run."""
+    if "regex" not in sys.modules:
+        sys.modules["regex"] = None  # type: ignore[assignment]  # Which makes its import fail.
+        try:
+            import_module("lark")
+        finally:
+            del sys.modules["regex"]
 
 
 if __name__ == "__main__":

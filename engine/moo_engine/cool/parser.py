@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moo_engine.cool import nodes as c
+from moo_engine.syntax.parser import tables_file
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.size import check_size
-from moo_engine.syntax.tables import tables_file
 
 if TYPE_CHECKING:
     from lark import Lark, Token

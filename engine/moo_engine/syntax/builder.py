@@ -1,4 +1,4 @@
-"""Turns each rule of moo.lark into a node, as the parser reduces it."""
+"""Turns each rule of moo.lark into a node, as lark reduces it."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from lark import Token, Transformer
+
 from moo_engine.syntax import nodes as n
-from moo_engine.syntax.automaton import Token
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.types import SYSTEM, Obj, parse_digits, wrap
@@ -25,10 +26,11 @@ def _has_optional(node: n.Node) -> bool:
     return isinstance(node, n.ListOf) and any(type(item) is n.OptionalTarget for item in node.items)
 
 
-class Builder:
+class Builder(Transformer[Token, Any]):
     """One method for each rule. Named tokens are among the parts, for their places in the source."""
 
     def __init__(self, syntax: Syntax) -> None:
+        super().__init__(visit_tokens=False)
         self.syntax = syntax
 
     def _word(self, token: Any) -> n.Literal:

@@ -3,89 +3,116 @@
 from __future__ import annotations
 
 import re
+import sys
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 from moo_engine.collector import paused_collector
-from moo_engine.syntax.automaton import END, STRAY, Automaton, Grammar, Token, empty_token
-from moo_engine.syntax.builder import Builder
 from moo_engine.syntax.check import Checker, Tree
 from moo_engine.syntax.nodes import Node
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.rules import Syntax
-from moo_engine.syntax.tables import tables_for
+
+if TYPE_CHECKING:
+    from lark import Lark
 
 _CLOSERS = ("SEMICOLON", "CLOSE_PAREN", "CLOSE_BRACKET", "CLOSE_BRACE", "QUOTE", "VBAR", "BANG")
 
 
-def grammar_text(syntax: Syntax) -> str:
-    return Path(__file__).with_name("moo.lark").read_text(encoding="utf-8") + syntax.grammar
-
-
 @cache
-def _grammar(syntax: Syntax) -> Grammar:
-    return Grammar(tables_for(grammar_text(syntax), "block"), Builder(syntax))
+def lark_parser(syntax: Syntax) -> Lark:
+    from lark import Lark  # Imported late: a world loads and saves without it.
+
+    from moo_engine.syntax.builder import Builder
+
+    grammar = Path(__file__).with_name("moo.lark").read_text(encoding="utf-8") + syntax.grammar
+    tables = tables_file(grammar)
+    return Lark(grammar, start="block", parser="lalr", lexer="basic", transformer=Builder(syntax), cache=tables)
+
+
+def tables_file(grammar: str) -> str | bool:
+    """Where lark may keep a grammar's tables, which take 0.1 s to build; False if nowhere.
+
+    The file is a pickle, so it goes in the user's own folder and not, as by default, in a shared one.
+    """
+    from platformdirs import user_cache_path
+
+    try:
+        folder = user_cache_path("moolab", ensure_exists=True)
+    except OSError:
+        return False
+    return str(folder / f"tables-{crc32(f'{grammar}{sys.version}'.encode()):08x}")
 
 
 @paused_collector()
 def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
     """Parse `source` or raise CompileError. If `lenient`, calls of unknown built-ins are let through."""
-    automaton = Automaton(grammar := _grammar(syntax))
+    parser = lark_parser(syntax)
+    from lark import UnexpectedCharacters, UnexpectedToken
+
     try:
-        misfit = automaton.feed(grammar.tokens(source))
-    except CompileError as error:
-        raise CompileError(source, error.problems) from None
-    if misfit is None:
-        checker = Checker(automaton.values[-1], syntax, lenient)
-        if checker.problems:
-            raise CompileError(source, checker.problems)
-        return checker.tree
-    start = misfit.start_pos
-    if misfit.type != STRAY:
-        expected = _describe(grammar, automaton.expected())
-        if misfit.type == END:
+        body: Any = parser.parse(source)
+    except UnexpectedCharacters as error:
+        problem = _bad_characters(source, error.pos_in_stream or 0)
+        could_end = _takes(error.state, "$END")
+        earlier = _before(error.state, syntax, lenient)
+        if problem.message == "Missing quote":
+            problems = [problem, *_after_open_string(source, problem.end, syntax)]
+            listed = [*earlier, *[each for each in problems if each.end > problem.start]]
+            raise CompileError(source, problems, listed) from None
+        listed = [*earlier, problem]
+        # After a malformed token the real server sees the end of the program, which may come too soon.
+        if problem.message != "syntax error" and not could_end:
+            listed.append(replace(problem, message="syntax error", line=CompileError(source, []).line_of(problem)))
+        raise CompileError(source, [problem], listed) from None
+    except UnexpectedToken as error:
+        token, expected = error.token, _describe(parser, error.accepts or error.expected)
+        if token.type == "$END":
             end = len(source.rstrip())
             problem = Problem("syntax error", end, end, expected, at_end=True)
         else:
-            problem = Problem("syntax error", start, misfit.end_pos, expected)
-        raise CompileError(source, [problem], [*_before(automaton, start, syntax, lenient), problem])
-    problem = _bad_characters(source, start)
-    could_end = _takes(automaton, END, start)
-    earlier = _before(automaton, start, syntax, lenient)
-    if problem.message == "Missing quote":
-        problems = [problem, *_after_open_string(source, problem.end, syntax)]
-        raise CompileError(source, problems, [*earlier, *[each for each in problems if each.end > problem.start]])
-    listed = [*earlier, problem]
-    # After a malformed token the real server sees the end of the program, which may come too soon.
-    if problem.message != "syntax error" and not could_end:
-        listed.append(replace(problem, message="syntax error", line=CompileError(source, []).line_of(problem)))
-    raise CompileError(source, [problem], listed)
+            problem = Problem("syntax error", token.start_pos, token.end_pos, expected)
+        raise CompileError(source, [problem], [*_before(error.state, syntax, lenient), problem]) from None
+    except CompileError as error:
+        raise CompileError(source, error.problems) from None
+    checker = Checker(body, syntax, lenient)
+    if checker.problems:
+        raise CompileError(source, checker.problems)
+    return checker.tree
 
 
-def _before(automaton: Automaton, position: int, syntax: Syntax, lenient: bool) -> list[Problem]:
+def _before(state: Any, syntax: Syntax, lenient: bool) -> list[Problem]:
     """The problems in what the parser had taken when it stopped, which the real server has by then reported."""
-    # Our tables end an expression only at what may follow one. The real parser ends it before any stray token.
-    any(_takes(automaton, closer, position) for closer in _CLOSERS)
+    from lark import Token
+    from lark import Tree as Repetition
+
+    # Lark ends an expression only when it sees what may follow one. The real parser ends it before any stray token.
+    any(_takes(state, closer) for closer in _CLOSERS)
     checker = Checker((), syntax, lenient)
-    for part, following in pairwise([*automaton.values, None]):
+    for part, following in pairwise([*state.value_stack, None]):
         if isinstance(part, Token):
             checker.enter(
                 part.lower(), following if isinstance(following, Token) and following.type == "NAME" else None
             )
         else:
-            parts = part if isinstance(part, list | tuple) else [part]
+            parts = part.children if isinstance(part, Repetition) else part if isinstance(part, tuple) else [part]
             checker.check([each for each in parts if isinstance(each, Node)])
     return [problem for problem in checker.problems if problem.message != "syntax error"]
 
 
-def _takes(automaton: Automaton, terminal: str, position: int) -> bool:
+def _takes(state: Any, terminal: str) -> bool:
     """Give a stopped parser one more token, if it can take it."""
+    from lark import Token, UnexpectedToken
+
     try:
-        return automaton.feed([empty_token(terminal, position)]) is None
-    except CompileError:
+        state.feed_token(Token(terminal, ""), is_end=terminal == "$END")
+    except (UnexpectedToken, CompileError):
         return False
+    return True
 
 
 def _after_open_string(source: str, end: int, syntax: Syntax) -> list[Problem]:
@@ -117,9 +144,13 @@ def _bad_characters(source: str, start: int) -> Problem:
     return Problem("syntax error", start, start + 1)
 
 
-def _describe(grammar: Grammar, terminals: set[str]) -> frozenset[str]:
+def _describe(parser: Lark, terminals: set[str]) -> frozenset[str]:
     """Terminals in a programmer's words: all that can start or extend an expression count as one."""
-    words = {word for word, terminal in grammar.tables.words.items() if terminal in terminals}
+    words = {
+        terminal.pattern.value
+        for terminal in parser.terminals
+        if terminal.name in terminals and terminal.pattern.type == "str"
+    }
     if "OPERATOR" in terminals:
         words = words - {"-", "^", "in", ".", ":", "[", "?", "=", "("} | {"an operator"}
     if "INTEGER" in terminals:
