@@ -21,6 +21,10 @@ def main() -> None:
                 s.setsockopt(zmq.USE_FD, opened.detach())
             return super()._bind_socket(s, port)  # type: ignore[no-untyped-call]
 
+    if not hasattr(IPKernelApp, "_bind_socket"):  # It is private, so an ipykernel may come that opens them otherwise.
+        while ports:
+            ports.popitem()[1].close()
+
     # Python's own streams go to Jupyter's log, not to the notebook: nbgrader fails a cell for any text on stderr.
     app = MooKernelApp.instance(kernel_class=MooKernel, outstream_class=None)
     app.initialize()  # type: ignore[no-untyped-call]

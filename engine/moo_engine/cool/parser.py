@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from moo_engine.cache import cache_file
 from moo_engine.cool import nodes as c
-from moo_engine.syntax.parser import tables_file
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.size import check_size
 
@@ -30,7 +30,7 @@ def lark_parser() -> Lark:
     from moo_engine.cool.builder import Builder
 
     grammar = Path(__file__).with_name("cool.lark").read_text(encoding="utf-8")
-    starts, tables = ["method", "definition"], tables_file(grammar)
+    starts, tables = ["method", "definition"], cache_file("tables", grammar) or False
     return Lark(grammar, start=starts, parser="lalr", lexer="basic", transformer=Builder(), cache=tables)
 
 

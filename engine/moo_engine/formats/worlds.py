@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from moo_engine.collector import paused_collector
 from moo_engine.db.database import Database
 from moo_engine.dialects import DIALECT_NAMES, dialect_named
+from moo_engine.formats.built_in import read_built_in
 from moo_engine.formats.files import CORES, FormatError, Unwritable, check_encoding, excerpt
 from moo_engine.formats.store.codec import holds_work
 from moo_engine.vm.dialect import Dialect
@@ -77,7 +78,8 @@ def load(name_or_path: Place, dialect: str | None = None, encoding: str = "utf-8
     with reporting(name_or_path, "read"):
         if name_or_path in built_in_worlds():
             path, encoding = CORES / name_or_path, "utf-8"
-            path = next(path.glob("*.cool"), path)
+            if (path := next(path.glob("*.cool"), path)).is_dir():
+                return read_built_in(path, chosen, lambda: SOURCE_TREE.codec.read(path, chosen, encoding))
         elif not (path := Path(name_or_path).expanduser()).exists():
             raise FormatError(path, f"no such file; the built-in worlds are {', '.join(built_in_worlds())}")
         if not (path.is_file() or path.is_dir()):

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from zlib import crc32
 
+from moo_engine.cache import cache_file
 from moo_engine.collector import paused_collector
 from moo_engine.syntax.check import Checker, Tree
 from moo_engine.syntax.nodes import Node
@@ -30,22 +29,8 @@ def lark_parser(syntax: Syntax) -> Lark:
     from moo_engine.syntax.builder import Builder
 
     grammar = Path(__file__).with_name("moo.lark").read_text(encoding="utf-8") + syntax.grammar
-    tables = tables_file(grammar)
+    tables = cache_file("tables", grammar) or False  # They take 0.1 s to build.
     return Lark(grammar, start="block", parser="lalr", lexer="basic", transformer=Builder(syntax), cache=tables)
-
-
-def tables_file(grammar: str) -> str | bool:
-    """Where lark may keep a grammar's tables, which take 0.1 s to build; False if nowhere.
-
-    The file is a pickle, so it goes in the user's own folder and not, as by default, in a shared one.
-    """
-    from platformdirs import user_cache_path
-
-    try:
-        folder = user_cache_path("moolab", ensure_exists=True)
-    except OSError:
-        return False
-    return str(folder / f"tables-{crc32(f'{grammar}{sys.version}'.encode()):08x}")
 
 
 @paused_collector()
