@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import os
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from moo_engine.shell.front_end import FrontEnd
     from moo_engine.shell.shell import Shell
+
+
+def command() -> None:
+    """Run `main`, and leave without freeing each module and object in turn, which a short run would notice."""
+    status: list[int] = []
+
+    @atexit.register  # The first to be registered runs last.
+    def leave() -> None:
+        if status:
+            with suppress(OSError, ValueError, AttributeError):  # Then Python's own way out deals with it.
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(status[0])
+
+    status.append(main())
+    sys.exit(status[0])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -121,4 +138,4 @@ def _import_lark() -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    command()

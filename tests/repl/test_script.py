@@ -94,9 +94,9 @@ def test_a_script_given_as_the_world_gets_a_hint(tmp_path):
 
 def test_a_plain_cell_imports_only_what_it_needs():
     code = "import sys; from moo_repl.main import main; main(['-c', '6 * 7']); print(*sys.modules)"
-    for _ in range(2):  # The first may have to build the parser's tables.
+    for _ in range(2):  # The first may have to fill the cache folder.
         done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     libraries = "regex asyncio sqlite3 prompt_toolkit pygments passlib psutil"
-    ours = "cool net dialects.toaststunt formats.dump formats.objdef.render shell.magic shell.diagnostics vm.observed"
+    ours = "cool net dialects.toaststunt formats.dump formats.objdef shell.magic shell.diagnostics vm.observed"
     assert done.stdout.startswith("=> 42\n")
     assert not {*done.stdout.split()} & {*libraries.split(), *[f"moo_engine.{name}" for name in ours.split()]}

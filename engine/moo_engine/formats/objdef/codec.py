@@ -8,6 +8,7 @@ from moo_engine.dialects import dialect_named
 from moo_engine.formats.files import CORES, FormatError
 from moo_engine.formats.objdef.manifest import MANIFEST, Manifest
 from moo_engine.formats.objdef.read_tree import is_object_file, read_objects
+from moo_engine.formats.objdef.write_tree import write_tree
 from moo_engine.formats.programs import summarize_faults
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
@@ -33,6 +34,4 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
 
 
 def write(image: Image, path: Path, encoding: str) -> None:
-    from moo_engine.formats.objdef.write_tree import write_tree  # Imported late: every start reads a tree.
-
     write_tree(image, path, encoding)

@@ -16,6 +16,7 @@ from moo_engine.db.objects import PLAYER, WIZARD, Object, Slot, Verb
 from moo_engine.dialects import DIALECT_NAMES
 from moo_engine.formats.files import Unwritable, read_text
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
+from moo_engine.formats.objdef.render import is_recoverable
 from moo_engine.formats.packing import checked, pack, pack_task, typed, unpack, unpack_task
 from moo_engine.formats.programs import fingerprint
 from moo_engine.syntax.program import Program
@@ -30,8 +31,6 @@ _NAMED_FLAGS = sum(FLAG_ATTRIBUTES.values())
 
 def manifest_text(image: Image, codes: dict[Obj, list[str]]) -> str:
     """`codes` holds the code of each object's verbs as its file shows it."""
-    from moo_engine.formats.objdef.render import is_recoverable  # Imported late: every start reads a tree.
-
     db, records = image.db, sorted(image.db.objects.values(), key=lambda record: record.id.number)
     hidden, records = [r for r in records if type(r.id) is Hidden], [r for r in records if type(r.id) is not Hidden]
     # With several parents, each list of children is a part of one order.
