@@ -113,11 +113,27 @@ class Generator:
                 "(<X> in <L>)",
                 *["«length(<L>)»", "«length(<S>)»", "«typeof(<X>)»", "«index(<S>, <S>)»", "«valid(y)»", "«toint(<S>)»"],
                 *["«this:fail(<I>)»", "«this:lax(<I>)»", "«min(@{<I>, <I>})»", "this.n"],
-                pick(["(<I> + <I> * <I> - <I>)", "(<I> - (<I> - 1) + <X>)", "(«length(<X>)» - <I>)", "(<I> ^ 2)"]),
+                pick(
+                    [
+                        "(<I> + <I> * <I> - <I>)",
+                        "(<I> - (<I> - 1) + <X>)",
+                        "(«length(<X>)» - <I>)",
+                        "(<I> ^ 2)",
+                        "(2 ^ (<I> % 40))",
+                    ]
+                ),
                 pick(
                     ['(<X> in {"a", "AB", "A"})', "(<X> in {2, 1, 2})", "(<X> in {#4})", '(<X> == "A")', "(<X> != {})"]
                 ),
-                pick(['«index("bAa", <S>)»', '«index("bAa", <S>, 1)»', '«index(<S>, "1")»', "«strcmp(<S>, <S>)»"]),
+                pick(
+                    [
+                        '«index("bAa", <S>)»',
+                        '«index("bAa", <S>, 1)»',
+                        '«index(<S>, "1")»',
+                        '«rindex(<S>, "1")»',
+                        "«strcmp(<S>, <S>)»",
+                    ]
+                ),
                 pick(["«min(<I>, <I>, <I>)»", "«max(<I>, <I>, <I>)»", "«abs(<I>)»", "«toint(<X>)»", "(<X> in l)"]),
             ],
             "L": [
@@ -158,6 +174,7 @@ class Generator:
                 "this.(<S>)",
                 f"`this.{pick(['n', 'missing', '(t)'])} ! {pick(['ANY', 'E_PROPNF', 'E_PERM, E_PROPNF', 'E_DIV'])}{pick(['', ' => <X>'])}'",
                 "«caller_perms()»",
+                f"`«verb_info(<O>, {pick(['<S>', 'verb'])})» ! {pick(['ANY', 'E_VERBNF'])}'",
             ],
         }
         return self.fill(pick(common if self.random.random() < 0.3 else particular[kind]), depth)
@@ -212,6 +229,10 @@ class Generator:
                 *[
                     f"{items} = «listdelete({items}, <I>)»;",
                     f"{items} = «listinsert({items}, <X>{pick(['', ', <I> % 5'])})»;",
+                ],
+                *[
+                    f"{items}[{self.place()}..{self.place()}] = {pick(['{}', '<L>'])};",
+                    f'{text}[1..{self.place()}] = "";',
                 ],
                 *[f"{items} = «setadd({items}, <X>)»;", f"{text} = {text} + <S> + <S>;", f"{text}[<I>] = <S>;"],
                 *[f"<X> {pick(['&&', '||'])} ({number} = <I>);", "<X> && <X> || «this:bump()»;"],

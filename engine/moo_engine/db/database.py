@@ -247,8 +247,13 @@ class Database(Hierarchy):
         """Rename a property that `record` defines, or with None delete it."""
         self.touch(record)
         before = {member: self.property_keys(member) for member in self._mixed_heirs(record)}
-        renamed = [name if old.lower() == key else old for old in record.defined]
-        record.defined = tuple(each for each in renamed if each is not None)
+        names = record.defined
+        place = names.index(key) if key in names else [*map(str.lower, names)].index(key)
+        record.defined = names[:place] + (() if name is None else (name,)) + names[place + 1 :]
+        if name is None and record.id not in self._children:
+            del record.slots[key]
+            self.caches.forget_property(record.id, key)
+            return
         was, now = (record.id, key), (record.id, key if name is None else name.lower())
         for member in self.descendants(record):
             if old_keys := before.get(member):

@@ -102,7 +102,7 @@ class Object:
         return self.parents[0] if self.parents else NOTHING
 
     def defines(self, key: str) -> bool:
-        return key in self.slots and key in map(str.lower, self.defined)
+        return key in self.slots and (key in self.defined or key in map(str.lower, self.defined))
 
     def copy(self) -> Object:
         slots = {key: Slot(slot.value, slot.owner, slot.perms) for key, slot in self.slots.items()}

@@ -34,10 +34,9 @@ _MOST_JOINED = 8  # The length is checked only once the pieces are joined.
 
 def _index(subject: Term, what: Term, case_matters: Term | None = None) -> Inline:
     conditions, within, wanted = [], subject.code, what.code
-    is_caseless = what.value is not None and what.value.isascii() and what.value.lower() == what.value.upper()
     if case_matters and case_matters.value != 0:
         conditions = [] if case_matters.value else [case_matters.code]
-    elif not is_caseless:
+    elif not _is_caseless(what):
         known = [term.value is not None and term.value.isascii() and len(term.value) < 100 for term in (subject, what)]
         pairs = [*zip((subject, what), known, strict=True)]
         within, wanted = (repr(term.value.lower()) if is_known else f"{term}.lower()" for term, is_known in pairs)
@@ -45,6 +44,15 @@ def _index(subject: Term, what: Term, case_matters: Term | None = None) -> Inlin
     # Python's `in` takes a fifth of the time of its `find`.
     (first, x), (second, y) = _kept("x", within), _kept("y", wanted)
     return conditions, Testable(f"{x}.find({y}) + 1 if {second} in {first} else 0", f"{wanted} in {within}")
+
+
+def _rindex(subject: Term, what: Term) -> Inline | None:
+    is_short = what.value is not None and len(what.value) < 30  # Python's backward search is not linear.
+    return ([], f"{subject}.rfind({what}) + 1") if is_short and _is_caseless(what) else None
+
+
+def _is_caseless(text: Term) -> bool:
+    return text.value is not None and text.value.isascii() and text.value.lower() == text.value.upper()
 
 
 def _kept(name: str, code: str) -> tuple[str, str]:
@@ -192,6 +200,7 @@ def builtin_cases() -> dict[str, Any]:
             (Case((OBJ,), Facts(INT, 0, 0), plain("(progr := {0}) or 0", "({0} is progr or progr in wizards)")),),
         ),
         "raise()": _raise,
+        "rindex()": Operator("", (Case((STR, STR), LENGTH, _rindex, safe=True),)),
         "index()": searches.get,
         "tostr()": _tostr,
         "abs()": Operator(

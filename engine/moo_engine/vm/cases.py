@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from moo_engine.values.types import Err
@@ -34,6 +34,7 @@ from moo_engine.vm.fusion import Rules
 from moo_engine.vm.integers import Integers, at_least
 
 _PRESETS = {"args": LIST, "verb": STR, "this": OBJ, "caller": OBJ, "player": OBJ}
+_LIMITS = {STR: "max_string", LIST: "max_list"}
 _READY = 256
 
 
@@ -58,7 +59,7 @@ def _floating(symbol: str, *conditions: str) -> Case:
     return Case((FLOAT, FLOAT), FLOAT, inline)
 
 
-def _small_power(base: Term, exponent: Term) -> Inline | None:
+def _float_power(base: Term, exponent: Term) -> Inline | None:
     return ([f"-1e99 < {base} < 1e99"], f"{base} ** {exponent}") if exponent.value in (2, 3) else None
 
 
@@ -83,6 +84,17 @@ def _set_index_of_copy(items: Term, index: Term, value: Term) -> Inline:
     # A dialect may want to hear of a list that is put inside itself, which doubles its size.
     is_other = [f"{value} is not {items}"] if value.kinds & LIST else []
     return [*_within(items, index), *is_other], f"x = {items}.copy(); x[{before(index)}] = {value}"
+
+
+def _set_range(limit: str, sequence: Term, first: Term, last: Term, value: Term) -> Inline:
+    """With the range in order, the result is no longer than the two together."""
+    conditions = at_least(last, 0) if first.value == 1 else [*at_least(first, 1), f"{first} - 1 <= {last}"]
+    conditions += [f"{first} <= len({sequence})"] * (first.value != 1)
+    pieces = [f"{sequence}[:{before(first)}]"] * (first.value != 1)
+    if value.value not in ("", []):
+        pieces.append(value.code)
+        conditions.append(f"len({sequence}) + len({value}) <= {limit}")
+    return conditions, " + ".join([*pieces, f"{sequence}[{last}:]"])
 
 
 def _set_character(text: Term, index: Term, value: Term) -> Inline:
@@ -161,9 +173,12 @@ def operator_cases(bits: int) -> dict[str, Any]:
     def binary(name: str, *cases: Case) -> Operator:
         return Operator(f"{name}({{0}}, {{1}})", cases)
 
-    def squared(base: Term, exponent: Term) -> Inline | None:
+    def small_power(base: Term, exponent: Term) -> Inline | None:
         times: Any = integers.wrapping("*").inline
-        return times(base, base) if exponent.value == 2 else None
+        if exponent.value == 2:
+            return times(base, base)  # type: ignore[no-any-return]
+        limits = [*at_least(exponent, 0), *[f"{exponent} < 31"] * (exponent.high >= 31)]
+        return (limits, f"1 << {exponent}") if base.value == 2 else None
 
     def walked(first: Facts, last: Facts) -> Facts:
         return Facts(INT, first.low, max(first.low, last.high))
@@ -174,7 +189,7 @@ def operator_cases(bits: int) -> dict[str, Any]:
         "*": binary("multiply", integers.wrapping("*"), _floating("*")),
         "/": binary("divide", integers.dividing("//"), _floating("/", "{1}")),
         "%": binary("remainder", integers.dividing("%"), Case((FLOAT, FLOAT), FLOAT)),
-        "^": binary("power", Case((INT, INT), INT, squared), Case((FLOAT, INT | FLOAT), FLOAT, _small_power)),
+        "^": binary("power", Case((INT, INT), INT, small_power), Case((FLOAT, INT | FLOAT), FLOAT, _float_power)),
         "unary -": Operator(
             "negate({0})",
             (
@@ -208,7 +223,8 @@ def operator_cases(bits: int) -> dict[str, Any]:
             on_copy=(Case((LIST, INT, ANY), LIST, _set_index_of_copy),),
         ),
         "set range": Operator(
-            "set_range({0}, {1}, {2}, {3})", tuple([Case((kind, INT, INT, kind), kind) for kind in (LIST, STR)])
+            "set_range({0}, {1}, {2}, {3})",
+            tuple([Case((kind, INT, INT, kind), kind, partial(_set_range, most)) for kind, most in _LIMITS.items()]),
         ),
         "list": _list,
         "splice": Operator("splice({0})", (Case((LIST,), LIST, plain("{0}"), safe=True),)),
@@ -241,6 +257,14 @@ def operator_cases(bits: int) -> dict[str, Any]:
         "is none": total("{0} is None", TRUTH),
         "lacks": Operator(
             "False", (Case((OBJ, STR), TRUTH, plain("{0} in missing({1}, ())")), Case((ANY, ANY), TRUTH))
+        ),
+        # A name below "A" might be a verb's number.
+        "lacks verb": Operator(
+            "False",
+            (
+                Case((OBJ, STR), TRUTH, plain("x.get({1}, 0) is None and {1} >= 'A'", "(x := defined({0}))")),
+                Case((ANY, ANY), TRUTH),
+            ),
         ),
         "has type": _has_type,
         "size": Operator("-1", (Case((LIST,), LENGTH, plain("len({0})"), safe=True), Case((ANY,), INT, safe=True))),

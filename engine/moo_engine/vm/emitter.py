@@ -237,14 +237,11 @@ class Emitter(Flow):
         self, instruction: ir.Op | ir.Call, operator: Operator, *, bold: bool = False, as_test: bool = False
     ) -> str:
         terms = self._terms(instruction)
-        text = ""
-        for condition, code in self._short_cuts(operator.cases, terms, bold):
-            if as_test and isinstance(code, Testable):
-                code = code.truth
-            if not condition:
-                return text + code
-            text += f"({code}) if {condition} else "
-        return text + self._definition(instruction, operator.call.format(*terms))
+        text = self._definition(instruction, operator.call.format(*terms))
+        for condition, code in reversed(self._short_cuts(operator.cases, terms, bold)):
+            code = code.truth if as_test and isinstance(code, Testable) else code
+            text = f"({code}) if {condition} else {text}" if condition else code
+        return text
 
     def _update(self, instruction: ir.Op | ir.Call, operator: Operator) -> None:
         """Change a list in place if its variable alone holds it; otherwise copy it, after which it does."""

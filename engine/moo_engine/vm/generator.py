@@ -46,8 +46,7 @@ def generate(
     code, forked = (lowered.code, False) if site in (ENTRY, START) else remainder(lowered.code, site) or ([], False)
     code = [*code, ir.Return("None" if routine.program.is_cell else ir.Const(0))]
     if emitter_class.optimizes:
-        moo_rules = "has type" in dialect.cases and "typeof" not in options.protected_functions
-        code = simplify(code, moo_rules, routine.debug)
+        code = simplify(code, "has type" in dialect.cases, routine.debug, options.protected_functions)
     if is_too_deep(code):
         code = flatten(code)
     operators: dict[ir.Instruction, Operator | None] = {}

@@ -123,6 +123,7 @@ def runtime_names(task: Task) -> dict[str, Any]:
         "finish": task.finish,
         "indexes": Indexes(),
         "missing": db.caches.missing.get,
+        "defined": db.caches.defined.get,
         "objects": db.objects,
         "wizards": db.wizards,
         "run_as": run_as,

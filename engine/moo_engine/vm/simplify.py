@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
-from moo_engine.values.errors import E_PROPNF
 from moo_engine.values.types import TYPE_CODES
 from moo_engine.vm import lowered as ir
+from moo_engine.vm.absence import with_absence_test
 from moo_engine.vm.lowered import Code, Const
 
 _TYPES = {code: kind for kind, code in TYPE_CODES.items()}
@@ -14,8 +15,9 @@ _MOST_COPIED = 8
 _LAST_USES = frozenset(["list", "in", "==", "!=", "walk"])  # Nothing reads their temporaries after them.
 
 
-def simplify(code: Code, moo_rules: bool, debug: bool) -> Code:
-    """`moo_rules` says that `typeof()` and missing properties behave as in LambdaMOO."""
+def simplify(code: Code, moo_rules: bool, debug: bool, protected: frozenset[str]) -> Code:
+    """`moo_rules` says that the language is MOO; `protected` has the built-ins that may be verbs."""
+    inner = partial(simplify, moo_rules=moo_rules, debug=debug, protected=protected)
     result: Code = []  # Built backwards, so that a chain of tests folds into one nest.
     for instruction in reversed(_fold_lists(code)):
         kind = type(instruction)
@@ -26,22 +28,23 @@ def simplify(code: Code, moo_rules: bool, debug: bool) -> Code:
             if not (rewrite and (instruction.name == "!" or (moo_rules and debug)) and rewrite(instruction, result)):
                 result.append(instruction)
         elif isinstance(instruction, ir.Call):
-            if not (moo_rules and instruction.builtin == "typeof" and _fuse_type_test(instruction, result)):
+            is_typeof = moo_rules and instruction.builtin == "typeof" and "typeof" not in protected
+            if not (is_typeof and _fuse_type_test(instruction, result)):
                 result.append(instruction)
         elif isinstance(instruction, ir.If):
             arms = _absorb_test(instruction, result) or _absorb_exit(instruction, result)
-            then, otherwise = (simplify(arm, moo_rules, debug) for arm in (instruction.then, instruction.otherwise))
+            then, otherwise = (inner(arm) for arm in (instruction.then, instruction.otherwise))
             result.append(ir.If(instruction.test, *_extended(then, otherwise, arms), instruction.last_use))
         elif isinstance(instruction, ir.Loop):
-            body = simplify(instruction.body, moo_rules, debug)
+            body = inner(instruction.body)
             result.append(ir.Loop(instruction.again, instruction.done, body, instruction.walk, instruction.item))
         elif isinstance(instruction, ir.Block):
-            result.append(ir.Block(instruction.done, simplify(instruction.body, moo_rules, debug)))
+            result.append(ir.Block(instruction.done, inner(instruction.body)))
         elif isinstance(instruction, ir.Try):
-            body, handler = (simplify(part, moo_rules, debug) for part in (instruction.body, instruction.handler))
+            body, handler = (inner(part) for part in (instruction.body, instruction.handler))
             attempt = ir.Try(body, instruction.error, handler, instruction.postpones)
             may_skip_error = moo_rules and debug and not attempt.postpones
-            result += reversed(_test_for_absence(attempt) if may_skip_error else [attempt])
+            result += reversed(with_absence_test(attempt, protected) if may_skip_error else [attempt])
         else:
             result.append(instruction)
     return result[::-1]
@@ -57,10 +60,10 @@ def _fold_lists(code: Code) -> Code:
                 made = {}
         elif made or each.name == "list":
             given = {operand: made.pop(operand) for operand in each.operands if operand in made}
-            if given and each.name in _LAST_USES:
+            if given and (each.name in _LAST_USES or each.name == "set range"):
                 operands = tuple([given[operand][1] if operand in given else operand for operand in each.operands])
                 each = ir.Op(each.result, each.name, operands, each.place, each.detail)
-                for place, _ in given.values():
+                for place, _ in given.values() if each.name in _LAST_USES else ():
                     folded[place] = None
             made.pop(each.result or "", None)
             values = [operand.value for operand in each.operands if type(operand) is Const]
@@ -202,31 +205,6 @@ def _absorb_exit(branch: ir.If, following: Code) -> Tails | None:
         return None
     rest = _take(following, place)
     return rest, rest, None
-
-
-def _test_for_absence(attempt: ir.Try) -> Code:
-    """When a property that is known to be missing would be caught at once, go straight to the handler."""
-    place = next((n for n, each in enumerate(attempt.body) if not isinstance(each, ir.Tick | ir.Line)), None)
-    read = attempt.body[place] if place is not None else None
-    handler = _handler_of_missing(attempt.handler)
-    if not (isinstance(read, ir.Op) and read.name == "property") or handler is None or len(handler) > _MOST_COPIED:
-        return [attempt]
-    copied = attempt.body[:place]
-    for each in handler:
-        if isinstance(each, ir.Op) and each.name == "code":
-            each = ir.Op(each.result, "move", (Const(E_PROPNF),), each.place)
-        if isinstance(each, ir.Raise) or ir.bodies(each) or (isinstance(each, ir.Op) and each.name == "caught"):
-            return [attempt]
-        copied.append(each)
-    return [ir.Op("absent", "lacks", read.operands, read.place), ir.If("absent", copied, [attempt], True)]
-
-
-def _handler_of_missing(handler: Code) -> Code | None:
-    """The part of a handler that E_PROPNF reaches, if that is known now."""
-    match handler:
-        case [ir.Op(name="catches", operands=(_, Const(value=list(codes)))), ir.If(then=then)]:
-            return then if E_PROPNF in codes else None
-    return handler
 
 
 def _fuse_type_test(call: ir.Call, following: Code) -> bool:
