@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -25,10 +26,19 @@ from moo_engine.vm.facts import (
     Term,
     plain,
 )
-from moo_engine.vm.integers import at_least
+from moo_engine.vm.integers import Integers, at_least
+from moo_engine.vm.traits import Traits
 
 _NATIVE = INT | STR | LIST
-_MOO_ONLY = ("has type", "passed name")
+
+TRAITS = Traits(
+    Integers(BITS),
+    presets={"v_args": Facts(LIST), "v_verb": Facts(STR)},
+    properties={},
+    fuses=frozenset(["+", "-", "*", "index"]),
+    has_maps=True,
+    is_moo=False,
+)
 
 
 def _truth(value: Term) -> Inline:
@@ -56,7 +66,7 @@ def _effect(call: str, arity: int, gives: int = ANY) -> Operator:
     return Operator(call, (Case((ANY,) * arity, gives),), (), has_effect=True)
 
 
-def cool_cases() -> dict[str, Any]:
+def cool_cases() -> dict[str, Operator | Callable[[Any], Operator]]:
     moo: dict[str, Any] = operator_cases(BITS)
 
     def adapted(name: str, *more: Case, kinds: int = _NATIVE, **changes: Any) -> Operator:
@@ -69,7 +79,7 @@ def cool_cases() -> dict[str, Any]:
     put = Case((ANY, ANY, ANY), OTHER, plain("{0}.put({1}, {2})", "type({0}) is Map"))
     lengths = [Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)]
     return {
-        **{name: entry for name, entry in moo.items() if not name.endswith("()") and name not in _MOO_ONLY},
+        **{name: entry for name, entry in moo.items() if not name.endswith("()")},
         **{name: adapted(name) for name in ("*", "/", "%", "unary -", "<", "<=", ">", ">=", "span")},
         "+": adapted("+", as_set, borrows=()),
         "-": adapted("-", as_set, borrows=()),
@@ -80,9 +90,6 @@ def cool_cases() -> dict[str, Any]:
         ),
         "range": Operator("subrange({0}, {1}, {2})", tuple([Case((k, INT, INT), k, _range) for k in (STR, LIST)])),
         "walk": adapted("walk", Case((STR,), STR), Case((OTHER,), ANY)),
-        "presets": {name: moo["presets"][name] for name in ("v_args", "v_verb")},
-        "properties": {},
-        "fusion": moo["fusion"]._replace(names=frozenset(["+", "-", "*", "index"]), has_maps=True),
         "truth": Operator("", (Case((ANY,), TRUTH, _truth, safe=True),)),
         "map": Operator("make_map({0})", (Case((LIST,), OTHER),), ()),
         "fit": _fit,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from moo_engine.cool.builtins import lists, objects, players, server, strings, threads, values
-from moo_engine.cool.cases import cool_cases
+from moo_engine.cool.cases import TRAITS, cool_cases
 from moo_engine.cool.errors import BY_NAME
 from moo_engine.cool.listing import program_listing
 from moo_engine.cool.lowering import lower
@@ -44,6 +44,7 @@ DIALECT = Dialect(
     steps={},
     operators=CoolOperators,
     cases=cool_cases(),
+    traits=TRAITS,
     lower=lower,
     properties={},
     traceback_lines=traceback_lines,

@@ -24,6 +24,7 @@ from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.lowering import lower
 from moo_engine.vm.operators import Operators
 from moo_engine.vm.steps import steps_in
+from moo_engine.vm.traits import moo_traits
 
 MODULES = (values, numbers, strings, patterns, lists, objects, properties, verbs, calls, tasks, connections, server)
 BUILTINS = builtins_in(*MODULES)
@@ -35,6 +36,7 @@ DIALECT = Dialect(
     steps=steps_in(*MODULES),
     operators=Operators,
     cases=operator_cases(bits=32),
+    traits=moo_traits(bits=32),
     lower=lower,
     properties=BUILTIN_PROPERTIES,
 )

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
@@ -30,10 +31,8 @@ from moo_engine.vm.facts import (
     Term,
     plain,
 )
-from moo_engine.vm.fusion import Rules
 from moo_engine.vm.integers import Integers, at_least
 
-_PRESETS = {"args": LIST, "verb": STR, "this": OBJ, "caller": OBJ, "player": OBJ}
 _LIMITS = {STR: "max_string", LIST: "max_list"}
 _READY = 256
 
@@ -164,7 +163,7 @@ def _read(name: str) -> Operator:
     return Operator(f"unset({name!r})", (Case((ANY,), lambda same: same, plain("{0}", "{0} is not None")),), ())
 
 
-def operator_cases(bits: int) -> dict[str, Any]:
+def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]:
     """Operators by name; a function makes one from an operation's detail. `name()` speeds up a built-in."""
     integers = Integers(bits)
     measure = tuple([Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)])
@@ -269,10 +268,5 @@ def operator_cases(bits: int) -> dict[str, Any]:
         "has type": _has_type,
         "size": Operator("-1", (Case((LIST,), LENGTH, plain("len({0})"), safe=True), Case((ANY,), INT, safe=True))),
         "fold": Operator("''", (Case((STR,), STR, plain("{0}.lower()"), safe=True), Case((ANY,), STR, safe=True))),
-        # What is known of the preset variables, and of the built-in properties.
-        "presets": {f"v_{name}": Facts(kind) for name, kind in _PRESETS.items()},
-        "properties": {"name": Facts(STR), "contents": Facts(LIST), "location": Facts(OBJ), "owner": Facts(OBJ)},
-        "passed name": "verb",  # Of the verb that pass() looks for.
-        "fusion": Rules(integers),
         **builtin_cases(),
     }

@@ -14,6 +14,7 @@ from moo_engine.values.types import Value
 from moo_engine.vm.builtin import Builtin
 from moo_engine.vm.stack import Activation, traceback_lines
 from moo_engine.vm.steps import Step
+from moo_engine.vm.traits import Traits
 
 
 def describe_error(error: MooError) -> tuple[str, Value]:
@@ -28,6 +29,7 @@ class Dialect:
     steps: Mapping[str, Step]
     operators: Callable[[Any], object]  # Given the task, the object whose methods define the operators.
     cases: Mapping[str, Any]  # What the compiler may assume of each operator: see `cases`.
+    traits: Traits
     lower: Callable[[Any], Any]  # A routine to its lowered form.
     properties: Mapping[str, BuiltinProperty]
     fg_ticks: int = 30_000

@@ -15,6 +15,7 @@ from moo_engine.vm import lowered as ir
 from moo_engine.vm.facts import FLOAT, INT, IT, LIST, OTHER, SMALL, STR, Term, kind_test, tests_of
 from moo_engine.vm.integers import Integers
 from moo_engine.vm.lowered import Code
+from moo_engine.vm.traits import Traits
 
 SLIPS = (LookupError, TypeError, ValueError)
 
@@ -24,14 +25,6 @@ _ARITHMETIC = {"+": (INT, FLOAT, STR), "-": (INT, FLOAT), "*": (INT, FLOAT)}
 _OPERANDS = {"index": (_SEQUENCE, INT), "range": (_SEQUENCE, INT, INT), "last": (_SEQUENCE,), "length": (_SEQUENCE,)}
 
 Step = ir.Op | ir.Call
-
-
-class Rules(NamedTuple):
-    """What a dialect allows: its entry "fusion" in the table of cases."""
-
-    integers: Integers
-    names: frozenset[str] = frozenset([*_ARITHMETIC, *_OPERANDS, "scatter"])
-    has_maps: bool = False  # Python would index one as readily as a list.
 
 
 @node
@@ -69,8 +62,8 @@ class _Sum(NamedTuple):
 class Fuser:
     """`terms` and `gives` say what inference found of an instruction. `gives` is 0 for a call of a verb."""
 
-    def __init__(self, rules: Rules, terms: Callable[[Step], list[Term]], gives: Callable[[Step], int]) -> None:
-        self._rules, self._terms, self._gives = rules, terms, gives
+    def __init__(self, traits: Traits, terms: Callable[[Step], list[Term]], gives: Callable[[Step], int]) -> None:
+        self._traits, self._terms, self._gives = traits, terms, gives
 
     def fuse(self, code: Code) -> Code:
         fused: Code = []
@@ -111,7 +104,7 @@ class Fuser:
         for place in reversed(steps):
             for term in self._terms(code[place]):  # type: ignore[arg-type]
                 leaves.setdefault(term.code, term)
-        writer, run = _Writer(self._rules.integers, leaves), code[steps[-1] : end]
+        writer, run = _Writer(self._traits.integers, leaves), code[steps[-1] : end]
         if appends:
             added = " + ".join(map(writer.value, _pieces(tree)[1:]))
             return steps[-1], Fused(run, result, added, slips=True, appends=True)
@@ -128,7 +121,7 @@ class Fuser:
             name = "length"
         else:
             return None
-        if name not in self._rules.names or len(steps) >= _MOST_STEPS or not (gives := self._gives(step)):
+        if name not in self._traits.fuses or len(steps) >= _MOST_STEPS or not (gives := self._gives(step)):
             return None
         kind = 0
         if name in _ARITHMETIC:
@@ -140,7 +133,7 @@ class Fuser:
         terms = self._terms(step)
         if not all(term.kinds & kinds for term, kinds in zip(terms, takes, strict=True)):
             return None
-        if self._rules.has_maps and terms[0].kinds & OTHER and name in ("index", "last"):
+        if self._traits.has_maps and terms[0].kinds & OTHER and name in ("index", "last"):
             ranges = [each.operands[0] for at in steps if type(each := code[at]) is ir.Op and each.name == "range"]
             if name == "index" or step.operands[0] not in ranges:  # A range of a map slips, whatever its `$` is.
                 return None

@@ -10,17 +10,14 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from moo_engine.db.caches import Caches
-from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
+from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.emitter import Emitter
-from moo_engine.vm.facts import Operator
 from moo_engine.vm.flow import LOCATE, Spot
 from moo_engine.vm.frames import START
-from moo_engine.vm.inference import Inference, fixed_variables
 from moo_engine.vm.options import Options
 from moo_engine.vm.reshape import flatten, is_too_deep, remainder
-from moo_engine.vm.selection import select
 from moo_engine.vm.simplify import simplify
 from moo_engine.vm.stack import Routine
 
@@ -46,25 +43,10 @@ def generate(
     code, forked = (lowered.code, False) if site in (ENTRY, START) else remainder(lowered.code, site) or ([], False)
     code = [*code, ir.Return("None" if routine.program.is_cell else ir.Const(0))]
     if emitter_class.optimizes:
-        code = simplify(code, "has type" in dialect.cases, routine.debug, options.protected_functions)
+        code = simplify(code, dialect.traits.is_moo, routine.debug, options.protected_functions)
     if is_too_deep(code):
         code = flatten(code)
-    operators: dict[ir.Instruction, Operator | None] = {}
-
-    def operator_for(instruction: ir.Op | ir.Call) -> Operator | None:
-        if instruction not in operators:
-            operators[instruction] = select(instruction, dialect, options)
-        return operators[instruction]
-
-    inference = Inference(operator_for, routine.debug, dialect.cases["properties"])
-    inference.run(code, {**dialect.cases["presets"]} if site == ENTRY else {})
-    facts = inference.operands if emitter_class.optimizes else {}
-    emitter = emitter_class(routine, code, operator_for, facts, caches, dialect)
-    emitter.protected = options.protected_functions
-    if site != ENTRY:
-        emitter.programmer_varies = True
-    elif emitter_class.optimizes:
-        emitter.fixed = fixed_variables(code, [*CALL_VARIABLES, *COMMAND_VARIABLES, *dialect.syntax.constants])
+    emitter = emitter_class(routine, code, site == ENTRY, dialect, options, caches)
     emitter.margin = "   "
     emitter.block(code)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 
 from moo_engine.values.types import Value
@@ -19,7 +19,9 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 
 
 class Inference:
-    def __init__(self, select: Callable[[ir.Op | ir.Call], Operator | None], debug: bool, properties: State) -> None:
+    def __init__(
+        self, select: Callable[[ir.Op | ir.Call], Operator | None], debug: bool, properties: Mapping[str, Facts]
+    ) -> None:
         self.operands: dict[ir.Instruction, tuple[Facts, ...]] = {}
         self._select, self._debug, self._properties = select, debug, properties
         self._heads: dict[ir.Loop, tuple[State, int]] = {}

@@ -22,7 +22,7 @@ def select(instruction: ir.Op | ir.Call, dialect: Dialect, options: Options) -> 
         return None
     name, count = instruction.builtin, len(instruction.operands)
     short_cuts = dialect.cases.get(f"{name}()")
-    if name == "pass" and "passed name" in dialect.cases:
+    if name == "pass" and dialect.traits.is_moo:
         return None
     return _for_builtin(
         dialect.builtins[name], short_cuts(count) if callable(short_cuts) else short_cuts, count, instruction.packed

@@ -24,7 +24,7 @@ from moo_engine.dialects.toaststunt.builtins import (
     tasks,
     withheld,
 )
-from moo_engine.dialects.toaststunt.cases import CASES
+from moo_engine.dialects.toaststunt.cases import CASES, TRAITS
 from moo_engine.dialects.toaststunt.language import syntax_with
 from moo_engine.dialects.toaststunt.messages import describe_error, traceback_entry, traceback_lines
 from moo_engine.dialects.toaststunt.operators import ToastOperators
@@ -50,6 +50,7 @@ DIALECT = Dialect(
     steps=steps_in(*MODULES),
     operators=ToastOperators,
     cases=CASES,
+    traits=TRAITS,
     lower=partial(lower, untested=UNTESTED | {"|.", "&.", "^.", "<<", ">>", "walk", "walk pairs"}),
     properties=PROPERTIES,
     fg_ticks=60_000,

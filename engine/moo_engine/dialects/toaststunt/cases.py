@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -27,6 +28,7 @@ from moo_engine.vm.facts import (
     plain,
 )
 from moo_engine.vm.integers import at_least
+from moo_engine.vm.traits import moo_traits
 
 _BASE: dict[str, Any] = operator_cases(BITS)
 _IS_MAP = "type({0}) is Map"
@@ -115,12 +117,16 @@ _ANY_BOUND = Case((OTHER,), ANY)
 _MAP_RANGE = Case((OTHER, ANY, ANY), OTHER)
 _MAP_LENGTH = Case((OTHER,), LENGTH, plain("len({0})", _IS_MAP))
 
-CASES: dict[str, Any] = {
+_MOO = moo_traits(BITS)
+TRAITS = _MOO._replace(
+    presets={**_MOO.presets, "v_this": Facts(OBJ | OTHER), "v_caller": Facts(OBJ | OTHER)},
+    properties={},  # A waif's are its class's to define.
+    has_maps=True,
+    passed_name="verb if this.__class__ is Obj else name_on(this, verb)",
+)
+
+CASES: dict[str, Operator | Callable[[Any], Operator]] = {
     **_BASE,
-    "presets": _BASE["presets"] | dict.fromkeys(("v_this", "v_caller"), Facts(OBJ | OTHER)),
-    "passed name": "verb if this.__class__ is Obj else name_on(this, verb)",
-    "properties": {},  # A waif's are its class's to define.
-    "fusion": _BASE["fusion"]._replace(has_maps=True),
     **{name: _widened(name, Case((OTHER, OTHER), TRUTH)) for name in ("<", "<=", ">", ">=")},
     "==": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], _equality(a, b)), safe=True),)),
     "!=": Operator("", (Case((ANY, ANY), TRUTH, lambda a, b: ([], f"not ({_equality(a, b)})"), safe=True),)),
