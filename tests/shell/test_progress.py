@@ -87,3 +87,13 @@ def test_a_slow_magic_says_what_it_is_doing(run, monkeypatch, cell, slow, text):
     run(cell)
     run.shell.close()
     assert reported.is_set()
+
+
+def test_compiling_a_long_program_reports(run, monkeypatch):
+    monkeypatch.setattr(progress, "PATIENCE", 0.001)
+    monkeypatch.setattr(shell, "_LONG_PROGRAM", 1000)
+    seen = []
+    run("x = 0;")
+    run.progress = seen.append
+    run("x = x + length(tostr(x)); " * 1000)
+    assert any(text.startswith("Compiling (") for text in seen) and seen[-1] == ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from moo_engine.formats import DEFAULT_WORLD, FormatError, is_store
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from moo_engine.shell.debugger import Debugger
     from moo_engine.shell.magic import Magic
     from moo_engine.shell.shipping.remote import Remotes
+
+_LONG_PROGRAM = 30_000  # Characters, which take about a fifth of a second to compile.
 
 
 class Reply(NamedTuple):
@@ -176,6 +178,7 @@ class Shell:
                 self.audience.watch(event)
 
         session.server.watchers.append(watch)
+        session.server.task.linker.while_compiling = self._compiling
         former = self._session
         try:
             self.enter(session)
@@ -308,10 +311,15 @@ class Shell:
 
     def _execute(self, text: str, line: int) -> Value | None:
         try:
-            program = self.session.compile(text)
+            with self._compiling(text):
+                program = self.session.compile(text)
         except CompileError as error:
             raise self.syntax_error(error, line) from None
         return self.execute(program, line)
+
+    def _compiling(self, source: str) -> AbstractContextManager[None]:
+        is_long = len(source) > _LONG_PROGRAM and self.is_running
+        return job(self.front.progress, "Compiling") if is_long else nullcontext()
 
     def execute(self, program: Program, line: int) -> Value | None:
         session, program.origin = self.session, (self.cell, line)

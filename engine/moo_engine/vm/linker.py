@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
@@ -63,6 +63,7 @@ class Linker:
         self._compiled: WeakSet[Routine] = WeakSet()
         self.emitter_class = Emitter  # Tools put a variant here, and discard the code.
         self.compile: Callable[[Routine, int], Callable[..., Value]] = self._compile  # Tools wrap it.
+        self.while_compiling: Callable[[str], AbstractContextManager[object]] = nullcontext  # Given the source.
         self.names: dict[str, Any] = {}
         self._evaluated = lru_cache(_CACHED_EVALS)(self._evaluable)
 
@@ -99,8 +100,11 @@ class Linker:
         if self.names:
             self.names.update(max_string=options.max_string_concat, max_list=options.max_list_concat)
 
-    @paused_collector()
     def _compile(self, routine: Routine, site: int) -> Callable[..., Value]:
+        with paused_collector(), self.while_compiling(routine.program.source):
+            return self._link(routine, site)
+
+    def _link(self, routine: Routine, site: int) -> Callable[..., Value]:
         task = self._task
         if not self.names:
             self.names.update(runtime_names(task))
