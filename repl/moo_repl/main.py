@@ -37,6 +37,8 @@ def command() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if sys.stdout is None:
+        return _fail("standard output is closed")
     gc.disable()  # Until the world is open: see `_opened`.
     try:
         return _run(options)
@@ -46,10 +48,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more as it exits.
         if isinstance(error, BrokenPipeError):
             return 141
-        print(f"moo-repl: {error.strerror or error}", file=sys.stderr)
-        return 1
+        return _fail(str(error.strerror or error))
     finally:
         gc.enable()
+
+
+def _fail(reason: str) -> int:
+    print(f"moo-repl: {reason}", file=sys.stderr)
+    return 1
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -98,8 +104,7 @@ def _run(options: argparse.Namespace) -> int:
         return 0
     except (FormatError, SimulationError) as error:
         is_script = options.world and options.world.endswith(".moo") and not options.cells
-        print(f"moo-repl: {error}{'; to run it as a script, put -f before it' if is_script else ''}", file=sys.stderr)
-        return 1
+        return _fail(f"{error}{'; to run it as a script, put -f before it' if is_script else ''}")
 
 
 def _latest_work(world: str | None) -> str:

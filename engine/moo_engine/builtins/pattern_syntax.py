@@ -41,7 +41,7 @@ class Translation(NamedTuple):
     groups: int  # Those that a match reports.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Piece:
     """Part of a pattern. It can match at one place in at most `ways` * length ** `loops` ways."""
 
@@ -52,7 +52,7 @@ class _Piece:
     weight: int = 0  # Its length with each `x+` written out as `xx*`, which is how `regex` compiles it.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Group:
     number: int
     branches: list[list[_Piece]] = field(default_factory=lambda: [[]])

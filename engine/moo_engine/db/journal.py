@@ -8,7 +8,7 @@ from moo_engine.db.objects import Object
 from moo_engine.values.types import Obj
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Mark:
     """A moment that the database can return to.
 

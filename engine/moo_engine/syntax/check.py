@@ -19,7 +19,7 @@ MOST_TARGETS = 255
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 10 * DEEPEST_NESTING))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Tree:
     """A parsed program. Variables are known by their names in lower case."""
 

@@ -29,7 +29,7 @@ PRECEDENCE: Mapping[str, int] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Syntax:
     """The defaults are LambdaMOO's."""
 

@@ -15,7 +15,7 @@ DISCARD = "_"  # As the wanted destination of a value that nothing reads.
 RETURN = -1  # As the target of an exit.
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Cleanup:
     """A `finally` that exits must go through. `why` numbers the exit to carry on with afterwards."""
 

@@ -38,7 +38,7 @@ class Signature(NamedTuple):
     returns: tuple[type, ...] | None  # Empty for any type; None if it gives 0 by returning nothing.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Builtin:
     name: str
     function: Callable[..., Any]

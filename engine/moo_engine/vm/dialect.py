@@ -21,7 +21,7 @@ def describe_error(error: MooError) -> tuple[str, Value]:
     return to_str(error.code) if error.custom_message is None else error.custom_message, error.value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dialect:
     name: str
     syntax: Syntax

@@ -81,7 +81,7 @@ class Case(NamedTuple):
     safe: bool = False  # It raises no error.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Operator:
     """Operands that fit none of `cases` raise an error, so getting past the operator tells their kinds.
 

@@ -28,7 +28,7 @@ class Spot(NamedTuple):
     call: ir.Call | None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Breakable:
     again: int | None
     done: int

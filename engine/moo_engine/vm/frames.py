@@ -12,7 +12,7 @@ from moo_engine.vm.stack import BuiltinSite, Command, Routine
 START = 0  # The site at which an open routine begins.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class VerbFrame:
     """A routine stopped at a call, or about to run the body of a fork."""
 
@@ -26,7 +26,7 @@ class VerbFrame:
     temporaries: dict[str, Value | MooError]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class BuiltinFrame:
     """A built-in function waiting for a verb that it called: see `steps`."""
 
@@ -36,7 +36,7 @@ class BuiltinFrame:
     command: Command
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Continuation:
     """The rest of a task."""
 

@@ -36,7 +36,7 @@ def root_link(caller: Value, command: Command) -> Link:
     return (None, None, caller, "", NOTHING, command)
 
 
-@dataclass(slots=True, eq=False, weakref_slot=True)
+@dataclass(slots=True, eq=False, weakref_slot=True, repr=False)
 class Routine:
     """A program, with what is fixed about running it: a verb, the input to `eval()`, a cell or a stored fork."""
 

@@ -39,7 +39,7 @@ class Wire:
         """Hang up, after sending what can be sent."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Connection:
     """The world's end of a wire."""
 

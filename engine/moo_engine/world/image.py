@@ -11,7 +11,7 @@ from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.frames import Continuation
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class WaitingTask:
     """Never changed once made, so snapshots share it. (Freezing it would slow every suspension.)"""
 
@@ -30,7 +30,7 @@ class WaitingTask:
         return self.continuation.frames[-1].programmer  # type: ignore[union-attr]  # As `innermost`, but quicker.
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Image:
     """A database, with all else that is saved beside it."""
 

@@ -26,7 +26,7 @@ class Draft(NamedTuple):
     lines: list[str]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Queue:
     """It outlives its connection for as long as it has work."""
 
