@@ -1,6 +1,7 @@
 """The Python API, and the examples in its documentation."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -69,3 +70,13 @@ def test_a_disconnected_player_cannot_type(moo):
 def test_a_missing_world_is_named(tmp_path):
     with pytest.raises(FormatError, match="absent"):
         World(tmp_path / "absent.db")
+
+
+def test_new_code_runs_at_a_debuggers_prompt():
+    world, seen, former = World("minimal"), [], sys.gettrace()
+    sys.settrace(lambda *_: seen.append(world.eval("20 + 22")))  # Where pdb's prompt runs.
+    try:
+        (lambda: None)()
+    finally:
+        sys.settrace(former)
+    assert seen == [42]

@@ -207,7 +207,7 @@ class Database(Hierarchy):
         self.fill(record, key, slot, value)
 
     def fill(self, record: Object, key: str, slot: Slot, value: Value | None) -> None:
-        """`set_value`, for a caller that already has `slot(record, key)`."""
+        """`set_value`, for a caller that already has `slot(record, key)`. That slot becomes the record's own."""
         self.touch(record)
         if value is None or slot.value is None:
             record.slots[key] = slot

@@ -12,6 +12,7 @@ from typing import Any
 from moo_engine.cache import cache_file
 from moo_engine.db.database import Database
 from moo_engine.dialects import dialect_named
+from moo_engine.formats.files import replacing
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.types import Err
 from moo_engine.vm.dialect import Dialect
@@ -33,11 +34,9 @@ def read_built_in(tree: Path, dialect: Dialect | None, read: Callable[[], Image]
             dialect = dialect_named(name)
             return Image(Database(*_Reader(file, dialect.syntax).load()), dialect)
     image = read()
-    with suppress(OSError):
-        with open(draft := f"{path}.{os.getpid()}", "wb") as copy:
-            pickle.dump((stamp, image.dialect.name), copy)
-            _Writer(copy).dump(([*image.db.objects.values()], image.db.max_object, image.db.players))
-        os.replace(draft, path)
+    with suppress(OSError), replacing(Path(path), "latin-1") as copy:
+        pickle.dump((stamp, image.dialect.name), copy.buffer)
+        _Writer(copy.buffer).dump(([*image.db.objects.values()], image.db.max_object, image.db.players))
     return image
 
 

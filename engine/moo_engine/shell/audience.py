@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import gmtime, strftime
+from time import gmtime, monotonic, strftime
 from typing import TYPE_CHECKING
 
 from moo_engine.shell.progress import Stopwatch
@@ -77,6 +77,10 @@ class Audience:
                 self.flush()
             else:  # A served world goes on between cells, with no one watching.
                 del self._lines[: _MOST_HELD_LINES // 2]
+
+    def restart_stopwatch(self) -> None:
+        """The time so far was the user's, and not the cell's."""
+        self._stopwatch, self._first_time = Stopwatch(monotonic()), self._shell.session.server.now()
 
     def _report_progress(self) -> None:
         server, stopwatch = self._shell.session.server, self._stopwatch

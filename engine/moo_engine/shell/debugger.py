@@ -246,7 +246,8 @@ class Debugger(Observer):
         frames = running_frames(call)
         try:
             with self._probe.unobserved():
-                return title * bool(Stop(self._shell, "", "", frames).evaluate(frames[0], breakpoint_.condition))
+                stop = Stop(self._shell, "", "", frames)
+                return title * bool(stop.evaluate(frames[0], breakpoint_.condition, breakpoint_.compiled))
         except CellError as error:
             return f"{title}, whose condition failed with {error.failure.summary}"
 
@@ -278,6 +279,7 @@ class Debugger(Observer):
         self._warn_players()
         with shell.session.server.task.meter.paused(), self._probe.unobserved() if self._probe else nullcontext():
             action = (self._editor or self._prompt).attend(stop)
+        shell.audience.restart_stopwatch()
         self._is_unattended = action is None and not stop.has_ended
         return action or "continue"
 

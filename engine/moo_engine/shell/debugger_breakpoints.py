@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
 from moo_engine.db.objects import Verb
@@ -38,6 +38,7 @@ class Breakpoint:
     heir: Obj | None = None  # For an inherited verb: it stops only for this object and its descendants.
     title: str = ""
     hits: int = 0
+    compiled: dict[object, Routine] = field(default_factory=dict)  # Its condition.
 
 
 def document_of(routine: Routine) -> tuple[Document, int]:

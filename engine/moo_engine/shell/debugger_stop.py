@@ -14,7 +14,7 @@ from moo_engine.syntax.rules import COMMAND_VARIABLES
 from moo_engine.values.errors import Abort, MooError
 from moo_engine.values.types import Obj, Value
 from moo_engine.vm.observed.inspection import Frame
-from moo_engine.vm.stack import activations
+from moo_engine.vm.stack import Routine, activations
 from moo_engine.vm.task import Failed
 
 if TYPE_CHECKING:
@@ -65,16 +65,21 @@ class Stop:
         hidden = () if routine.program.is_cell else routine.lowered.variables
         return {name: value for name, value in self.shell.session.variables.items() if name not in hidden}
 
-    def evaluate(self, frame: Frame, text: str) -> Value | None:
-        """Raises CellError."""
+    def evaluate(self, frame: Frame, text: str, kept: dict[object, Routine] | None = None) -> Value | None:
+        """Raises CellError. For a text that is run again and again, `kept` holds its latest compiled form."""
         session, lent = self.shell.session, self._lent(frame)
         try:
             this = frame.this if type(frame.this) is Obj else frame.programmer
-            program = session.server.compile_cell(text, [*lent, *self.own_variables(frame)], this)
-            if lost := sorted(frame.forgotten() & program.tree().spellings.keys()):
+            names, kept = (*lent, *self.own_variables(frame)), {} if kept is None else kept
+            # Only in COOL does the meaning of a name depend on the object.
+            key = text, names, frame.site.routine, frame.programmer, session.server.dialect.traits.is_moo or this
+            if key not in kept:
+                kept.clear()
+                kept[key] = frame.routine_for(session.server.compile_cell(text, [*names], this))
+            if lost := sorted(frame.forgotten() & kept[key].program.tree().spellings.keys()):
                 hint = "A task that forks or suspends keeps it only if the verb mentions it."
                 raise ShellError(f"The value of {lost[0]} is not known here.", hint)
-            return frame.evaluate(session.server.task, program, session.server.budget(True), lent)
+            return frame.evaluate(session.server.task, kept[key], session.server.budget(True), lent)
         except CompileError as error:
             raise CellError(self.shell.syntax_error(error, 0).failure) from None
         except (MooError, Abort) as error:

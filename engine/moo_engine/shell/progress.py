@@ -28,8 +28,8 @@ def timed_as_one() -> Iterator[None]:
 class Stopwatch:
     """For work that pauses often, as MOO code does."""
 
-    def __init__(self) -> None:
-        self._started = self._reported = _began.get() or monotonic()
+    def __init__(self, started: float | None = None) -> None:
+        self._started = self._reported = started or _began.get() or monotonic()
 
     def is_due(self) -> bool:
         if (now := monotonic()) - self._reported < PATIENCE:

@@ -178,7 +178,7 @@ class Shell:
                 self.audience.watch(event)
 
         session.server.watchers.append(watch)
-        session.server.task.linker.while_compiling = self._compiling
+        session.server.task.linker.while_compiling = self.compiling
         former = self._session
         try:
             self.enter(session)
@@ -311,15 +311,18 @@ class Shell:
 
     def _execute(self, text: str, line: int) -> Value | None:
         try:
-            with self._compiling(text):
+            with self.compiling(text):
                 program = self.session.compile(text)
         except CompileError as error:
             raise self.syntax_error(error, line) from None
         return self.execute(program, line)
 
-    def _compiling(self, source: str) -> AbstractContextManager[None]:
-        is_long = len(source) > _LONG_PROGRAM and self.is_running
-        return job(self.front.progress, "Compiling") if is_long else nullcontext()
+    def compiling(self, source: str) -> AbstractContextManager[None]:
+        if len(source) <= _LONG_PROGRAM or not self.is_running:
+            return nullcontext()
+        if len(source) > 5 * _LONG_PROGRAM:  # Python's compiler lets no other thread report while it works.
+            self.front.progress("Compiling")
+        return job(self.front.progress, "Compiling")
 
     def execute(self, program: Program, line: int) -> Value | None:
         session, program.origin = self.session, (self.cell, line)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType
 from typing import TYPE_CHECKING, Any
@@ -134,17 +134,27 @@ def _tabulate_lines(function: FunctionType) -> None:
     In a long verb the search would be most of the cost of an error, a suspension or a cache miss.
     """
 
-    def stop(frame: FrameType, event: str, _: object) -> None:
-        if frame.f_code is function.__code__:
-            raise StopIteration  # Before it runs at all.
+    # At a debugger's prompt Python calls no profiler, so try with something harmless first.
+    if sys.version_info < (3, 12) and sys.getprofile() is None and _enter_profiled(lambda: None):
+        _enter_profiled(function)
 
-    if sys.version_info < (3, 12) and sys.getprofile() is None:
-        try:
-            sys.setprofile(stop)
-            with suppress(StopIteration):
-                function(*[None] * function.__code__.co_argcount)
-        finally:
-            sys.setprofile(None)
+
+def _enter_profiled(function: Callable[..., object]) -> bool:
+    """Call `function` under a profiler that stops it before it runs at all, and say whether that happened."""
+    code = function.__code__
+
+    def stop(frame: FrameType, event: str, _: object) -> None:
+        if frame.f_code is code:
+            raise StopIteration
+
+    try:
+        sys.setprofile(stop)
+        function(*[None] * code.co_argcount)
+    except StopIteration:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
 
 
 def _inner(code: CodeType) -> CodeType:

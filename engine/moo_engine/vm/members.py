@@ -23,15 +23,15 @@ class Members:
         self._task, self._db, self._caches = task, task.db, task.db.caches
         self._records, self._built_in = task.db.objects, task.dialect.properties
 
-    def _record(self, operator: str, target: Value, name: Value) -> Object:
-        """For whatever is not a valid object and a string."""
+    def _unusual_record(self, operator: str, target: Value, name: Value) -> Object:
+        """For whatever is not a valid object and a string. Here that is an error, but a dialect may find a record."""
         if type(target) is not Obj or type(name) is not str:
             raise MooError(E_TYPE, "operands", operator, target, name)
         raise MooError(E_INVIND, "object", target)
 
     def read_property(self, target: Any, name: Any, programmer: Obj) -> Any:
         if type(target) is not Obj or type(name) is not str or (record := self._records.get(target)) is None:
-            record = self._record(".", target, name)
+            record = self._unusual_record(".", target, name)
         db, caches, key = self._db, self._caches, name.lower()
         if key in self._built_in:
             if key in self._task.options.protected_properties:
@@ -56,7 +56,7 @@ class Members:
 
     def write_property(self, target: Any, name: Any, value: Value, programmer: Obj) -> Value:
         if type(target) is not Obj or type(name) is not str or (record := self._records.get(target)) is None:
-            record = self._record(".", target, name)
+            record = self._unusual_record(".", target, name)
         db, key = self._db, name.lower()
         if key in self._built_in:
             self._write_built_in(self._built_in[key], record, key, value, programmer)
@@ -84,7 +84,7 @@ class Members:
 
     def find_verb(self, target: Any, name: Any) -> Callable[..., Value]:
         if type(target) is not Obj or type(name) is not str or (record := self._records.get(target)) is None:
-            record = self._record(":", target, name)
+            record = self._unusual_record(":", target, name)
         if (verb := self._db.callable_verb(record, name)) is None:
             raise MooError(E_VERBNF, "verb", target, name)
         function = self._task.linker.entry(verb.routine or self._task.routine(verb))

@@ -28,9 +28,9 @@ _INDEXING = BuiltinSite("index", 2)
 
 
 class ToastMembers(Operators):
-    def _record(self, operator: str, target: Value, name: Value) -> Object:
+    def _unusual_record(self, operator: str, target: Value, name: Value) -> Object:
         if type(target) is not Anon or type(name) is not str:
-            return super()._record(operator, target, name)
+            return super()._unusual_record(operator, target, name)
         if (record := self._db.objects.get(target.key)) is None:
             raise MooError(E_INVIND, "because", "That anonymous object has been recycled.")
         return record

@@ -58,7 +58,8 @@ Arguments = Annotated[Specifiers, Argument("dobj prep iobj", _specifiers, lambda
 
 def _compile(shell: Shell, source: str, lines_above: int) -> Program:
     try:
-        program = Program.compile(source, shell.session.server.dialect.syntax)
+        with shell.compiling(source):
+            program = Program.compile(source, shell.session.server.dialect.syntax)
     except CompileError as error:
         raise shell.syntax_error(error, lines_above) from None
     program.origin = shell.cell, lines_above

@@ -157,7 +157,6 @@ class Push:
         order = [key for key in removed if key not in places] + [key for key in keys if key in wanted]
         self.shell.irrevocable.append(f"changed {link.remote} on {world.address}")
         for key in order + [key for key in removed if key in places]:
-            self.shell.front.progress(f"Sending {key}")
             try:
                 if key in places:
                     world.change_verb(

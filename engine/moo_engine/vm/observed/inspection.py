@@ -49,13 +49,17 @@ class Frame:
             given["caller"] = self.up[THIS]
         return given
 
-    def evaluate(self, task: Task, program: Program, budget: Budget, lent: dict[str, Value]) -> Value | None:
-        """Run a cell's program as if it stood here, and keep what it assigns. Raises MooError or Abort.
+    def routine_for(self, program: Program) -> Routine:
+        """A cell's program, as if it stood here."""
+        own = self.site.routine
+        return Routine(program, own.definer, own.names, self.programmer, True, is_open=True, scope={})
+
+    def evaluate(self, task: Task, routine: Routine, budget: Budget, lent: dict[str, Value]) -> Value | None:
+        """Run what `routine_for` gave, and keep what it assigns. Raises MooError or Abort.
 
         `lent` has more variables for it to read. The task's own ticks and seconds are left alone.
         """
-        own, assigned = self.site.routine, dict[str, Value]()
-        routine = Routine(program, own.definer, own.names, self.programmer, True, is_open=True, scope=assigned)
+        assigned = routine.scope = {}
         frame = self._saved(routine, lent | self.presets(task))
         with task.set_aside(), task.meter.paused():
             task.meter.start(budget.ticks, budget.seconds)
