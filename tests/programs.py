@@ -150,7 +150,7 @@ class Generator:
                 "«tostr(<X>, <X>)»",
                 "«toliteral(<X>)»",
                 "verb",
-                "(<S> + <S> + <S>)",
+                pick(["(<S> + <S> + <S>)", "(<X>[1..1] + <X>)", "(args[2][1..$] + args[2] + <X>)"]),
                 f"<S>[{self.place()}]",
                 f"<S>[{self.place()}..{self.place()}]",
             ],

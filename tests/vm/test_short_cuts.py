@@ -2,7 +2,9 @@
 
 import pytest
 
+from moo_engine import World
 from moo_engine.values.literals import to_literal
+from tests.conftest import TESTS
 
 LONG = "l = {}; for i in [1..40] l = {@l, %s}; endfor "
 VERB = 'add_verb(%s, {player, "rxd", "v"}, {"this", "none", "this"}); set_verb_code(%s, "v", {"%s"}); '
@@ -26,6 +28,11 @@ def verb(target, code):
         ('{toint("-12"), toint("-"), toint("--1"), toobj("#-3"), toint("²")}', "{-12, 0, 0, #-3, 0}"),
         ('c = "return valid(#3) && (#4.name = \\"x\\");"; r = eval(c); set_task_perms(#5); {r, `eval(c) ! ANY\'}', '{{1, "x"}, E_PERM}'),
         ('r = `verb_args(#4, "v") ! ANY\'; ' + verb("#4", "") + 'a = verb_args(#4, "v"); delete_verb(#4, "v"); {r, a[1], `verb_args(#4, "v") ! ANY\'}', '{E_VERBNF, "this", E_VERBNF}'),
+        ('l = eval("return {1, 2};")[2]; {`l[1..1] + l[2..2] ! ANY\', `l = l + l[1..1] + l ! ANY\', l}', "{E_TYPE, E_TYPE, {1, 2}}"),
+        ("l = {1, 2, 3}; {l[2..$ - 1], l[$ - 2], `l[1..$ - 2147483647 - 2147483647] ! ANY', `l[$ - 3] ! ANY'}", "{{2}, 1, E_RANGE, E_RANGE}"),
+        ("l = {}; for i in [1..60] l = setadd(l, i % 40); r = {39 in l, {1} in l, 1.0 in l}; endfor m = l; l = setadd(l, {1}); {r, {1} in l, length(m)}", "{{39, 0, 0}, 41, 40}"),
+        ("l = {}; for i in [1..4] l = {@l, i}; endfor m = l; l = l[2..$]; l = l[1..$ - 1]; l = listdelete(l, 1); {l, m}", "{{3}, {1, 2, 3, 4}}"),
+        ('r = {}; for i in [1..3] r = {@r, `verb_info(#4, "v")[3] ! E_VERBNF\'}; if (i == 2) ' + verb("#4", "") + "endif endfor r", '{E_VERBNF, E_VERBNF, "v"}'),
         ("l = {1}; l = {@l, 2}; m = {@l}; l[1] = 9; {l, m}", "{{9, 2}, {1, 2}}"),
         (LONG % 'tostr("N", i % 7)' + 'for i in [1..9] r = {"n3" in l, "x" in l, 3 in l}; endfor r', "{3, 0, 0}"),
         (LONG % "i" + "for i in [1..9] r = 7 in l; endfor l[2] = 7; {r, 7 in l, 7.0 in l}", "{7, 2, 0}"),
@@ -44,3 +51,29 @@ def test_short_cuts(moo, source, literal):
 def test_a_branch_can_begin_with_any_number_of_ticks_owed(moo):
     branches = [f"x = {'y + ' * count}1; if (!(x == 0)) y = ticks_left() > 0; endif" for count in range(30, 45)]
     assert moo.eval(f"y = 1; {' '.join(branches)} x") == 45
+
+
+@pytest.mark.parametrize(
+    ("source", "literal"),
+    [
+        ('add_property(#0, "list_proto", #4, {#3, "r"}); ' + verb("#4", "{a, ?b = 1} = this; return {a, b};") + "{4}:v()", "{4, 1}"),
+        ('l = eval("return {1, 2};")[2]; {l[1..1] + l[2..2], l + "a" + "b"}', '{{1, 2}, {1, 2, "a", "b"}}'),
+        (
+            'c = create($waif); add_property(#0, "kept", 0, {#3, "r"}); add_verb(c, {#3, "rxd", ":_index"}, {"this", "none", "this"});'
+            'set_verb_code(c, ":_index", {"$kept = args[1];"}); w = c:new(); l = {1, 2}; l[1] = 5; w[l]; l[2] = 9; $kept',
+            "{5, 2}",
+        ),
+    ],
+)  # fmt: skip
+def test_short_cuts_in_toaststunt(source, literal):
+    assert to_literal(World(TESTS / "worlds" / "cases-toast.db", dialect="toaststunt").eval(source)) == literal
+
+
+def test_a_cool_message_in_a_loop_goes_as_the_latest_player():
+    world = World(TESTS / "worlds" / "cases.cool")
+    world.eval('compile(#10, "f", "if (args[1] == #5) raise E_PERM; endif")')
+    world.eval('compile(#3, "parse", "var p; for p in ({#4, #5}) player = p; #10.f(p); endfor")')
+    wizard, alice, bob = map(world.connect, ["Wizard", "Alice", "Bob"])
+    alice.seen(), bob.seen()
+    wizard.type("go")
+    assert alice.seen() == [] and bob.seen() != []

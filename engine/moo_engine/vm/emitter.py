@@ -19,6 +19,10 @@ def _changes_programmer(instruction: ir.Instruction) -> bool:
     return isinstance(instruction, ir.Call) and instruction.builtin in PERMISSION_CHANGERS
 
 
+def _changes_link(instruction: ir.Instruction) -> bool:
+    return _changes_programmer(instruction) or ir.written(instruction) == "env"  # As COOL's `player = x` does.
+
+
 class Emitter(Operations):
     def __init__(
         self, routine: Routine, code: Code, is_entry: bool, dialect: Dialect, options: Options, caches: Caches
@@ -27,10 +31,10 @@ class Emitter(Operations):
         self._caches = caches
         self.suspends = False
         self.relays = not self.lowered.assigned.isdisjoint(COMMAND_VARIABLES)
-        # A call in a loop has the same link each time, unless the loop changes the programmer.
+        # A call in a loop has the same link each time, unless the loop changes a part of it.
         self.kept_links: list[str] = []
-        self._keeps_links = not self.lowered.changes_programmer or not any(
-            any(map(_changes_programmer, ir.instructions(each.body)))
+        self._keeps_links = (dialect.traits.is_moo and not self.lowered.changes_programmer) or not any(
+            any(map(_changes_link, ir.instructions(each.body)))
             for each in ir.instructions(code)
             if isinstance(each, ir.Loop)
         )

@@ -106,7 +106,7 @@ class Fuser:
                 leaves.setdefault(term.code, term)
         writer, run = _Writer(self._traits.integers, leaves), code[steps[-1] : end]
         if appends:
-            added = " + ".join(map(writer.value, _pieces(tree)[1:]))
+            added = _tested(" + ".join(map(writer.value, _pieces(tree)[1:])), writer.string_test(tree), "None")
             return steps[-1], Fused(run, result, added, slips=True, appends=True)
         value = writer.value(tree)
         trim = writer.trim(tree) if tree.name == "range" and _is(tree.operands[0], result) else ""
@@ -125,7 +125,9 @@ class Fuser:
             return None
         kind = 0
         if name in _ARITHMETIC:
-            if (kind := wanted if wanted in (INT, FLOAT, STR) else gives & ~LIST) not in _ARITHMETIC[name]:
+            # This is only the likeliest kind, so the expression must make sure of it.
+            likeliest = gives if gives & STR else gives & ~LIST
+            if (kind := wanted if wanted in (INT, FLOAT, STR) else likeliest) not in _ARITHMETIC[name]:
                 return None
             takes: tuple[int, ...] = (kind, kind)
         elif not (takes := _OPERANDS.get(name, ())):
@@ -187,13 +189,19 @@ class _Writer:
         if tree.kind == FLOAT:
             return _tested(self._float(tree), [f"{IT} < 1e999", f"{IT} > -1e999"], "slip()")
         if tree.kind == STR:
-            return _tested(" + ".join(map(self.value, _pieces(tree))), [f"len({IT}) <= max_string"], "slip()")
+            tests = [*self.string_test(tree), f"len({IT}) <= max_string"]
+            return _tested(" + ".join(map(self.value, _pieces(tree))), tests, "slip()")
         sequence = self.value(first)
         if tree.name == "index":
             place = self._sum(tree.operands[1])
             from_end = isinstance(first, Term) and place.base == f"len({sequence})" and place.offset <= 0
             return f"{sequence}[{place.offset - 1 if from_end else _from_zero(place)}]"
         return f"{sequence}[{':'.join(self._bounds(tree))}]" if tree.name == "range" else f"len({sequence})"
+
+    def string_test(self, tree: _Tree) -> list[str]:
+        """Python adds lists too, but adds nothing else to a string."""
+        has_string = any(isinstance(piece, Term) and self._kinds(piece) == STR for piece in _pieces(tree))
+        return [] if has_string else [f"{IT}.__class__ is str"]
 
     def trim(self, tree: _Tree) -> str:
         first, last = self._bounds(tree)
@@ -204,7 +212,7 @@ class _Writer:
         size = f"len({self.value(tree.operands[0])})"
         first, last = map(self._sum, tree.operands[1:])
         start = _from_zero(first, may_wrap=first.high > self._integers.most)
-        if last.base == size and last.offset <= 0:
+        if last.base == size and -SMALL <= last.offset <= 0:
             stop = str(last.offset or "")
         else:
             stop = _tested(last.plus(), [f"{IT} >= 0"] * (last.low < 0) + [f"{IT} <= {size}"], "...")

@@ -119,8 +119,7 @@ def _scatter_by_size(check: ir.Op, following: Code) -> bool:
         test = ir.Op("fits", "same", ("size", Const(size)), check.place)
         return [test, ir.If("fits", [exact, *then] if size else then, otherwise, True)]
 
-    general = [check, *steps] if most - least > 1 else [check, ir.Return(Const(0))]  # With one, the check must fail.
-    full = if_size(most, required + [choice.then[0] for choice in choices], general)
+    full = if_size(most, required + [choice.then[0] for choice in choices], [check, *steps])
     following[-count:] = if_size(least, required + defaults, full)[::-1]
     following.append(ir.Op("size", "size", (whole,), check.place))
     return True

@@ -32,7 +32,7 @@ from moo_engine.vm.traits import moo_traits
 
 _BASE: dict[str, Any] = operator_cases(BITS)
 _IS_MAP = "type({0}) is Map"
-_CALLER = "(up, this, verb, progr, env, room)"  # Indexing a waif calls a verb.
+_CALLER = "(up, this, verb, progr, env, room)"  # Indexing a waif calls a verb, which may keep the index.
 
 
 def _widened(name: str, *cases: Case, **changes: Any) -> Operator:
@@ -119,7 +119,7 @@ _MAP_LENGTH = Case((OTHER,), LENGTH, plain("len({0})", _IS_MAP))
 
 _MOO = moo_traits(BITS)
 TRAITS = _MOO._replace(
-    presets={**_MOO.presets, "v_this": Facts(OBJ | OTHER), "v_caller": Facts(OBJ | OTHER)},
+    presets={name: _MOO.presets[name] for name in ("v_args", "v_verb", "v_player")},  # Any value can have verbs.
     properties={},  # A waif's are its class's to define.
     has_maps=True,
     passed_name="verb if this.__class__ is Obj else name_on(this, verb)",
@@ -142,8 +142,10 @@ CASES: dict[str, Operator | Callable[[Any], Operator]] = {
     ">>": Operator("shift_right({0}, {1})", (Case((INT, INT), INT, _shift_right),)),
     "unary ~": Operator("complement({0})", (Case((INT,), INT, plain("~{0}"), safe=True),)),
     "in": _widened("in", Case((STR, STR), LENGTH, safe=True), Case((ANY, OTHER), LENGTH)),
-    "index": _widened("index", Case((OTHER, ANY), ANY, _look_up), call=f"index({{0}}, {{1}}, {_CALLER})"),
-    "part": _widened("part", Case((OTHER, ANY), ANY, _look_up), call=f"part({{0}}, {{1}}, {_CALLER})"),
+    **{
+        name: _widened(name, Case((OTHER, ANY), ANY, _look_up), call=f"{name}({{0}}, {{1}}, {_CALLER})", borrows=(0,))
+        for name in ("index", "part")
+    },
     "range": _widened("range", _MAP_RANGE),
     "first": Operator("first({0})", (Case((LIST | STR,), Facts(INT, 0, 1), safe=True), _ANY_BOUND)),
     "last": _widened("last", _ANY_BOUND),
