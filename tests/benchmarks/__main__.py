@@ -13,6 +13,7 @@ from tests.benchmarks import cool, front_ends, growth, servers
 SECTIONS = {
     "workloads": servers.workloads,
     "others": servers.others,
+    "tuning": servers.tuning,
     "start": servers.first_look,
     "players": servers.many_players,
     "dumps": servers.large_dump,

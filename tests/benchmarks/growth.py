@@ -29,6 +29,8 @@ ROOMS = """last = here; for i in [1..%d] room = create($room, #-1); way = create
 way.dest = room; last.exits = {way}; last = room; add_verb(room, {me, "rxd", "v"}, {"this", "none", "this"});
 set_verb_code(room, "v", {tostr("return ", i, ";")}); endfor"""
 DIGGING = "%connect wizard\n" + "".join(f"> @dig east|west to Room {n}\n> east\n" for n in range(100))
+BURN = "lamp = create($thing);\n%%verb lamp:burn\na = args[1];\nreturn a;\n.\n"
+BREAK, BURNING = BURN + "%break lamp:burn:2 if a < 0", "for i in [1..%d] lamp:burn(i); endfor"
 HOURLY = "fork (0) while (1) suspend(3600); endwhile endfork"
 
 # Each is the large size, what prepares a size, and what is timed.
@@ -39,6 +41,9 @@ JOBS = {
     "`%wait` through {} tasks": (10_000, tasks, lambda n: "%wait 1d"),
     "`%wait` of {} days, with an hourly task": (365, lambda n: HOURLY, lambda n: f"%wait {n}d"),
     "a cell of {} typed lines": (5000, lambda n: "%connect alice bob", lambda n: "alice> say Hello\n" * n),
+    "`%%trace` of {} calls": (100_000, lambda n: BURN, lambda n: f"%%trace\n{BURNING % n}"),
+    "`%%profile` of {} calls": (100_000, lambda n: BURN, lambda n: f"%%profile\n{BURNING % n}"),
+    "{} tests of a breakpoint's condition": (30_000, lambda n: BREAK, lambda n: BURNING % n),
     "`%grep` in {} verbs": (10_000, lambda n: ROOMS % n, lambda n: "%grep return 77"),
     "`%map` of {} rooms": (10_000, lambda n: ROOMS % n, lambda n: "%map"),
 }

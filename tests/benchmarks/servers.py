@@ -75,6 +75,10 @@ def others():
     _compare("others.toml")
 
 
+def tuning():
+    _compare("tuning.toml")
+
+
 def _side_by_side(what, measure, unit="s", rounds=3):
     commands = OURS, lambdamoo()
     results = [[measure(command) for command in commands] for _ in range(rounds)]

@@ -10,12 +10,12 @@ from moo_engine.values.types import Err
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.lowered import Code, Const
 
-_MOST_COPIED = 8
+_LONGEST_HANDLER = 8  # It is copied.
 _ABOUT_VERBS = frozenset(["verb_info", "verb_args", "verb_code"])
 
 
 def with_absence_test(attempt: ir.Try, protected: frozenset[str]) -> Code:
-    place = next((n for n, each in enumerate(attempt.body) if not isinstance(each, ir.Tick | ir.Line)), None)
+    place = ir.first_work(attempt.body)
     match first := attempt.body[place] if place is not None else None:
         case ir.Op(name="property"):
             test, error = "lacks", E_PROPNF
@@ -24,7 +24,7 @@ def with_absence_test(attempt: ir.Try, protected: frozenset[str]) -> Code:
         case _:
             return [attempt]
     handler = _handler_of(error, attempt.handler)
-    if handler is None or len(handler) > _MOST_COPIED:
+    if handler is None or len(handler) > _LONGEST_HANDLER:
         return [attempt]
     copied = attempt.body[:place]
     for each in handler:

@@ -185,3 +185,8 @@ def written(instruction: Instruction) -> str | None:
         case Try():
             return instruction.error
     return None
+
+
+def first_work(code: Code) -> int | None:
+    """The place of the first instruction that does more than count ticks and lines."""
+    return next((place for place, each in enumerate(code) if type(each) is not Tick and type(each) is not Line), None)

@@ -142,10 +142,12 @@ def _fold_once(test: ir.Op, following: Code) -> bool:
         return ir.Op(test.result, "same", ("folded", Const(test.operands[1].value.lower())), test.place)
 
     rest = found[1].otherwise
-    match next(((n, each) for n, each in enumerate(rest) if not isinstance(each, ir.Tick | ir.Line)), None):
-        case place, ir.Op(name="fold", operands=(name,)) if name == variable:
+    if (place := ir.first_work(rest)) is None:
+        return False
+    match rest[place]:
+        case ir.Op(name="fold", operands=(name,)) if name == variable:
             del rest[place]
-        case place, second if _is_word_test(second, variable):
+        case second if _is_word_test(second, variable):
             rest[place] = on_folded(second)
         case _:
             return False
