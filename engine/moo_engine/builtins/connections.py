@@ -29,8 +29,7 @@ def notify(task: Task, player: Obj, line: str, no_flush: Value = 0) -> int:
     When a client falls far behind, its oldest lines are dropped to make room. If `no_flush` is true, this
     line is dropped instead and the result is 0. Otherwise the result is 1.
     """
-    if task.programmer not in task.db.wizards:
-        _require_self(task, player, "notify() another player")
+    _require_self(task, player, "notify() another player")
     return 1 if task.host.notify(player, line, not no_flush) else 0
 
 

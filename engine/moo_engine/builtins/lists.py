@@ -95,11 +95,7 @@ def setadd(task: Task, list_: list[Any], value: Value) -> list[Any]:
         setadd({1, 2}, 3)  =>  {1, 2, 3}
         setadd({"a"}, "A")  =>  {"a"}
     """
-    if position(value, list_):
-        return list_
-    if len(list_) >= task.options.max_list_concat:
-        raise task.options.too_large()
-    return list_ + [value]  # noqa: RUF005
+    return list_ if position(value, list_) else listappend(task, list_, value)
 
 
 @builtin()
@@ -110,7 +106,5 @@ def setremove(list_: list[Any], value: Value) -> list[Any]:
 
         setremove({1, 2, 1}, 1)  =>  {2, 1}
     """
-    if index := position(value, list_):
-        list_ = list_.copy()
-        del list_[index - 1]
-    return list_
+    index = position(value, list_)
+    return listdelete(list_, index) if index else list_

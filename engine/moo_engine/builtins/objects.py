@@ -52,8 +52,7 @@ def children(task: Task, object_: Obj) -> list[Any]:
 
         children(create(#-1))  =>  {}
     """
-    if object_ not in task.db.objects:
-        require_valid(task.db, object_)
+    require_valid(task.db, object_)
     return task.db.children(object_)
 
 
@@ -268,7 +267,7 @@ def move(task: Task, what: Obj, where: Obj) -> Value | Invoke:
     db = task.db
     record = db.objects.get(what) or require_valid(db, what)
     place = None if where is NOTHING else db.objects.get(where) or require_valid(db, where)
-    if record.owner is not task.programmer and task.programmer not in db.wizards:
+    if record.owner is not task.programmer:
         require_object(db, task.programmer, record)
     if place and (verb := db.callable_verb(place, "accept")):
         return calling(task.routine(verb), where, "accept", [what], _ACCEPTING, move_accepted, (what, where))

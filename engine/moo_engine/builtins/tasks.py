@@ -40,10 +40,7 @@ def random(task: Task, most: int = 2**31 - 1) -> int:
     """A random integer from 1 to `most`."""
     if most <= 0:
         raise MooError(E_INVARG, "because", "random() needs a positive limit.")
-    # What `randrange(most) + 1` gives, in a third of the time.
-    while (number := task.host.random.getrandbits(most.bit_length())) >= most:
-        pass
-    return number + 1
+    return task.host.random.randrange(most) + 1
 
 
 @builtin(pure=True)

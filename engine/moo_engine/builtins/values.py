@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from moo_engine.builtins.binary import md5, utf8
@@ -195,23 +193,17 @@ def _integer_of(task: Task, value: Any, name: str) -> int:
     return int(value)
 
 
-@cache
-def _matcher(pattern: str) -> Callable[[str], re.Match[str] | None]:
-    """Compiled when first used, and not at start-up."""
-    return re.compile(pattern).fullmatch
-
-
 def _read_integer(task: Task, text: str) -> int | None:
     if (text.isdigit() or text.removeprefix("-").isdigit()) and len(text) < 10 and text.isascii():
         return int(text)
-    if not (found := _matcher(_INTEGER)(text)):
+    if not (found := re.fullmatch(_INTEGER, text)):
         return None
     sign, digits = found.groups()
     return wrap(max(-_LONG, min(int(sign + "0" + digits[:20]), _LONG - 1)), task.dialect.syntax.integer_bits)
 
 
 def _read_float(text: str) -> float | None:
-    if not (found := _matcher(_FLOAT)(text)):
+    if not (found := re.fullmatch(_FLOAT, text)):
         return None
     try:
         return float.fromhex(found[1]) if "x" in found[1].lower() else float(found[1])

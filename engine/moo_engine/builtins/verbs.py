@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from moo_engine.builtins.definitions import owner_and_perms, require_owner, require_shape
-from moo_engine.db.objects import ARGUMENT_SPECIFIERS, READ, VERB_BITS, VERB_LETTERS, Object, Verb
+from moo_engine.db.objects import ARGUMENT_SPECIFIERS, VERB_BITS, VERB_LETTERS, Object, Verb
 from moo_engine.db.permissions import require_object, require_readable, require_valid, require_verb
 from moo_engine.db.prepositions import parse_preposition, preposition_name
 from moo_engine.syntax.problems import CompileError
@@ -186,8 +186,7 @@ def set_verb_code(task: Task, object_: Obj, verb: Value, code: list[Any]) -> lis
 def readable_verb(task: Task, number: Obj, description: Value) -> Verb:
     """The verb that a name or a place describes, if the programmer may read it."""
     verb = described_verb(task, _definer(task, number, description), description)
-    if not verb.perms & READ:
-        require_verb(task.db, task.programmer, verb, "r")
+    require_verb(task.db, task.programmer, verb, "r")
     return verb
 
 

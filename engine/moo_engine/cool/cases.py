@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from moo_engine.cool.values import BITS
-from moo_engine.vm.cases import before, operator_cases, total
+from moo_engine.vm.builtin_cases import MEASURES
+from moo_engine.vm.cases import operator_cases, total
 from moo_engine.vm.facts import (
     ANY,
     ERR,
@@ -26,7 +27,7 @@ from moo_engine.vm.facts import (
     Term,
     plain,
 )
-from moo_engine.vm.integers import Integers, at_least
+from moo_engine.vm.integers import Integers, at_least, before
 from moo_engine.vm.traits import Traits
 
 _NATIVE = INT | STR | LIST
@@ -77,7 +78,6 @@ def cool_cases() -> dict[str, Operator | Callable[[Any], Operator]]:
 
     as_set = Case((LIST, ANY), LIST)
     put = Case((ANY, ANY, ANY), OTHER, plain("{0}.put({1}, {2})", "type({0}) is Map"))
-    lengths = [Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)]
     return {
         **{name: entry for name, entry in moo.items() if not name.endswith("()")},
         **{name: adapted(name) for name in ("*", "/", "%", "unary -", "<", "<=", ">", ">=", "span")},
@@ -107,7 +107,7 @@ def cool_cases() -> dict[str, Operator | Callable[[Any], Operator]]:
         "new call": _effect("new_call()", 0, INT),
         "new thread": _effect("new_thread(room)", 0, INT),
         "release": _effect("release({0})", 1),
-        "lengthof()": Operator("", (*lengths, Case((OTHER,), LENGTH))),
+        "lengthof()": Operator("", (*MEASURES, Case((OTHER,), LENGTH))),
         "typeof()": total("type_numbers[type({0})]", Facts(INT, 0, 5)),
         "listappend()": moo["listappend()"],
     }

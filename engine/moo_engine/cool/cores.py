@@ -51,11 +51,8 @@ class CoolCore(Core):
     def set_password(self, who: Obj, text: str) -> None:
         self.server.objects.put(self.db.objects[who], "password", self._run("hash it", "crypt(text)", text=text))
 
-    def connect(self, name: str) -> Connection:
-        if connection := self.simulation.own_connection(name):
-            return connection
-        player = self.find_player(name)
-        return self.log_in(self.make_player(name) if player is None else player, name)
+    def _logged_in(self, label: str) -> Connection | None:
+        return self.simulation.own_connection(label)
 
     def log_in(self, player: Obj, label: str) -> Connection:
         """Type `connect NAME`; if the world will not have that, hand the player the connection."""

@@ -26,8 +26,9 @@ from moo_engine.vm.facts import (
     Testable,
     plain,
 )
-from moo_engine.vm.integers import at_least
+from moo_engine.vm.integers import at_least, before
 
+MEASURES = tuple([Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)])
 _FLAG = Facts(INT, 0, 1)
 _MOST_JOINED = 8  # The length is checked only once the pieces are joined.
 
@@ -103,7 +104,7 @@ def _extreme(name: str, symbol: str, pick: Callable[..., int]) -> Callable[[int]
     forms = {2: of_two("{0}", "{1}"), 3: f"{of_two('{1}', '{2}')} if {{1}} {symbol} {{0}} else {of_two('{0}', '{2}')}"}
     operators = {
         count: Operator(
-            _checked(name, count),
+            checked_call(name, count),
             (
                 Case((INT,) * count, gives, plain(form), safe=True),
                 Case((FLOAT,) * count, FLOAT, plain(form), safe=True),
@@ -127,12 +128,12 @@ def _without(items: Term, index: Term) -> Inline | None:
 
 
 def _delete(items: Term, index: Term) -> Inline:
-    return [*at_least(index, 1), f"{index} <= len({items})"], f"del {items}[{index} - 1]"
+    return [*at_least(index, 1), f"{index} <= len({items})"], f"del {items}[{before(index)}]"
 
 
 def _insert(items: Term, value: Term, index: Term | None = None) -> Inline:
     conditions = [f"len({items}) < max_list", *(at_least(index, 1) if index else [])]
-    return conditions, f"{items}.insert({f'{index} - 1' if index else 0}, {value})"
+    return conditions, f"{items}.insert({before(index) if index else 0}, {value})"
 
 
 def _add_if_new(items: Term, value: Term) -> Inline:
@@ -147,15 +148,8 @@ def _compare(first: Term, second: Term) -> Inline:
     return [], Testable(f"0 if {first} == {second} else 1 if {first} > {second} else -1", f"{first} != {second}")
 
 
-@cache
-def _raise(count: int) -> Operator | None:
-    """The error is made in the verb itself, since each frame that it leaves costs as much again."""
-    made = "MooError({0})" + ("", "", ".saying({1})", ".saying({1}, {2})")[count] if 1 <= count <= 3 else None
-    case = Case((ANY, STR, ANY)[:count], ANY, plain(made or ""))
-    return Operator(_checked("raise", count), (case,), (), raises=True) if made else None
-
-
-def _checked(name: str, count: int) -> str:
+def checked_call(name: str, count: int) -> str:
+    """The call of a built-in that checks its arguments, to be formatted with them."""
     return f"check_{name}(task, [{', '.join([f'{{{place}}}' for place in range(count)])}])"
 
 
@@ -173,11 +167,20 @@ def builtin_cases() -> dict[str, Any]:
         count: Operator("", (Case(takes, LIST),), (0,), (Case(takes, LIST, _insert),))
         for count, takes in ((2, (LIST, ANY)), (3, (LIST, ANY, INT)))
     }
+    # The error is made in the verb itself, since each frame that it leaves costs as much again.
+    raises = {
+        count: Operator(
+            checked_call("raise", count),
+            (Case((ANY, STR, ANY)[:count], ANY, plain("MooError({0})" + saying)),),
+            borrows=(),
+            raises=True,
+        )
+        for count, saying in enumerate(["", ".saying({1})", ".saying({1}, {2})"], 1)
+    }
     exists, digits = "{0} in objects", ("{0}.isdigit()", "len({0}) < 10", "{0}.isascii()")
-    measure = [Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)]
     append = Case((LIST, ANY), LIST, plain("{0}.append({1})", "len({0}) < max_list"))
     return {
-        "length()": Operator("", (*measure, Case((ANY & ~(LIST | STR),), LENGTH))),
+        "length()": Operator("", (*MEASURES, Case((ANY & ~(LIST | STR),), LENGTH))),
         "typeof()": Operator("", (Case((ANY,), Facts(INT, 0, 20), plain("x", "(x := codes(type({0}))) is not None")),)),
         "valid()": Operator("", (Case((OBJ,), _FLAG, lambda a: ([], _flag(exists.format(a))), safe=True),)),
         "is_player()": Operator("", (Case((OBJ,), _FLAG, plain(f"objects[{{0}}].flags & {PLAYER}", exists)),)),
@@ -199,12 +202,12 @@ def builtin_cases() -> dict[str, Any]:
             "(progr := run_as(progr, {0})) or 0",
             (Case((OBJ,), Facts(INT, 0, 0), plain("(progr := {0}) or 0", "({0} is progr or progr in wizards)")),),
         ),
-        "raise()": _raise,
+        "raise()": raises.get,
         "rindex()": Operator("", (Case((STR, STR), LENGTH, _rindex, safe=True),)),
         "index()": searches.get,
         "tostr()": _tostr,
         "abs()": Operator(
-            _checked("abs", 1),
+            checked_call("abs", 1),
             (Case((INT,), _magnitude, _abs, safe=True), Case((FLOAT,), FLOAT, plain("abs({0})"), safe=True)),
         ),
         "min()": _extreme("min", "<", min),

@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 from moo_engine.values.types import Err
-from moo_engine.vm.builtin_cases import builtin_cases
+from moo_engine.vm.builtin_cases import MEASURES, builtin_cases
 from moo_engine.vm.comparisons import equality, membership, ordering
 from moo_engine.vm.facts import (
     ANY,
@@ -31,7 +31,7 @@ from moo_engine.vm.facts import (
     Term,
     plain,
 )
-from moo_engine.vm.integers import Integers, at_least
+from moo_engine.vm.integers import Integers, at_least, before
 
 _LIMITS = {STR: "max_string", LIST: "max_list"}
 _READY = 256
@@ -40,10 +40,6 @@ _READY = 256
 def total(template: str, gives: Any, arity: int = 1, borrows: tuple[int, ...] = (0, 1)) -> Operator:
     """An operator that takes anything and cannot fail."""
     return Operator(template, (Case((ANY,) * arity, gives, plain(template), safe=True),), borrows)
-
-
-def before(term: Term) -> str:
-    return str(term.value - 1) if term.value is not None else f"{term} - 1"
 
 
 def _floating(symbol: str, *conditions: str) -> Case:
@@ -166,7 +162,6 @@ def _read(name: str) -> Operator:
 def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]:
     """Operators by name; a function makes one from an operation's detail. `name()` speeds up a built-in."""
     integers = Integers(bits)
-    measure = tuple([Case((kind,), LENGTH, plain("len({0})"), safe=True) for kind in (LIST, STR)])
     concatenate = Case((STR, STR), STR, plain("{0} + {1}", "len({0}) + len({1}) <= max_string"))
 
     def binary(name: str, *cases: Case) -> Operator:
@@ -213,7 +208,7 @@ def operator_cases(bits: int) -> dict[str, Operator | Callable[[Any], Operator]]
         "range": Operator(
             "subrange({0}, {1}, {2})", (Case((STR, INT, INT), STR, _range), Case((LIST, INT, INT), LIST, _range))
         ),
-        "last": Operator("last({0})", measure),
+        "last": Operator("last({0})", MEASURES),
         "set index": Operator(
             "set_index({0}, {1}, {2})",
             (Case((LIST, INT, ANY), LIST), Case((STR, INT, STR), STR, _set_character)),

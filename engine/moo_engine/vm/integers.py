@@ -11,6 +11,10 @@ def at_least(term: Term, least: int) -> list[str]:
     return [] if term.low >= least else [f"{term} >= {least}"]
 
 
+def before(term: Term) -> str:
+    return str(term.value - 1) if term.value is not None else f"{term} - 1"
+
+
 class Integers:
     def __init__(self, bits: int) -> None:
         self.least, self.most = -(1 << bits - 1), (1 << bits - 1) - 1

@@ -9,7 +9,7 @@ from moo_engine.syntax.rules import COMMAND_VARIABLES, Syntax
 from moo_engine.values.equality import equal, position
 from moo_engine.values.errors import E_MAXREC, MooError, Unwind
 from moo_engine.values.literals import to_str
-from moo_engine.values.types import NOTHING, TYPE_CODES, Err, Obj, Value
+from moo_engine.values.types import NOTHING, TYPE_CODES, Err, Obj, Value, wrapping
 from moo_engine.vm.frames import Suspend, VerbFrame
 from moo_engine.vm.fusion import SLIPS, slip
 from moo_engine.vm.searches import Indexes
@@ -84,13 +84,6 @@ def runtime_names(task: Task) -> dict[str, Any]:
             up = up[0]
         return [error.code, *dialect.describe_error(error), [*map(dialect.traceback_entry, stack)]]
 
-    half = 1 << dialect.syntax.integer_bits - 1
-    mask = 2 * half - 1
-
-    def fit(number: int) -> int:
-        """Wrap an integer. Anything else slips."""
-        return (number + half & mask) - half
-
     operators = dialect.operators(task)
     plain: list[Any] = [
         *(type, abs, len, iter, next, range, locals, int, float, str, list, bool, Obj, Err, MooError, Unwind, Suspend),
@@ -117,7 +110,7 @@ def runtime_names(task: Task) -> dict[str, Any]:
         "Invoke": Invoke,
         "Slip": SLIPS,
         "slip": slip,
-        "fit": fit,
+        "fit": wrapping(dialect.syntax.integer_bits),  # Anything but an integer slips.
         "Miss": (KeyError, TypeError),  # Not in a cache, or a list, which cannot be a key.
         "task": task,
         "finish": task.finish,

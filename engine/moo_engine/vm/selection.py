@@ -7,6 +7,7 @@ from functools import cache
 
 from moo_engine.vm import lowered as ir
 from moo_engine.vm.builtin import Builtin
+from moo_engine.vm.builtin_cases import checked_call
 from moo_engine.vm.dialect import Dialect
 from moo_engine.vm.facts import ANY, INT, KINDS, LIST, OTHER, Case, Facts, Operator, plain
 from moo_engine.vm.options import Options
@@ -42,7 +43,7 @@ def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, pack
         return short_cuts
     signature = builtin.signature
     operands = [f"{{{place}}}" for place in range(count)]
-    checked = f"check_{builtin.name}(task, {'arguments({0})' if packed else '[' + ', '.join(operands) + ']'})"
+    checked = f"check_{builtin.name}(task, arguments({{0}}))" if packed else checked_call(builtin.name, count)
     gives = Facts(INT, 0, 0) if signature.returns is None else Facts(_kinds(signature.returns))
     has_effect = builtin.wizard or (signature.takes_task and not builtin.pure)
     borrows = () if has_effect or gives.kinds & ~sum(KINDS[kind] for kind in (int, float, str)) else (0, 1, 2, 3)

@@ -89,10 +89,14 @@ class Core:
 
     def connect(self, name: str) -> Connection:
         """The connection labelled `name`. If need be, makes the player of that name and logs them in."""
-        if (connection := self.simulation.connection(name)) and connection.logged_in_at is not None:
+        if connection := self._logged_in(name):
             return connection
         player = self.find_player(name)
         return self.log_in(self.make_player(name) if player is None else player, name)
+
+    def _logged_in(self, label: str) -> Connection | None:
+        connection = self.simulation.connection(label)
+        return connection if connection and connection.logged_in_at is not None else None
 
     def log_in(self, player: Obj, label: str) -> Connection:
         """Log in through the world's login verb; if that will not have the player, without it."""

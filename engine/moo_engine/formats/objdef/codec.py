@@ -8,10 +8,12 @@ from moo_engine.dialects import dialect_named
 from moo_engine.formats.files import CORES, FormatError
 from moo_engine.formats.objdef.manifest import MANIFEST, Manifest
 from moo_engine.formats.objdef.read_tree import is_object_file, read_objects
-from moo_engine.formats.objdef.write_tree import write_tree
+from moo_engine.formats.objdef.write_tree import write_tree as write
 from moo_engine.formats.programs import summarize_faults
 from moo_engine.vm.dialect import Dialect
 from moo_engine.world.image import Image
+
+__all__ = ["holds_world", "read", "write"]
 
 
 def holds_world(path: Path, encoding: str) -> bool:
@@ -31,7 +33,3 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
     if path.parent != CORES:  # The tests compile the built-in worlds.
         image.notes += summarize_faults(objects.values(), dialect.syntax)
     return image
-
-
-def write(image: Image, path: Path, encoding: str) -> None:
-    write_tree(image, path, encoding)
