@@ -15,6 +15,7 @@ from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import MooError
 from moo_engine.values.types import NOTHING, Obj
+from moo_engine.world.cores import core_of
 
 Specifiers = tuple[str, int, str]
 METHOD: Specifiers = ("this", NO_PREPOSITION, "this")  # No command can match it.
@@ -158,12 +159,14 @@ def remember_run(session: Session, name: str, record: Object, properties: list[s
     session.server.names[_key(name)] = [record.id, properties, verbs, record.name]
 
 
-def forget_runs(session: Session, new: Object) -> None:
-    """A number that was recycled no longer stands for what earlier runs made."""
+def new_object(session: Session, parent: Obj, title: str) -> Object:
+    """If it takes a recycled number, that no longer stands for what earlier runs made."""
+    new = core_of(session.simulation).make_object(parent, title, session.player)
     names = session.server.names
     for key, made in names.items():
-        if key.startswith(_key("")) and type(made) is list and len(made) == 4 and made[0] is new.id:
-            names[key] = [new.id, [], [], 0]
+        if key.startswith(_key("")) and type(made) is list and len(made) == 4 and made[0] is new:
+            names[key] = [new, [], [], 0]
+    return session.db.objects[new]
 
 
 def last_run(session: Session, name: str) -> Run:

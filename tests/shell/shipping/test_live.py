@@ -114,3 +114,11 @@ def test_passwords_are_asked_for_in_secret_and_never_shown(bench, starter_port, 
     assert "did not let alice log in" in text and "hunter2" not in text
     assert "hunter2" not in run(f"%remote alice:hunter2@127.0.0.1:{starter_port}", fails=True)
     assert "No server is connected" in run("%push $thing", fails=True)
+
+
+def test_a_pulled_object_that_took_a_recycled_number_is_left_alone(bench, starter_port):
+    number = re.search(r"#\d+(?=\.$)", bench().lamp().log_in(starter_port)("%push lamp"))[0]
+    run, cell = bench().log_in(starter_port), '%%object torch $room "torch"\nproperty lit = 0;'
+    run(f"{cell}\n.\nold = torch; recycle(old); reset_max_object();\n%pull {number}")
+    assert run(cell).startswith("Made")
+    assert run.value("{brass_lamp == old, brass_lamp.name, torch != old}") == '{1, "brass lamp", 1}'

@@ -13,8 +13,8 @@ from moo_engine.shell.building import (
     METHOD,
     Specifiers,
     apply_definition,
-    forget_runs,
     last_run,
+    new_object,
     put_verb,
     remember_run,
     remove_members,
@@ -32,7 +32,6 @@ from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.program import Program
 from moo_engine.values.literals import quote
 from moo_engine.values.types import SYSTEM
-from moo_engine.world.cores import core_of
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
@@ -151,8 +150,7 @@ def object_(shell: Shell, name: Word, parent: Parent, title: Phrase | None = Non
     is_new = record is None
     with shell.audience.muted():
         if record is None:
-            made = core_of(session.simulation).make_object(parent.id, title or name.lstrip("$"), session.player)
-            forget_runs(session, record := session.db.objects[made])
+            record = new_object(session, parent.id, title or name.lstrip("$"))
     _bind(session, name, record)
     definition = _parse(shell, body)
     programs = [_verb_program(shell, each, body) for each in definition.verbs]

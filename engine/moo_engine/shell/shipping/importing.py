@@ -13,7 +13,7 @@ from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, VerbDefinition, is_objdef, parse_objects
 from moo_engine.formats.objdef.read_tree import CONSTANTS
 from moo_engine.formats.portable import BOOKKEEPING, OBJECT_BITS, renumbered, with_leaves
-from moo_engine.shell.building import apply_definition, forget_runs, last_run, remember_run, remove_members, signature
+from moo_engine.shell.building import apply_definition, last_run, new_object, remember_run, remove_members, signature
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session
 from moo_engine.shell.shipping.parts import listed
@@ -21,7 +21,6 @@ from moo_engine.shell.views import Group, Notice, View
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value
-from moo_engine.world.cores import core_of
 from moo_engine.world.simulation import SimulationError
 
 if TYPE_CHECKING:
@@ -83,8 +82,7 @@ class _Import:
             record = last_run(session, known_as).record
             notices.append(f"{'Updated' if record else 'Made'} {known_as}")
             if record is None:
-                made = core_of(session.simulation).make_object(plain_parent(session), known_as, session.player)
-                forget_runs(session, record := session.db.objects[made])
+                record = new_object(session, plain_parent(session), known_as)
             records.append(record)
             label = each.label.lower()
             for number in each.number, self.stand_ins.get(label), self.constants.get(label):

@@ -8,7 +8,7 @@ from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object
 from moo_engine.db.prepositions import NO_PREPOSITION, parse_preposition
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, PropertyDefinition
 from moo_engine.formats.portable import OBJECT_BITS, LiteralScanner, Part, renumbered
-from moo_engine.shell.building import apply_definition, put_verb, remove_members
+from moo_engine.shell.building import apply_definition, new_object, put_verb, remove_members
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.shipping.comparing import agree, changes
 from moo_engine.shell.shipping.importing import plain_parent, variable_for
@@ -20,7 +20,6 @@ from moo_engine.shell.views import Notice, View
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, Obj
-from moo_engine.world.cores import core_of
 
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
@@ -85,10 +84,10 @@ class Pull:
         session, parent = self.session, self.links.here(outline.parent)
         with self.shell.audience.muted():
             parent = plain_parent(session) if parent is None or parent is NOTHING else parent
-            made = core_of(session.simulation).make_object(parent, outline.name, session.player)
+            made = new_object(session, parent, outline.name)
         usual = variable_for(session, outline.name)
-        session.bind(name or (usual if session.resolve(usual) is None else f"{usual}_{made.number}"), made)
-        return session.db.objects[made]
+        session.bind(name or (usual if session.resolve(usual) is None else f"{usual}_{made.id.number}"), made.id)
+        return made
 
     def local_parts(self, record: Object, only: list[str] | None) -> dict[str, Part]:
         if only is None:
