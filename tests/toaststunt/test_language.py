@@ -108,3 +108,10 @@ def test_a_loop_over_a_list_does_not_test_the_ticks_but_its_body_does(toast):
     for spare in 10, 11:
         wizard.type(f';for i in [1..ticks_left() - {spare}] endfor for c in ("{"a" * 20}") x = c; endfor')
         assert "line 4:  Task ran out of ticks" in wizard.seen()[0]
+
+
+@pytest.mark.parametrize("target", ["m", "n"])
+def test_mapdelete_refuses_an_anonymous_key_whether_or_not_it_works_in_place(toast, target):
+    code = "a = create(#-1, 1); m = []; m[a] = 1;"
+    code += f" try {target} = mapdelete(m, a); except (E_TYPE) return length(m); endtry"
+    assert toast.eval(f'eval("{code}")') == [1, 1]

@@ -167,6 +167,6 @@ CASES: dict[str, Operator | Callable[[Any], Operator]] = {
         "",
         (Case((OTHER, ANY), OTHER),),
         (0,),
-        (Case((OTHER, ANY), OTHER, plain("pass", _IS_MAP, "{0}.discard({1})")),),
+        (Case((OTHER, ANY), OTHER, plain("pass", _IS_MAP, "type({1}) is not Anon", "{0}.discard({1})")),),
     ),
 }

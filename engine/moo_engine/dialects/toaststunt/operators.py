@@ -13,7 +13,7 @@ from moo_engine.dialects.toaststunt.host import host_of
 from moo_engine.dialects.toaststunt.language import BITS, MOST
 from moo_engine.dialects.toaststunt.members import ToastMembers
 from moo_engine.dialects.toaststunt.messages import KEY_TYPES, mismatch_text
-from moo_engine.values import maps
+from moo_engine.values import instances, maps
 from moo_engine.values.booleans import Bool
 from moo_engine.values.equality import position
 from moo_engine.values.errors import E_INVARG, E_RANGE, E_TYPE, MooError
@@ -37,7 +37,7 @@ def not_a_key() -> MooError:
 
 
 class ToastOperators(ToastMembers):
-    Map, hashed = maps.Map, staticmethod(maps.hashed)  # For compiled code.
+    Map, Anon, hashed = maps.Map, instances.Anon, staticmethod(maps.hashed)  # For compiled code.
 
     # Arithmetic
 
