@@ -122,7 +122,8 @@ def _values_of(task: WaitingTask) -> list[Any]:
     for frame in task.continuation.frames:
         if isinstance(frame, VerbFrame):
             values += frame.routine.program, *frame.variables.values()
-            values += [each.value if isinstance(each, MooError) else each for each in frame.temporaries.values()]
+            for each in frame.temporaries.values():
+                values += (*each.args, each.custom_message, each.value) if isinstance(each, MooError) else (each,)
         else:
             values += frame.state
         values += frame.command

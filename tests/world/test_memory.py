@@ -1,0 +1,28 @@
+"""What waiting tasks hold is weighed, wherever they hold it."""
+
+import pytest
+
+from moo_engine import World
+from moo_engine.world import memory
+
+BIG = 'strsub(s, "x", s)'  # A million characters that no variable holds.
+
+
+@pytest.mark.parametrize(
+    ("raising", "left"),
+    [
+        ("raise(E_INVARG)", 1),
+        (f"raise({BIG})", 0),
+        (f"raise(E_INVARG, {BIG})", 0),
+        (f'raise(E_INVARG, "", {BIG})', 0),
+        (f"{BIG}[0]", 0),
+    ],
+)
+def test_an_error_on_its_way_through_finally_is_weighed(monkeypatch, raising, left):
+    monkeypatch.setattr(memory, "MOST_HELD", memory.MEGABYTE // 2)
+    world = World()
+    world.eval(f's = "{"x" * 1000}"; fork (0) try {raising}; finally suspend(); endtry endfork')
+    world.eval("suspend(1);")
+    assert world.eval("length(queued_tasks())") == 1
+    world.server.memory.trim()
+    assert world.eval("length(queued_tasks())") == left
