@@ -62,3 +62,11 @@ def test_it_is_offered_only_when_the_world_gives_up(run):
     assert run("bob> bounse ball").endswith("To see why: %explain bob> bounse ball")
     assert "%explain" not in run("alice> north")  # No verb fits that either, but `huh` knows it.
     assert "carol is not connected" in run.fails("%explain carol> look")
+
+
+def test_the_players_own_huh_is_named_where_the_server_runs_it(run):
+    run("%world starter --dialect toaststunt\n%connect alice")
+    run('add_property($server_options, "player_huh", 1, {player, "r"}); load_server_options();')
+    run('%%verb alice:huh\nplayer:tell("Eh?");')
+    assert "Eh?" in run("alice> frobnicate")
+    assert "it runs alice:huh" in run("%explain frobnicate")

@@ -127,7 +127,7 @@ class _Explanation:
     def _verdict(self, chosen: parser.Candidate | None) -> Text:
         if chosen:
             return Span(f"It runs {self._title(chosen.verb)}, with this = {self._label(chosen.this)}.", "strong")
-        if huh := parser.find_huh(self._db, self._command):
+        if huh := self._session.server.commands.find_huh(self._command):
             return Span(f"No verb fits, so it runs {self._title(huh.verb)}, which may know it as an exit.", "strong")
         return Span("No verb fits, so the server says: I couldn't understand that.", "strong")
 
