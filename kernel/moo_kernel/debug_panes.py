@@ -159,6 +159,6 @@ class Panes:
         yield ".name", record.name
         yield from {".owner": record.owner, ".location": record.location}.items()
         yield ".contents", [*db.contents(record.id)]
-        for name in [name for definer in db.lineage(record) for name in definer.defined]:
+        for name in db.property_names(record):
             if (value := db.value(record.id, name.lower())) is not None:
                 yield f".{name}", value

@@ -41,6 +41,9 @@ class Config:
     def name(self) -> str:
         return next(iter(self.servers), LOCAL)
 
+    def server_names(self) -> list[str]:
+        return [*self.servers] or [LOCAL]
+
 
 def parse_config(text: str) -> Config:
     """Raises ConfigError."""

@@ -42,7 +42,7 @@ def load_source(text: str, settings: str = "") -> Image:
     objects, definitions = Objects(Database()), [*chunks(text)]
     if not definitions:
         raise FlatFileError("this holds no objects")
-    compiler = Compiler(objects, DIALECT.syntax, names, [*config.servers] or [config.name])
+    compiler = Compiler(objects, DIALECT.syntax, names, config.server_names())
     compiler.name_objects(definitions)
     notes: list[str] = []
     missing: dict[Obj, Obj] = {}  # Each parent that did not exist, with a child of it.

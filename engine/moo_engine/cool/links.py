@@ -45,7 +45,7 @@ class Carrier:
 class Links:
     def __init__(self, server: CoolServer) -> None:
         self.server = server
-        self.servers = [*server.config.servers] or [server.config.name]  # This one first. `serverof` is a place here.
+        self.servers = server.config.server_names()  # This one first. `serverof` is a place here.
         self.carrier = Carrier()
         self.linked: dict[str, int] = {}  # Each with the id of its latest request.
         self.awaiting: dict[tuple[str, int], int] = {}  # By server and message, the task that waits for the reply.

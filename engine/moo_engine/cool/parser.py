@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moo_engine.cache import cache_file
 from moo_engine.cool import nodes as c
+from moo_engine.syntax.parser import unexpected
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.size import check_size
 
 if TYPE_CHECKING:
-    from lark import Lark, Token
+    from lark import Lark
 
 COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)"
 STRING = r'"(?:[^"\\\n]++|\\[\s\S])*+"?'
@@ -81,12 +82,6 @@ def _parse(text: str, start: str) -> Any:
     except CompileError as error:
         problems = error.problems
     raise CompileError(text, problems)
-
-
-def unexpected(text: str, token: Token, expected: frozenset[str] = frozenset()) -> Problem:
-    if token.type == "$END":
-        return Problem("syntax error", len(text.rstrip()), len(text.rstrip()), expected, at_end=True)
-    return Problem("syntax error", token.start_pos or 0, token.end_pos or 0, expected)
 
 
 def bad_characters(text: str, start: int) -> list[Problem]:

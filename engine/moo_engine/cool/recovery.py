@@ -11,8 +11,9 @@ from typing import Any
 
 from lark import Token, UnexpectedCharacters, UnexpectedToken
 
-from moo_engine.cool.parser import bad_characters, lark_parser, unexpected
+from moo_engine.cool.parser import bad_characters, lark_parser
 from moo_engine.syntax import nodes as n
+from moo_engine.syntax.parser import unexpected
 from moo_engine.syntax.problems import CompileError, Problem
 
 _QUIET_TOKENS = 3

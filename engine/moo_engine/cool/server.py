@@ -66,7 +66,7 @@ class CoolServer(Server):
     def configure(self, settings: str) -> None:
         """Before the start, take other settings than those saved with the world. Raises ConfigError."""
         self.config, self.names[CONFIG] = parse_config(settings), settings
-        self.links.servers = [*self.config.servers] or [self.config.name]
+        self.links.servers = self.config.server_names()
 
     def start(self) -> None:
         self.threads.send(SYSTEM, "boot_server", [], Sender(SYSTEM, SYSTEM))

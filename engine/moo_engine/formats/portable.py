@@ -6,14 +6,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from moo_engine.db.objects import FERTILE, READABLE, WRITABLE
 from moo_engine.formats.objdef.scanner import Scanner
 from moo_engine.syntax.scan import scan
 from moo_engine.values.literals import to_literal
 from moo_engine.values.maps import Map
 from moo_engine.values.types import Obj, Value
 
-OBJECT_BITS = {"r": READABLE, "w": WRITABLE, "f": FERTILE}
 LONGEST_PART = 500_000  # Characters. It has to fit, quoted, in one line of input.
 
 # Inherited properties in which a core keeps its own accounts.

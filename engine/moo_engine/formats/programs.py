@@ -116,11 +116,9 @@ def summarize_faults(objects: Iterable[Object], syntax: Syntax) -> list[str]:
             broken.append(f"{name} ({' '.join(error.messages()[0][:80].split())})")
     parts = []
     if broken:
-        parts.append(f"{_verbs(broken, 'does', 'do')} not compile: {_some(broken)}")
+        parts.append(f"{_verbs(broken, 'does', 'do')} not compile: {some(broken)}")
     if calling:
-        parts.append(
-            f"{_verbs(calling, 'calls', 'call')} unknown built-ins ({_some(sorted(unknown))}): {_some(calling)}"
-        )
+        parts.append(f"{_verbs(calling, 'calls', 'call')} unknown built-ins ({some(sorted(unknown))}): {some(calling)}")
     return [printable("; ".join(parts)) + ". The text is kept."] if parts else []
 
 
@@ -128,8 +126,8 @@ def _verbs(names: list[str], singular: str, plural: str) -> str:
     return f"1 verb {singular}" if len(names) == 1 else f"{len(names)} verbs {plural}"
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
+def some(names: list[str], most: int = _MOST_NAMED) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def stand_in(source: str) -> str:

@@ -89,7 +89,7 @@ def verb_names(db: Database, target: Object) -> list[str]:
     return list(dict.fromkeys([name for verb in verbs for name in verb.names.replace("*", "").split()]))
 
 
-def _verbs(shell: Shell, text: str) -> Iterable[str]:
+def complete_verbs(shell: Shell, text: str) -> Iterable[str]:
     target, colon, _ = text.rpartition(":")
     if not colon:
         return _objects(shell, text)
@@ -105,7 +105,7 @@ def _integer(shell: Shell, text: str) -> int:
     return int(text)
 
 
-def _seconds(shell: Shell, text: str) -> float:
+def parse_seconds(shell: Shell, text: str) -> float:
     """A number, a number with a unit as in `5m`, or an expression."""
     if number := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+) *([a-z]*)", text.lower()):
         unit = number[2][:-1] if len(number[2]) > 2 and number[2].endswith("s") else number[2]
@@ -138,7 +138,7 @@ Word = Annotated[str, Argument("", lambda shell, text: unquoted(text))]
 Phrase = Annotated[str, Argument("", lambda shell, text: unquoted(text), greedy=True)]
 Raw = Annotated[str, Argument("", lambda shell, text: text, greedy=True)]
 Integer = Annotated[int, Argument("N", _integer)]
-Seconds = Annotated[float, Argument("SECONDS", _seconds, greedy=True)]
+Seconds = Annotated[float, Argument("SECONDS", parse_seconds, greedy=True)]
 PathName = Annotated[str, Argument("PATH", lambda shell, text: os.path.expanduser(unquoted(text)), _paths, greedy=True)]
 PlayerName = Annotated[
     str,
@@ -151,5 +151,5 @@ PlayerName = Annotated[
 ObjectRef = Annotated[Object, Argument("OBJ", find_object, _objects, greedy=True)]
 Showable = Annotated[Value, Argument("OBJ", _showable, _objects, greedy=True)]
 Parent = Annotated[Object, Argument("PARENT", find_object, _objects)]
-NewVerb = Annotated[VerbName, Argument("OBJ:NAME", _verb_name, _verbs)]
-VerbRef = Annotated[Verb, Argument("OBJ:VERB", find_verb, _verbs)]
+NewVerb = Annotated[VerbName, Argument("OBJ:NAME", _verb_name, complete_verbs)]
+VerbRef = Annotated[Verb, Argument("OBJ:VERB", find_verb, complete_verbs)]

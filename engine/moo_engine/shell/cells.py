@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from moo_engine.syntax.line_forms import MAGIC, NAMED_LINE, OWN_LINE
+from moo_engine.syntax.scan import Nesting
 
 _QUESTION = re.compile(r"\s*(\S(?:.*?[^\s?])?)(\?\??)\s*")
 
@@ -41,13 +42,6 @@ class Question(NamedTuple):
 
 
 Piece = Code | Typed | MagicCall | Question
-
-
-class Nesting(Protocol):
-    def feed(self, line: str) -> None: ...
-
-    @property
-    def is_at_rest(self) -> bool: ...
 
 
 def text_of(piece: Piece) -> str:

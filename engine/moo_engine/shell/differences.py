@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from typing import Any
 
@@ -135,13 +135,17 @@ def _verb(names: str, old: Verb | None, new: Verb | None) -> Iterator[Text]:
         for verb in (old, new)
     )
     sources = [source_of(verb).splitlines() if verb else [] for verb in (old, new)]
-    hunks = [*unified_diff(sources[0], sources[1], lineterm="")][2:]
+    hunks = diff_hunks(*sources)
     if before != after:
         yield from _change(f":{names}", before, after)
     elif hunks:
         yield f":{names}"
     for line in hunks:
         yield ["  ", diff_line(line)]
+
+
+def diff_hunks(before: Iterable[str], after: Iterable[str]) -> list[str]:
+    return [*unified_diff([*before], [*after], lineterm="")][2:]
 
 
 def diff_line(line: str) -> Span:

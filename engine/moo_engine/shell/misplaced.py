@@ -9,6 +9,7 @@ from moo_engine.shell.magic import all_magics
 from moo_engine.shell.session import Session
 from moo_engine.syntax.line_forms import MAGIC, NAMED_LINE, OWN_LINE
 from moo_engine.values.types import Obj
+from moo_engine.world.command_parser import names_of
 
 _NEARLY_NAMED = re.compile(r"\s*(\w[\w.-]*)\s*>(?!=)\s*(\S.*)")
 _ENCLOSED = (
@@ -63,8 +64,7 @@ def _within_reach(session: Session) -> list[Object]:
 
 
 def _answers_to(session: Session, record: Object, word: str) -> bool:
-    aliases = session.db.value(record.id, "aliases")
-    return any(type(name) is str and name.lower() == word for name in [record.name, *_items(aliases)])
+    return word in map(str.lower, names_of(session.db, record.id))
 
 
 def _is_command(session: Session, word: str) -> bool:

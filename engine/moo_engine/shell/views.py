@@ -10,9 +10,9 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-# "code" is MOO, to be highlighted. "player0" to "player5" tell the voices of a conversation apart.
+# "", "strong", "dim", "error", "warning", "hint", "added", "removed", or "code", which is MOO to be highlighted.
+# "player0" to "player5" tell the voices of a conversation apart.
 Style: TypeAlias = str
-STYLES = ("", "strong", "dim", "code", "error", "warning", "hint", "added", "removed")
 VOICES = tuple(f"player{number}" for number in range(6))
 
 _UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # Slow to compile.

@@ -17,7 +17,7 @@ from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.rules import Syntax
 
 if TYPE_CHECKING:
-    from lark import Lark
+    from lark import Lark, Token
 
 _CLOSERS = ("SEMICOLON", "CLOSE_PAREN", "CLOSE_BRACKET", "CLOSE_BRACE", "QUOTE", "VBAR", "BANG")
 
@@ -55,12 +55,7 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
             listed.append(replace(problem, message="syntax error", line=CompileError(source, []).line_of(problem)))
         raise CompileError(source, [problem], listed) from None
     except UnexpectedToken as error:
-        token, expected = error.token, _describe(parser, error.accepts or error.expected)
-        if token.type == "$END":
-            end = len(source.rstrip())
-            problem = Problem("syntax error", end, end, expected, at_end=True)
-        else:
-            problem = Problem("syntax error", token.start_pos, token.end_pos, expected)
+        problem = unexpected(source, error.token, _describe(parser, error.accepts or error.expected))
         raise CompileError(source, [problem], [*_before(error.state, syntax, lenient), problem]) from None
     except CompileError as error:
         raise CompileError(source, error.problems) from None
@@ -68,6 +63,12 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> Tree:
     if checker.problems:
         raise CompileError(source, checker.problems)
     return checker.tree
+
+
+def unexpected(text: str, token: Token, expected: frozenset[str] = frozenset()) -> Problem:
+    if token.type == "$END":
+        return Problem("syntax error", len(text.rstrip()), len(text.rstrip()), expected, at_end=True)
+    return Problem("syntax error", token.start_pos or 0, token.end_pos or 0, expected)
 
 
 def _before(state: Any, syntax: Syntax, lenient: bool) -> list[Problem]:

@@ -156,10 +156,3 @@ def _misfits(verb: Verb, this: Obj, command: ParsedCommand) -> tuple[str, ...]:
     if verb.iobj != "any" and command.iobj is not (this if verb.iobj == "this" else NOTHING):
         misfits += ("iobj",)
     return misfits
-
-
-def find_huh(db: Database, command: ParsedCommand) -> Candidate | None:
-    """The room's verb of last resort."""
-    room = db.objects.get(command.location)
-    verb = room and db.callable_verb(room, "huh")
-    return Candidate("location", room.id, verb, ()) if room and verb else None

@@ -15,7 +15,6 @@ from moo_engine.vm.task import Returned
 from moo_engine.world.command_parser import (
     Candidate,
     ParsedCommand,
-    find_huh,
     find_verb,
     match_object,
     parse_command,
@@ -76,7 +75,9 @@ class Commands:
             queue.last_task = 0
 
     def find_huh(self, command: ParsedCommand) -> Candidate | None:
-        return find_huh(self.db, command)
+        """The verb of last resort, which is the room's."""
+        verb = self.server.hook(command.location, "huh")
+        return Candidate("location", command.location, verb, ()) if verb else None
 
     def _run_intrinsic(self, queue: Queue, name: str, command: ParsedCommand) -> bool:
         if name in queue.disabled_commands:

@@ -120,11 +120,6 @@ def _in_sum(left: Value, right: Value) -> Mismatch:
     return left, (type(right),) if type(right) in (str, int, float) else (int, float, str)
 
 
-def stack_entry(entry: Activation, with_line: bool, may_hold: bool) -> list[Value]:
-    """As `callers()` gives it."""
-    return adapt_entry(entry.as_list(with_line), may_hold)
-
-
 def adapt_entry(items: list[Any], may_hold: bool) -> list[Value]:
     """Change LambdaMOO's entry. Holding an anonymous object is a right, which a stack does not hand out."""
     if type(items[0]) is Waif:
@@ -135,7 +130,7 @@ def adapt_entry(items: list[Any], may_hold: bool) -> list[Value]:
 
 
 def traceback_entry(entry: Activation) -> list[Value]:
-    return stack_entry(entry, True, False)
+    return adapt_entry(entry.as_list(True), False)
 
 
 def traceback_lines(stack: list[Activation], message: str) -> list[str]:

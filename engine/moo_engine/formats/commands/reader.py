@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from moo_engine.db.objects import ARGUMENT_SPECIFIERS, DEBUG, EXECUTE, PROPERTY_BITS, READ, VERB_BITS, Verb
+from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.db.prepositions import NO_PREPOSITION, parse_preposition
 from moo_engine.formats.commands.writer import HEADING
 from moo_engine.formats.files import excerpt
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, PropertyDefinition, VerbDefinition
 from moo_engine.formats.objdef.scanner import Resolver
-from moo_engine.formats.portable import OBJECT_BITS, SET_INHERITED, LiteralScanner
+from moo_engine.formats.portable import SET_INHERITED, LiteralScanner
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.types import NOTHING, Obj, Value
 

@@ -12,6 +12,7 @@ from moo_engine.formats.dump.appendix import Appendix, write_appendix
 from moo_engine.formats.dump.read_objects import read_objects, read_programs
 from moo_engine.formats.dump.read_tasks import TaskReader
 from moo_engine.formats.dump.reader import Reader
+from moo_engine.formats.dump.toaststunt import LATEST
 from moo_engine.formats.dump.write_objects import write_objects, write_programs
 from moo_engine.formats.dump.write_tasks import has_place, write_connections, write_tasks
 from moo_engine.formats.dump.writer import Writer
@@ -22,7 +23,6 @@ from moo_engine.world.image import Image
 
 _TITLE = "** LambdaMOO Database, Format Version "
 _HEADER = re.compile(re.escape(_TITLE) + r"([0-9]{1,9}) \*\*\n")
-_NEWEST = 17
 
 
 def holds_world(path: Path, encoding: str) -> bool:
@@ -40,8 +40,8 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
             cause = "the title is damaged, or an editor has added spaces or changed the line ends to carriage returns"
             raise FormatError(path, cause, 1)
         raise FormatError(path, f'this is not a world: a text dump starts with "{_TITLE}4 **"', 1)
-    if not 1 <= (version := int(header[1])) <= _NEWEST:
-        raise FormatError(path, f"this dump has format {version}, and formats 1 to {_NEWEST} can be read", 1)
+    if not 1 <= (version := int(header[1])) <= LATEST:
+        raise FormatError(path, f"this dump has format {version}, and formats 1 to {LATEST} can be read", 1)
     dialect = dialect or dialect_named("lambdamoo" if version <= 4 else "toaststunt")
     if version <= 4:
         reader = Reader(path, text, dialect.syntax, version)
@@ -73,7 +73,7 @@ def write(image: Image, path: Path, encoding: str) -> None:
         from moo_engine.formats.dump.toaststunt.write import write_image
 
         with replacing(path, encoding, private=True) as file:
-            write_image(file, image, f"{_TITLE}{_NEWEST} **")
+            write_image(file, image, f"{_TITLE}{LATEST} **")
         return
     db = image.db
     program_count = sum(verb.program is not None for record in db.objects.values() for verb in record.verbs)

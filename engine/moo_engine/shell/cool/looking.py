@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from difflib import unified_diff
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from moo_engine.cool.definitions import template_text, written_lines
@@ -11,7 +10,7 @@ from moo_engine.cool.objects import is_blocked
 from moo_engine.cool.programs import author_text
 from moo_engine.cool.values import on_one_line, type_name
 from moo_engine.db.objects import Object, Verb
-from moo_engine.shell.differences import diff_line
+from moo_engine.shell.differences import diff_hunks, diff_line
 from moo_engine.shell.looking import counted, value_text, value_view
 from moo_engine.shell.results import short_literal
 from moo_engine.shell.views import Lines, Listing, Notice, Section, Span, Table, Text, View
@@ -90,7 +89,7 @@ def changes(session: CoolSession, old: Object, new: Object) -> Iterator[Text]:
         + [*map(template_text, objects.templates(each))]
         for each in (old, new)
     ]
-    yield from (diff_line(line) for line in _hunks(*headings) if line[0] in "+-")
+    yield from (diff_line(line) for line in diff_hunks(*headings) if line[0] in "+-")
     before, after = objects.variables(old), objects.variables(new)
     for name in dict.fromkeys([*before, *after]):
         if not equal(before.get(name), after.get(name), case_matters=True):
@@ -102,11 +101,7 @@ def changes(session: CoolSession, old: Object, new: Object) -> Iterator[Text]:
     for name in dict.fromkeys([*sources[0], *sources[1]]):
         methods = [each.get(name) for each in sources]
         texts = [author_text(each.program).splitlines() if each and each.program else [] for each in methods]
-        if (hunks := _hunks(*texts)) or None in methods:
+        if (hunks := diff_hunks(*texts)) or None in methods:
             yield diff_line(f"{'+ ' * (methods[0] is None)}{'- ' * (methods[1] is None)}method {name}")
             for line in hunks:
                 yield ["  ", diff_line(line)]
-
-
-def _hunks(before: Iterable[str], after: Iterable[str]) -> list[str]:
-    return [*unified_diff([*before], [*after], lineterm="")][2:]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 from moo_engine.collector import sparing_collector
-from moo_engine.shell.arguments import Integer, Phrase, Raw, VerbRef, find_object, find_verb
+from moo_engine.shell.arguments import Integer, Phrase, Raw, complete_verbs, find_object, find_verb
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument, Body, magic
 from moo_engine.shell.views import Notice, View
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
 
 
-_VERBS: Argument = get_args(VerbRef)[1]
-Subject = Annotated[str, Argument("OBJ", lambda shell, text: text, _VERBS.complete, greedy=True)]
+Subject = Annotated[str, Argument("OBJ", lambda shell, text: text, complete_verbs, greedy=True)]
 
 
 @magic("understanding")

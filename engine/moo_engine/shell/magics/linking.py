@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from moo_engine.shell.arguments import PathName, Seconds
+from moo_engine.shell.arguments import PathName, parse_seconds
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.magic import Argument, magic
 from moo_engine.shell.views import Notice, View
@@ -64,7 +64,7 @@ def link(shell: Shell, *words: LinkWord) -> View:
         return change_link(shell, [*names, *rest], state or None, 0)
     if not rest:
         raise ShellError("How long a delay?", "Usage: %link NAME delay SECONDS", takes_back=True)
-    return change_link(shell, [*names, *rest[:-1]], state, Seconds.__metadata__[0].parse(shell, rest[-1]))  # type: ignore[attr-defined]
+    return change_link(shell, [*names, *rest[:-1]], state, parse_seconds(shell, rest[-1]))
 
 
 @magic("other worlds")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
-from moo_engine.shell.arguments import ObjectRef, PathName, VerbRef, Word
+from moo_engine.shell.arguments import ObjectRef, PathName, Word, complete_verbs
 from moo_engine.shell.magic import Argument, magic
 from moo_engine.shell.progress import job
 from moo_engine.shell.views import View
@@ -12,7 +12,7 @@ from moo_engine.shell.views import View
 if TYPE_CHECKING:
     from moo_engine.shell.shell import Shell
 
-Subject = Annotated[str, Argument("OBJ[:VERB]", lambda shell, text: text, get_args(VerbRef)[1].complete, greedy=True)]
+Subject = Annotated[str, Argument("OBJ[:VERB]", lambda shell, text: text, complete_verbs, greedy=True)]
 Address = Annotated[str, Argument("HOST:PORT", lambda shell, text: text, lambda shell, text: ["close"])]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated
 
-from moo_engine.shell.arguments import Integer, Raw, VerbRef
+from moo_engine.shell.arguments import Integer, Raw, complete_verbs
 from moo_engine.shell.errors import CellError, ShellError
 from moo_engine.shell.magic import Argument, Body, magic
 from moo_engine.shell.views import View
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 
 def _places(shell: Shell, text: str) -> Iterable[str]:
-    verbs: Argument = VerbRef.__metadata__[0]  # type: ignore[attr-defined]
-    return [*verbs.complete(shell, text), "clear"]
+    return [*complete_verbs(shell, text), "clear"]
 
 
 Place = Annotated[str, Argument("OBJ:VERB[:LINE] [if EXPR]", lambda shell, text: text, _places, greedy=True)]

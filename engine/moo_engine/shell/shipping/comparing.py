@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from difflib import unified_diff
 
 from moo_engine.formats.portable import Part
-from moo_engine.shell.differences import diff_line
+from moo_engine.shell.differences import diff_hunks, diff_line
 from moo_engine.shell.views import Lines, Span, Text
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
@@ -48,7 +47,7 @@ def changes(pairs: Iterable[tuple[str, Part | None, Part | None]], syntax: Synta
     lines: list[Text] = []
     for key, old, new in pairs:
         before, after = _both(old, new, syntax)
-        hunks = [*unified_diff(before, after, lineterm="")][2:]
+        hunks = diff_hunks(before, after)
         if key[0] == ":":
             lines.append(Span(key, "strong"))
         else:

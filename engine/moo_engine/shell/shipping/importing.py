@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from moo_engine.db.objects import Object
+from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.formats.commands.reader import read_commands
 from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, VerbDefinition, is_objdef, parse_objects
 from moo_engine.formats.objdef.read_tree import CONSTANTS
-from moo_engine.formats.portable import BOOKKEEPING, OBJECT_BITS, renumbered, with_leaves
+from moo_engine.formats.portable import BOOKKEEPING, renumbered, with_leaves
 from moo_engine.shell.building import apply_definition, last_run, new_object, remember_run, remove_members, signature
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from moo_engine.db.objects import PROPERTY_BITS, SHADOWED, VERB_BITS, Object, Verb, letters
+from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.db.prepositions import preposition_name
-from moo_engine.formats.portable import BOOKKEEPING, LONGEST_PART, OBJECT_BITS, Part, exact_literal
+from moo_engine.formats.portable import BOOKKEEPING, LONGEST_PART, Part, exact_literal
 from moo_engine.shell.building import source_of
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.session import Session

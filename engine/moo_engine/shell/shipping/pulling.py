@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object
+from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.db.prepositions import NO_PREPOSITION, parse_preposition
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, PropertyDefinition
-from moo_engine.formats.portable import OBJECT_BITS, LiteralScanner, Part, renumbered
+from moo_engine.formats.portable import LiteralScanner, Part, renumbered
 from moo_engine.shell.building import apply_definition, new_object, put_verb, remove_members
 from moo_engine.shell.errors import ShellError
 from moo_engine.shell.shipping.comparing import agree, changes

@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from moo_engine.db.objects import Verb
+from moo_engine.shell.debugger_breakpoints import stopping_lines
 from moo_engine.shell.session import Session
 from moo_engine.shell.sources import line_of, text_of
 from moo_engine.syntax.problems import CompileError
-from moo_engine.vm.linker import lowered_form
-from moo_engine.vm.observed.emitter import line_starts
 from moo_engine.vm.observed.probe import Call, Observer, observe
 from moo_engine.vm.stack import Routine, Site
 
@@ -51,11 +50,10 @@ class Coverage(Observer):
     def include(self, session: Session, verb: Verb, cell: int, lines_above: int | None) -> None:
         routine = session.server.task.routine(verb)
         try:
-            starts = line_starts(lowered_form(routine, session.server.dialect)).values()
+            numbers = sorted(stopping_lines(session, routine))
         except CompileError:
             return
         text = text_of(routine.program).split("\n")
-        numbers = sorted({line_of(Site(routine, *place)) for place in starts})
         title = f"{session.expression_for(verb.definer)}:{verb.names}"
         lines = {number: text[number - 1].strip() for number in numbers if 0 < number <= len(text)}
         known = self._verbs.setdefault(self._key(session, routine), [])

@@ -21,6 +21,7 @@ from moo_engine.shell.testing.expectations import CLOSED, NOTHING, Expectation, 
 from moo_engine.shell.testing.sandbox import Allowance, sandbox
 from moo_engine.shell.views import Failure, Notice, Said, Span, Text, Transcript, View
 from moo_engine.syntax.program import Program
+from moo_engine.syntax.scan import Nesting
 from moo_engine.values.types import Value
 from moo_engine.world import events
 from moo_engine.world.server import Server
@@ -84,7 +85,7 @@ class TestSplitter(cells.Splitter):
 
     def __init__(
         self, body: str, is_player: Callable[[str], bool], prompted: Callable[[], str | None],
-        new_nesting: Callable[[], cells.Nesting],
+        new_nesting: Callable[[], Nesting],
     ) -> None:  # fmt: skip
         super().__init__(body, lambda name: True, prompted, new_nesting)
         self._is_player = is_player

@@ -86,6 +86,5 @@ class ToastCommands(Commands):
     def find_huh(self, command: ParsedCommand) -> Candidate | None:
         if not self.server.settings.integer("player_huh", 0):
             return super().find_huh(command)
-        record = self.db.objects.get(command.player)
-        verb = record and self.db.callable_verb(record, "huh")
+        verb = self.server.hook(command.player, "huh")
         return Candidate("player", command.player, verb, ()) if verb else None

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from moo_engine.builtins import calls
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.members import ToastMembers, overridden_for
-from moo_engine.dialects.toaststunt.messages import adapt_entry, stack_entry
+from moo_engine.dialects.toaststunt.messages import adapt_entry
 from moo_engine.values.errors import E_TYPE, MooError
 from moo_engine.values.instances import NO_ANON, Anon
 from moo_engine.values.types import Obj, Value
 from moo_engine.vm.builtin import builtin
-from moo_engine.vm.stack import SITE, THIS, VERB, Activation
+from moo_engine.vm.stack import SITE, THIS, VERB
 from moo_engine.vm.steps import Invoke, calling
 from moo_engine.vm.task import Task
 
@@ -44,11 +46,15 @@ def task_perms(task: Task) -> Obj:
 @builtin(frame=True)
 @extends(calls.callers)
 def callers(task: Task, with_lines: Value = 0) -> list[Value]:
-    found = calls.callers(task, with_lines)
-    for entry in found:
+    return adapted(task, calls.callers(task, with_lines))
+
+
+def adapted(task: Task, entries: list[Any]) -> list[Any]:
+    """Change LambdaMOO's stack entries into ToastStunt's."""
+    for entry in entries:
         if type(this := entry[0]) is not Obj:
             adapt_entry(entry, if_allowed(task, this) is this)
-    return found
+    return entries
 
 
 def if_allowed(task: Task, this: Value) -> Value:
@@ -57,7 +63,3 @@ def if_allowed(task: Task, this: Value) -> Value:
         return this
     record = task.db.objects.get(this.key)
     return this if record and record.owner is task.programmer else NO_ANON
-
-
-def entry_for(task: Task, entry: Activation, with_line: bool) -> list[Value]:
-    return stack_entry(entry, with_line, if_allowed(task, entry.this) is entry.this)

@@ -8,6 +8,7 @@ from typing import Any
 from moo_engine.builtins import numbers, tasks, values
 from moo_engine.builtins.binary import to_binary
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
+from moo_engine.dialects.toaststunt.builtins.strings import within_limit
 from moo_engine.dialects.toaststunt.language import LEAST, MOST
 from moo_engine.values.booleans import Bool
 from moo_engine.values.errors import E_FLOAT, E_INVARG, E_TYPE, MooError
@@ -90,9 +91,7 @@ def random_bytes(task: Task, count: int) -> str:
 
     if not 0 <= count <= _MOST_RANDOM_BYTES:
         raise MooError(E_INVARG, "because", f"Ask for 0 to {_MOST_RANDOM_BYTES} bytes.").saying("Invalid count", count)
-    if len(text := to_binary(os.urandom(count))) > task.options.max_string_concat:
-        raise task.options.too_large()
-    return text
+    return within_limit(task, to_binary(os.urandom(count)))
 
 
 @builtin(wizard=True)

@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from moo_engine.builtins import tasks
-from moo_engine.dialects.toaststunt.builtins.calls import entry_for, if_allowed
+from moo_engine.dialects.toaststunt.builtins.calls import adapted, if_allowed
 from moo_engine.dialects.toaststunt.builtins.declaring import extends
 from moo_engine.dialects.toaststunt.host import Answer, host_of
 from moo_engine.dialects.toaststunt.language import MOST
@@ -104,13 +104,12 @@ def _variables(task: Task, continuation: Continuation) -> list[Map]:
 @extends(tasks.task_stack)
 def task_stack(task: Task, task_id: int, with_lines: Value = 0, with_variables: Value = 0) -> list[Value]:
     """If `with_variables` is true, each ends with a map of that verb's variables."""
-    tasks.task_stack(task, task_id)  # For its checks.
+    entries = adapted(task, tasks.task_stack(task, task_id, with_lines))
+    if not with_variables:
+        return entries
     waiting = task.host.scheduler.find(task_id)
     assert waiting is not None
-    entries = [entry_for(task, entry, bool(with_lines)) for entry in task.stack_of(waiting.continuation)]
-    if with_variables:
-        return [[*entry, each] for entry, each in zip(entries, _variables(task, waiting.continuation), strict=True)]
-    return [*entries]
+    return [[*entry, each] for entry, each in zip(entries, _variables(task, waiting.continuation), strict=True)]
 
 
 @builtin()

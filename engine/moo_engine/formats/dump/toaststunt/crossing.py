@@ -13,7 +13,7 @@ from moo_engine.dialects.toaststunt.messages import TYPE_WORDS
 from moo_engine.formats.dump.toaststunt.read import note_dropped
 from moo_engine.formats.files import FormatError
 from moo_engine.formats.packing import ForkBody
-from moo_engine.formats.programs import compiles
+from moo_engine.formats.programs import compiles, some
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Err, Extension, Obj, wrap
@@ -61,13 +61,9 @@ def _downgrade(image: Image, older: Dialect, path: Path) -> Image:
         )
     note("a cell's names", _in_value(list(image.names.values()), older))
     if obstacles:
-        listed = "; ".join([f"{what} ({_some(places)})" for what, places in obstacles.items()])
+        listed = "; ".join([f"{what} ({some(places, _MOST_NAMED)})" for what, places in obstacles.items()])
         raise FormatError(path, f"this world cannot be a {older.name} one, since it has: {listed}")
     return _rebuilt(image, records, older, presets)
-
-
-def _some(places: list[str]) -> str:
-    return ", ".join(places[:_MOST_NAMED]) + (f" and {len(places) - _MOST_NAMED} more" if places[_MOST_NAMED:] else "")
 
 
 def _in_value(value: Any, older: Dialect) -> Iterator[str]:
