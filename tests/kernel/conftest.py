@@ -14,19 +14,14 @@ from typing import NamedTuple
 import pytest
 from jupyter_client.manager import start_new_kernel
 
-from moo_repl.commands.install_kernel import install
+from tests.notebooks import refresh
 
 TIMEOUT = 90  # Seconds.
 
 
 @pytest.fixture(scope="module", autouse=True)
 def own_jupyter(tmp_path_factory):
-    home = tmp_path_factory.mktemp("jupyter")
-    install(home / "data")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("JUPYTER_PATH", str(home / "data"))
-        for name in "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR":
-            patch.setenv(name, str(home / name.lower()))
+    with refresh.own_jupyter(home := tmp_path_factory.mktemp("jupyter")):
         yield home
 
 

@@ -43,7 +43,8 @@ def test_players_are_heard_in_order(run):
     assert run("alice> say Hi\nbob> :nods.").splitlines() == [
         'alice: You say, "Hi"',
         'bob: alice says, "Hi"',
-        *sorted(["alice: bob nods.", "bob: bob nods."], key=run("bob> :nods.").index),
+        "alice: bob nods.",
+        "bob: bob nods.",
     ]
 
 

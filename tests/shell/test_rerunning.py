@@ -1,20 +1,15 @@
 """Running a cell again harms nothing, whatever has happened in between."""
 
-from pathlib import Path
-
 import pytest
 
 from tests.cells import Cells
 
 LAMP = '%%object lamp $thing "brass lamp"\nproperty lit = 0;\n.\n'
-LAMBDACORE = Path(__file__).parents[3] / "shared/worlds/LambdaCore.db"
 
 
 @pytest.fixture
-def core():
-    if not LAMBDACORE.exists():
-        pytest.skip("needs ../shared")
-    return Cells(LAMBDACORE)
+def core(shared):
+    return Cells(shared / "worlds" / "LambdaCore.db")
 
 
 @pytest.mark.parametrize("name", ["lamp", "$lamp"])

@@ -88,10 +88,11 @@ def test_the_real_server_takes_those_for_older_formats(tmp_path, version):
         pass
 
 
-def test_a_damaged_dump_is_refused_with_its_line(furnished, tmp_path):
+def test_a_damaged_dump_is_refused_with_its_name(furnished, tmp_path):
     furnished.eval("#0:forks($held);")
     furnished.save(path := tmp_path / "world.db")
     lines = path.read_text().split("\n")
+    refused = 0
     for place in range(1, len(lines), 7):
         for damaged in lines[:place], [*lines[:place], "13", *lines[place + 1 :]]:
             path.write_text("\n".join(damaged))
@@ -99,6 +100,8 @@ def test_a_damaged_dump_is_refused_with_its_line(furnished, tmp_path):
                 load(path)
             except FormatError as error:
                 assert "world.db" in str(error)
+                refused += 1
+    assert refused >= len(lines) // 7  # As many as were cut short.
 
 
 def test_a_plain_world_goes_back_to_format_4(tmp_path):

@@ -1,10 +1,6 @@
 """Shells, and live servers on loopback with an ordinary programmer named alice."""
 
-import os
-import shlex
 import socket
-import subprocess
-import time
 from contextlib import contextmanager
 
 import pytest
@@ -17,6 +13,7 @@ from moo_engine.shell.layout import plain_text
 from moo_engine.shell.shell import Shell
 from moo_engine.world.cores import core_of
 from tests.cells import LAMP
+from tests.reference import command_of, serve
 
 PASSWORD = "s3 cret"
 
@@ -86,24 +83,6 @@ def _ours(world):
         tcp.join()
 
 
-@contextmanager
-def _real(command, world, folder):
-    world.save(folder / "real.db")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    words = [word.format(db=folder / "real.db", port=port) for word in shlex.split(command)]
-    with subprocess.Popen(words, cwd=folder, stderr=subprocess.DEVNULL) as process:
-        try:
-            for _ in range(200):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.05)
-            yield port
-        finally:
-            process.kill()
-
-
 @pytest.fixture
 def starter_port():
     with _ours(_with_alice("starter")) as port:
@@ -112,9 +91,10 @@ def starter_port():
 
 @pytest.fixture
 def real_port(shared, tmp_path):
-    if not (command := os.environ.get("MOOLAB_LAMBDAMOO")):
-        pytest.skip("needs a server's command in MOOLAB_LAMBDAMOO")
-    with _real(command, _with_alice(shared / "worlds" / "LambdaCore.db"), tmp_path) as port:
+    command = command_of("MOOLAB_LAMBDAMOO")
+    _with_alice(shared / "worlds" / "LambdaCore.db").save(path := tmp_path / "real.db")
+    with serve(command, path) as server:
+        port = server.port
         wizard = Client("127.0.0.1", port)  # The hash is the server's own, since it may be built without crypt(3).
         wizard.log_in("wizard", "")
         wizard.evaluate(f'$player_db:find_exact("alice").password = crypt("{PASSWORD}");')
