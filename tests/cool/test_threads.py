@@ -84,7 +84,6 @@ def test_the_store_holds_threads_and_their_locks(worker, tmp_path):
     worker.eval("at (0) #10.outer; endat at (0) #10.hold(1); endat at (time() + 20) #10.note(#10.log[1]); endat")
     worker.save(tmp_path / "x.moodb")
     again = Cool(tmp_path / "x.moodb")
-    again.server.clock.stopped_at = worker.server.now()
     assert [each[:10] for each in again.eval("ps()")] == [each[:10] for each in worker.eval("ps()")]
     for world in worker, again:
         world.wait(30)

@@ -170,3 +170,11 @@ def test_a_shell_that_keeps_nothing_serves_from_a_scratch_store(run):
     run.shell.keeps_changes = False
     run("%world starter\n%serve 0\ncreate(#1);")
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_saved_store_keeps_the_length_of_each_wait(run, tmp_path):
+    left = "queued_tasks()[1][2] - time()"
+    run(f"%wait 100000\nfork (60) endfork\n%save {tmp_path / 'later.moodb'}")
+    assert World(tmp_path / "later.moodb").eval(left) == 60
+    run(f"%world {tmp_path / 'later.moodb'}")
+    assert run(left) == "=> 60"

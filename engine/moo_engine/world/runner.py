@@ -355,7 +355,9 @@ class Runner(ABC):
     def image(self) -> Image:
         """The world as it stands. It shares the live database, so write it before running anything more."""
         connected = [(connection.player, connection.listener) for connection in self.connections.newest_first()]
-        return Image(self.db, self.dialect, self.scheduler.all(), connected, dict(self.names), self.foreign_tasks)
+        tasks = self.scheduler.all()
+        stopped_at = self.clock.stopped_at if tasks else None
+        return Image(self.db, self.dialect, tasks, connected, dict(self.names), self.foreign_tasks, stopped_at)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(

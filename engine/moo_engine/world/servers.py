@@ -26,6 +26,8 @@ def _load(module: str, name: str) -> Any:
 
 def server_for(image: Image, *, simulated: bool = True) -> Server:
     server: Server = _load(*_CLASSES[image.dialect.name])(image, simulated=simulated)
+    if image.stopped_at is not None:  # A simulated clock stands still while its world is closed.
+        server.shift_times(server.now() - image.stopped_at)
     return server
 
 

@@ -78,6 +78,7 @@ def everything(image: Image) -> Changes:
         "connections": pairs(image.connections),
         "names": pairs(image.names.items()),
         "foreign_tasks": list(image.foreign_tasks),
+        "stopped_at": image.stopped_at,
     }
     objects: dict[Obj, Still | None] = {number: still_of(record) for number, record in db.objects.items()}
     return Changes(world, objects, {task.id: task for task in image.tasks}, is_whole=True)

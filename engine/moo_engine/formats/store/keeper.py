@@ -40,7 +40,7 @@ class Keeper:
             server.db.take_unsaved()
             server.scheduler.unsaved = None
             self._changed_facts()
-            self._seen |= {"connections": [*stored.image.connections], "stopped_at": [stored.stopped_at]}
+            self._seen |= {"connections": [*stored.image.connections], "stopped_at": [stored.image.stopped_at]}
         server.on_rest, server.disk_size = self.keep, self._size
 
     def keep(self) -> bool:

@@ -143,10 +143,7 @@ def _resume(file: StoreFile, dialect: str | None, simulated: bool) -> Kept:
     with reporting(file.path, "read"):
         stored = read_store(file.path, chosen_dialect(file.path, dialect))
     server = server_for(stored.image, simulated=simulated)
-    keeper = Keeper(server, file, stored)
-    if stored.stopped_at is not None:  # A simulated clock stands still while its world is closed.
-        server.shift_times(server.now() - stored.stopped_at)
-    return Kept(server, keeper, True)
+    return Kept(server, Keeper(server, file, stored), True)
 
 
 @contextmanager

@@ -30,7 +30,6 @@ class Stored(NamedTuple):
     image: Image
     entries: Entries  # For going on from here.
     origin: str  # A digest of the file that the world was served from, or a built-in world's name; or empty.
-    stopped_at: float | None  # The time, if the clock was simulated.
 
 
 def read_store(path: Path, dialect: Dialect | None = None) -> Stored:
@@ -80,8 +79,8 @@ class _Reading:
         image.names = {typed(name, str): value for name, value in world["names"]}
         image.foreign_tasks = [typed(text, str) for text in world["foreign_tasks"]]
         self._entries.objects = {number: still_of(record) for number, record in objects.items()}
-        stopped_at = moment(world["stopped_at"]) if "stopped_at" in world else None
-        return Stored(image, self._entries, typed(world.get("origin", ""), str), stopped_at)
+        image.stopped_at = moment(world["stopped_at"]) if "stopped_at" in world else None
+        return Stored(image, self._entries, typed(world.get("origin", ""), str))
 
     def _objects(self) -> dict[Obj, Object]:
         records = {number: _object(Hidden.or_plain(number), entry) for number, _, entry in self._each("object")}
