@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from itertools import islice
 
-from moo_engine.analysis.members import Members
+from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.searching import finds_view, text_finder, text_finds
 from moo_engine.db.database import Database
 from moo_engine.db.journal import Mark
@@ -105,7 +105,7 @@ class WorldPanel:
             if lines := [*islice(matches, _MOST_FOUND + 1)]:
                 lines[_MOST_FOUND:] = [v.Span("There are more.", "dim")] if len(lines) > _MOST_FOUND else []
                 parts.append(v.Section(v.Span(heading, "strong"), [v.Lines(lines)]))
-        if finds := [*islice(text_finds(Members(namespace), records, find, wanted, False), 2 * _MOST_FOUND + 1)]:
+        if finds := [*islice(text_finds(MemberIndex(namespace), records, find, wanted, False), 2 * _MOST_FOUND + 1)]:
             more = [v.Notice("There is more, which %grep shows.")] if len(finds) > 2 * _MOST_FOUND else []
             parts.append(v.Section(v.Span("Code", "strong"), [finds_view(finds[: 2 * _MOST_FOUND]), *more]))
         return to_html(v.Group(parts or [v.Notice("No name or verb holds that.")]))

@@ -14,7 +14,7 @@ from moo_engine.analysis.lint.flow import Flow
 from moo_engine.analysis.lint.permissions import unguarded_changes
 from moo_engine.analysis.lint.references import References
 from moo_engine.analysis.lint.remarks import STRICT_CODES, Edit, Remark, misspelt, unsilenced
-from moo_engine.analysis.members import Members
+from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.other_dialect import foreign_constant, foreign_function, foreign_syntax
 from moo_engine.analysis.receivers import Receivers, Variables, sources_of
 from moo_engine.db.objects import DEBUG, Verb
@@ -58,7 +58,7 @@ class Checker:
     def __init__(self, namespace: Namespace, strict: bool = False, labels: Mapping[str, Value] | None = None) -> None:
         self._namespace, self._strict, self._dialect = namespace, strict, namespace.dialect
         self._is_moo = namespace.presentation.is_linted
-        self.members = Members(namespace, labels)
+        self.members = MemberIndex(namespace, labels)
         self._constants = frozenset([name.lower() for name in self._dialect.syntax.constants])
         self._presets = self._constants | {*CALL_VARIABLES, *COMMAND_VARIABLES}
 

@@ -35,7 +35,7 @@ Kind = Literal[
 _CODE_LABELS = ("EXPR", "EXPRESSION", "CONDITION", "CODE")
 
 
-class Wanted(NamedTuple):
+class CursorContext(NamedTuple):
     kind: Kind
     typed: str  # As much of it as stands before the cursor.
     scope: Scope
@@ -50,13 +50,13 @@ class Wanted(NamedTuple):
         return self.scope.namespace
 
 
-def wanted_at(place: Place) -> Wanted:
+def context_at(place: Place) -> CursorContext:
     match place:
         case InCode():
             place.scope.learn(place.text, is_whole=False)
-            wanted = _in_code(place.scope, place.text)
-            is_start = wanted.kind == "name" and not place.scope.outer and place.text.strip() == wanted.typed
-            return wanted._replace(kind="start") if is_start else wanted
+            context = _in_code(place.scope, place.text)
+            is_start = context.kind == "name" and not place.scope.outer and place.text.strip() == context.typed
+            return context._replace(kind="start") if is_start else context
         case InDefinition():
             return _in_definition(place)
         case InMagic():
@@ -64,27 +64,27 @@ def wanted_at(place: Place) -> Wanted:
     return _in_command(place)
 
 
-def _in_code(scope: Scope, code: str) -> Wanted:
+def _in_code(scope: Scope, code: str) -> CursorContext:
     *_, last = scan(f" {code}x")  # The letter shows whether a string or comment is still open.
-    nothing = Wanted("nothing", "", scope, code=code)
+    nothing = CursorContext("nothing", "", scope, code=code)
     if last.kind != "name":
         return nothing
     typed = last.text[:-1]
     tokens = solid_tokens(code.removesuffix(typed))
     if tokens and tokens[-1].kind in ("number", "object") and tokens[-1].start + len(tokens[-1].text) == last.start - 1:
         return nothing
-    wanted = nothing._replace(typed=typed)
+    context = nothing._replace(typed=typed)
     match tokens[-1].text if tokens else "":
         case "$":
-            return wanted._replace(kind="system", owner=SYSTEM)
+            return context._replace(kind="system", owner=SYSTEM)
         case "." | ":" as mark:
             owner = scope.value_before(tokens, len(tokens) - 1)
-            return wanted._replace(
+            return context._replace(
                 kind="property" if mark == "." and scope.namespace.presentation.call_mark != "." else "call",
                 owner=owner,
                 is_any_object=owner is None and _may_be_object(scope, tokens[-3:-1]),
             )
-    return wanted._replace(kind="name")
+    return context._replace(kind="name")
 
 
 def _may_be_object(scope: Scope, tokens: list[Token]) -> bool:
@@ -99,41 +99,41 @@ def _may_be_object(scope: Scope, tokens: list[Token]) -> bool:
     return name in scope.names and name not in ("args", "verb") and not name.endswith("str")
 
 
-def _in_definition(place: InDefinition) -> Wanted:
+def _in_definition(place: InDefinition) -> CursorContext:
     line = place.text.rpartition("\n")[2]
-    wanted = _in_code(place.scope, line)
-    lead = line.removesuffix(wanted.typed).strip().lower()
-    if wanted.kind != "name":
-        return wanted._replace(kind="object") if lead.endswith(":") else wanted
+    context = _in_code(place.scope, line)
+    lead = line.removesuffix(context.typed).strip().lower()
+    if context.kind != "name":
+        return context._replace(kind="object") if lead.endswith(":") else context
     if lead == "override":
-        return wanted._replace(kind="property", owner=place.subject)
+        return context._replace(kind="property", owner=place.subject)
     if lead.startswith("verb") and lead.count("(") > lead.count(")"):
-        return wanted._replace(kind="specifier")
-    return wanted._replace(kind="declaration" if not lead else "object" if "=" in lead else "nothing")
+        return context._replace(kind="specifier")
+    return context._replace(kind="declaration" if not lead else "object" if "=" in lead else "nothing")
 
 
-def _in_magic(place: InMagic) -> Wanted:
+def _in_magic(place: InMagic) -> CursorContext:
     scope, (title, space, arguments) = place.scope, place.text.partition(" ")
     if not space:
-        return Wanted("magic", title, scope)
+        return CursorContext("magic", title, scope)
     if (magic := scope.namespace.magics().get(title.lstrip("%"))) is None:
-        return Wanted("nothing", "", scope)
+        return CursorContext("nothing", "", scope)
     *given, last = words(arguments + "x")
-    wanted = Wanted("argument", last.text[:-1], scope, magic=magic)
+    context = CursorContext("argument", last.text[:-1], scope, magic=magic)
     options, count, parameter = magic.options, 0, None
     for word in given:  # `parameter` is an option that awaits its value.
         option = options.get(word.text)
         count += parameter is None and word.text.partition("=")[0] not in options
         parameter = option if option and option.annotation != "bool" else None
-    flag, equals, value = wanted.typed.partition("=")
+    flag, equals, value = context.typed.partition("=")
     if equals and flag in options:
-        return wanted._replace(typed=value, parameter=options[flag])
+        return context._replace(typed=value, parameter=options[flag])
     if parameter is None and (positional := magic.positional):
         final = positional[-1]
         if count < len(positional) or final.kind == final.VAR_POSITIONAL or magic.argument(final).greedy:
             parameter = positional[min(count, len(positional) - 1)]
-    if parameter is None or (options and wanted.typed.startswith("-")):
-        return wanted._replace(kind="option")
+    if parameter is None or (options and context.typed.startswith("-")):
+        return context._replace(kind="option")
     label = magic.argument(parameter).label or parameter.name.upper()
     if label == "COMMAND":
         player = scope.player(scope.namespace.current)
@@ -141,27 +141,27 @@ def _in_magic(place: InMagic) -> Wanted:
     if label in _CODE_LABELS:
         return _in_code(scope, arguments)._replace(magic=magic)
     if label.startswith(("OBJ", "PARENT")):
-        if verb := re.fullmatch(rf'(.+)[:{scope.namespace.presentation.call_mark}]([^\s"():]*)', wanted.typed):
-            return wanted._replace(kind="verb", typed=verb[2], owner=scope.value_of(verb[1]))
-        inner = _in_code(scope, wanted.typed)._replace(magic=magic)
+        if verb := re.fullmatch(rf'(.+)[:{scope.namespace.presentation.call_mark}]([^\s"():]*)', context.typed):
+            return context._replace(kind="verb", typed=verb[2], owner=scope.value_of(verb[1]))
+        inner = _in_code(scope, context.typed)._replace(magic=magic)
         return inner._replace(kind="object") if inner.kind == "name" else inner
-    return wanted._replace(parameter=parameter)
+    return context._replace(parameter=parameter)
 
 
-def _in_command(place: InCommand) -> Wanted:
+def _in_command(place: InCommand) -> CursorContext:
     scope, line = place.scope, place.text.lstrip()
     _, space, rest = line.partition(" ")
     if line[:1] in ('"', ":"):
-        return Wanted("nothing", "", scope)
+        return CursorContext("nothing", "", scope)
     if not space:
-        return Wanted("command", line, scope, place.player, code=line)
+        return CursorContext("command", line, scope, place.player, code=line)
     word = rest.rpartition(" ")[2]
     if member := re.fullmatch(r"(.+)([.:])([^.:]*)", word):
         owner = scope.value_of(member[1]) if word[0] in "$#" else _thing_named(place, member[1])
-        return Wanted("property" if member[2] == "." else "verb", member[3], scope, owner)
+        return CursorContext("property" if member[2] == "." else "verb", member[3], scope, owner)
     if word.startswith("$"):
-        return Wanted("system", word[1:], scope, SYSTEM)
-    return Wanted("thing", rest.lstrip(), scope, place.player, code=line)
+        return CursorContext("system", word[1:], scope, SYSTEM)
+    return CursorContext("thing", rest.lstrip(), scope, place.player, code=line)
 
 
 def _thing_named(place: InCommand, name: str) -> Known:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from moo_engine.analysis.checker import Checker, mentions
-from moo_engine.analysis.drafts import Draft
+from moo_engine.analysis.drafts import DraftWorld
 from moo_engine.analysis.lint.remarks import Edit, Remark
 from moo_engine.analysis.outline import Outline, outline_of_cell, plain
-from moo_engine.analysis.receivers import Code
+from moo_engine.analysis.receivers import CodeUnit
 from moo_engine.db.objects import Verb
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.problems import CompileError
@@ -23,15 +23,17 @@ MOST_REMARKS = 200
 _ABOUT_THE_WORLD = frozenset(["unknown-name", "unknown-property", "unknown-verb", "not-executable"])
 
 
-def code_in(outline: Outline, draft: Draft) -> tuple[list[Code], set[str]]:
+def code_in(outline: Outline, draft: DraftWorld) -> tuple[list[CodeUnit], set[str]]:
     """All the code of a text, and the names of members that its cell code or commands may add."""
     namespace, text = draft.namespace, outline.text
-    found = [Code(text[start:end], draft.verbs.get(member), None, start) for _, member, (start, end) in outline.verbs()]
+    found = [
+        CodeUnit(text[start:end], draft.verbs.get(member), None, start) for _, member, (start, end) in outline.verbs()
+    ]
     variables: dict[str, Value | None] = {name: namespace.resolve(name) for name in ("me", "here")}
     variables |= dict.fromkeys(outline.players) | namespace.variables
     added = set(outline.commanded)
     for start, end in outline.code:
-        found.append(Code(text[start:end], None, variables, start))
+        found.append(CodeUnit(text[start:end], None, variables, start))
         if len(outline.code) > 1 or outline.subjects:
             tree = recover(text[start:end], namespace.syntax, is_cell=True).tree
             variables = variables | dict.fromkeys(tree.assigned)
@@ -39,7 +41,7 @@ def code_in(outline: Outline, draft: Draft) -> tuple[list[Code], set[str]]:
     return found, added
 
 
-def remarks_on(outline: Outline, draft: Draft, checker: Checker, known: Known) -> list[Remark]:
+def remarks_on(outline: Outline, draft: DraftWorld, checker: Checker, known: Known) -> list[Remark]:
     """`known` keeps each verb's remarks, for as long as the caller finds that they hold."""
     found = [*outline.problems, *_faults(outline, draft), *_unknown_magics(outline, draft.namespace)]
     codes, added = code_in(outline, draft)
@@ -59,7 +61,7 @@ def remarks_on(outline: Outline, draft: Draft, checker: Checker, known: Known) -
     return [_visible(each, outline.text) for each in sorted(found, key=lambda each: each.start)[:MOST_REMARKS]]
 
 
-def _faults(outline: Outline, draft: Draft) -> Iterator[Remark]:
+def _faults(outline: Outline, draft: DraftWorld) -> Iterator[Remark]:
     for member in [*outline.constants, *[each for subject in outline.subjects for each in subject.members]]:
         # Cell code above it may set the names that a value uses.
         is_doubtful = member.head.start > min([outline.foreseen, *[each.start for each in outline.code[:1]]])
@@ -90,7 +92,7 @@ def _visible(remark: Remark, text: str) -> Remark:
 def remarks_on_cell(namespace: Namespace, cell: str, is_playing: bool = False) -> list[Remark]:
     outline = outline_of_cell(plain(cell), namespace.players(), is_playing, namespace.presentation.nesting)
     if namespace.presentation.is_linted:
-        draft = Draft(namespace, [outline])
+        draft = DraftWorld(namespace, [outline])
         found = remarks_on(outline, draft, Checker(draft.namespace), {})
     else:
         found = [

@@ -60,7 +60,7 @@ def as_it_was(namespace: Namespace, mark: Mark) -> Namespace:
     return _on(namespace, Database(filter(None, records.values()), mark.max_object, mark.players), {})
 
 
-class Draft:
+class DraftWorld:
     """`records` and `verbs` say what the texts' subjects and verbs became. What is wrong is in `faults`."""
 
     def __init__(self, base: Namespace, outlines: Sequence[Outline], numbers: Numbers = "new") -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from moo_engine.analysis.lint.remarks import Edit, edited
-from moo_engine.analysis.outline import Member, Outline, Span, Subject
+from moo_engine.analysis.outline import Extent, Member, Outline, Subject
 from moo_engine.syntax.layout import STEP, lay_out
 from moo_engine.syntax.recovery import recover
 from moo_engine.syntax.rules import Syntax
@@ -48,7 +48,7 @@ def format_outlined(outline: Outline, syntaxes: Sequence[Syntax]) -> Formatted:
         return Formatted(text, [each.start for each in outline.problems])
     skipped = []
 
-    def code(span: Span, margin: str, is_cell: bool = False) -> str | None:
+    def code(span: Extent, margin: str, is_cell: bool = False) -> str | None:
         found = format_code(text[span.start : span.end], syntaxes, margin, is_cell)
         if isinstance(found, int):
             skipped.append(span.start + found)
@@ -61,7 +61,7 @@ def format_outlined(outline: Outline, syntaxes: Sequence[Syntax]) -> Formatted:
     for subject, member, span in outline.verbs():
         margin = {"object": STEP, "%%object": "", "verb": None}[subject.form]
         if margin is None:
-            span = Span(span.start, span.start + len(text[span.start : span.end].rstrip()))
+            span = Extent(span.start, span.start + len(text[span.start : span.end].rstrip()))
         if (new := code(span, "" if margin is None else margin + STEP)) is not None:
             edits.append(Edit(*span, new) if margin is None else _verb(text, member, span, new, margin))
     for subject in outline.subjects:
@@ -70,7 +70,7 @@ def format_outlined(outline: Outline, syntaxes: Sequence[Syntax]) -> Formatted:
     return Formatted(edited(text, edits), sorted(skipped))
 
 
-def _verb(text: str, member: Member, span: Span, new: str, margin: str) -> Edit:
+def _verb(text: str, member: Member, span: Extent, new: str, margin: str) -> Edit:
     """The code goes on lines of its own, between the head and `endverb`."""
     start, lead = (span.start, "") if text[span.start - 1] == "\n" else (member.head.end, "\n")
     return Edit(start, member.end - len("endverb"), lead + (new and new + "\n") + margin)

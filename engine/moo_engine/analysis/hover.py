@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from moo_engine.analysis.cursor_context import Wanted, wanted_at
+from moo_engine.analysis.cursor_context import CursorContext, context_at
 from moo_engine.analysis.cursor_place import InCode, place_of
 from moo_engine.analysis.help import help_for, signature
 from moo_engine.analysis.static_values import Known, Sketch, opener_of, solid_tokens
@@ -29,51 +29,51 @@ def inspect_at(
 ) -> View | None:
     cursor = max(0, min(cursor, len(text)))
     end = rest.end() if (rest := _REST_OF_NAME.match(text, cursor)) else cursor
-    wanted = wanted_at(place_of(namespace, text, end, is_playing))
-    if wanted.kind in ("command", "thing"):  # Its objects decide which verb a command runs.
-        wanted = wanted._replace(code=wanted.code + text[end:].partition("\n")[0])
-    if (view := _view(wanted, text[end:].lstrip().startswith("("), with_source)) is not None:
+    context = context_at(place_of(namespace, text, end, is_playing))
+    if context.kind in ("command", "thing"):  # Its objects decide which verb a command runs.
+        context = context._replace(code=context.code + text[end:].partition("\n")[0])
+    if (view := _view(context, text[end:].lstrip().startswith("("), with_source)) is not None:
         return view
-    for callee, _ in _calls_around(wanted):
+    for callee, _ in _calls_around(context):
         if (view := _view(callee, True, with_source)) is not None:
             return view
-    return help_for(namespace, f"%{wanted.magic.name}") if wanted.magic else None
+    return help_for(namespace, f"%{context.magic.name}") if context.magic else None
 
 
-def help_on(wanted: Wanted, is_called: bool) -> View | None:
+def help_on(context: CursorContext, is_called: bool) -> View | None:
     """On just the word that has been typed."""
-    return _view(wanted, is_called, False)
+    return _view(context, is_called, False)
 
 
-def signature_of(wanted: Wanted) -> list[Span]:
+def signature_of(context: CursorContext) -> list[Span]:
     """One line on how to write the call or magic that the cursor is in, with the present argument made strong."""
-    namespace = wanted.namespace
-    for callee, commas in _calls_around(wanted):
+    namespace = context.namespace
+    for callee, commas in _calls_around(context):
         if callee.kind in ("name", "start") and (builtin := namespace.dialect.builtins.get(callee.typed.lower())):
             return _marked(signature(builtin), commas)
         if callee.kind in ("call", "system") and (verb := _verb(callee)):
             return [*_marked(f"{callee.typed}({parameters_of(verb)})", commas), Span(f"  on {verb.definer}", "dim")]
-    magic = wanted.magic or (namespace.magics().get(wanted.typed.lstrip("%")) if wanted.kind == "magic" else None)
+    magic = context.magic or (namespace.magics().get(context.typed.lstrip("%")) if context.kind == "magic" else None)
     return [Span(magic.usage)] if magic else []
 
 
-def _calls_around(wanted: Wanted) -> Iterator[tuple[Wanted, int]]:
+def _calls_around(context: CursorContext) -> Iterator[tuple[CursorContext, int]]:
     """What each open call calls, innermost first, and how many arguments it has had."""
-    tokens = solid_tokens(wanted.code)
+    tokens = solid_tokens(context.code)
     end = len(tokens)
     for _ in range(_MOST_CALLS):
         if (start := opener_of(tokens, end)) < 1:
             return
         if tokens[start].text == "(" and tokens[start - 1].kind == "name":
-            arguments = wanted.code[tokens[start].start + 1 :]
+            arguments = context.code[tokens[start].start + 1 :]
             commas = len(_split_at_commas(arguments)) - 1
-            yield wanted_at(InCode(wanted.scope, wanted.code[: tokens[start].start].rstrip())), commas
+            yield context_at(InCode(context.scope, context.code[: tokens[start].start].rstrip())), commas
         end = start
 
 
-def _verb(wanted: Wanted) -> Verb | None:
-    db, record = wanted.scope.namespace.db, wanted.scope.record(wanted.owner)
-    return next(iter(db.verbs_named(record, wanted.typed)), None) if record and wanted.typed else None
+def _verb(context: CursorContext) -> Verb | None:
+    db, record = context.scope.namespace.db, context.scope.record(context.owner)
+    return next(iter(db.verbs_named(record, context.typed)), None) if record and context.typed else None
 
 
 def parameters_of(verb: Verb, room: int = 60) -> str:
@@ -112,12 +112,12 @@ def _marked(line: str, argument: int) -> list[Span]:
     return [*spans, Span(closer + tail)]
 
 
-def _view(wanted: Wanted, is_called: bool, with_source: bool) -> View | None:
-    namespace, scope, name = wanted.namespace, wanted.scope, wanted.typed
-    record = scope.record(wanted.owner)
+def _view(context: CursorContext, is_called: bool, with_source: bool) -> View | None:
+    namespace, scope, name = context.namespace, context.scope, context.typed
+    record = scope.record(context.owner)
     known: Known = None
     verb = None
-    match wanted.kind:
+    match context.kind:
         case "magic":
             return help_for(namespace, "%" + name.lstrip("%"))
         case "name" | "start" | "object" if name:
@@ -126,16 +126,16 @@ def _view(wanted: Wanted, is_called: bool, with_source: bool) -> View | None:
         case "system" if not is_called:
             known = scope.look_up(f"${name}")
         case "system" | "call" | "verb":
-            verb = _verb(wanted)
+            verb = _verb(context)
         case "property" if record and scope.property_of(record.id, name) is not None:
             return namespace.presentation.property_view(record, name)
-        case "command" | "thing" if record and (command := parse_command(namespace.db, record.id, wanted.code)):
-            if wanted.kind == "thing" and name.strip():
+        case "command" | "thing" if record and (command := parse_command(namespace.db, record.id, context.code)):
+            if context.kind == "thing" and name.strip():
                 known = command.dobj if command.dobjstr.startswith(name.strip()) else command.iobj
             if not scope.record(known):
                 found = find_verb(namespace.db, command) or next(candidates(namespace.db, command), None)
                 known, verb = None, found.verb if found else None
-        case "nothing" if number := _NUMBER.search(wanted.code[-20:]):
+        case "nothing" if number := _NUMBER.search(context.code[-20:]):
             known = Obj(int(number[0][1:]))
     if verb:
         return namespace.presentation.verb_view(verb, with_source)

@@ -14,28 +14,28 @@ from moo_engine.views.namespace import Namespace
 _WRITE = re.compile(r"\.(\w++)\s*+(?:\[[^;=]*\]\s*+)?=(?!=)")
 
 
-class Objects(NamedTuple):
+class ObjectSet(NamedTuple):
     """What an expression can stand for. Where that is not known, there is None in its place."""
 
     exact: frozenset[Obj] = frozenset()
     families: frozenset[Obj] = frozenset()  # These, or anything that inherits from them.
 
-    def joined(self, other: Objects) -> Objects:
-        return Objects(self.exact | other.exact, self.families | other.families)
+    def joined(self, other: ObjectSet) -> ObjectSet:
+        return ObjectSet(self.exact | other.exact, self.families | other.families)
 
 
-class Members:
+class MemberIndex:
     """Made for one state of a world: it remembers what it has looked up. A `key` is a name in lower case."""
 
     def __init__(self, namespace: Namespace, labels: Mapping[str, Value] | None = None) -> None:
         self.namespace, self.db = namespace, namespace.db
         self.labels = labels or {}  # A project's, in lower case. The verbs in its files write them in capitals.
         self.title: Callable[[Obj], str] = cache(namespace.expression_for)
-        self.related: Callable[[Objects], dict[Obj, Object]] = cache(self._related)
+        self.related: Callable[[ObjectSet], dict[Obj, Object]] = cache(self._related)
         self.named: Callable[[str], list[Verb]] = cache(self._named)
-        self.verbs: Callable[[Objects | None, str], list[Verb]] = cache(self._verbs)
-        self.definers: Callable[[Objects | None, str], list[Object]] = cache(self._definers)
-        self.held: Callable[[Objects, str], Objects | None] = cache(self._held)
+        self.verbs: Callable[[ObjectSet | None, str], list[Verb]] = cache(self._verbs)
+        self.definers: Callable[[ObjectSet | None, str], list[Object]] = cache(self._definers)
+        self.held: Callable[[ObjectSet, str], ObjectSet | None] = cache(self._held)
 
     def verb_title(self, verb: Verb) -> str:
         return f"{self.title(verb.definer)}:{(verb.names.split() or [''])[0]}"
@@ -45,14 +45,14 @@ class Members:
         return any(each.id is ancestor for each in self.db.lineage(self.db.objects[number]))
 
     @cached_property
-    def players(self) -> Objects | None:
+    def players(self) -> ObjectSet | None:
         generic = self.db.value(SYSTEM, "player")
         if type(generic) is not Obj or generic not in self.db.objects:
-            return Objects(families=frozenset(self.db.players)) if self.db.players else None
+            return ObjectSet(families=frozenset(self.db.players)) if self.db.players else None
         odd = [each for each in self.db.players if each in self.db.objects and not self.descends(each, generic)]
-        return Objects(families=frozenset([generic, *odd]))
+        return ObjectSet(families=frozenset([generic, *odd]))
 
-    def _related(self, objects: Objects) -> dict[Obj, Object]:
+    def _related(self, objects: ObjectSet) -> dict[Obj, Object]:
         """The objects, and all that any of them inherits from."""
         db = self.db
         related = {each.id: each for top in objects.families for each in db.descendants(db.objects[top])}
@@ -62,7 +62,7 @@ class Members:
                 pending += related.setdefault(number, db.objects[number]).parents
         return related
 
-    def records(self, objects: Objects | None) -> Iterable[Object]:
+    def records(self, objects: ObjectSet | None) -> Iterable[Object]:
         return (self.db.objects if objects is None else self.related(objects)).values()
 
     # Verbs
@@ -82,7 +82,7 @@ class Members:
         alike = [verb for word in (key, f"{key[:1]}*", "*") for verb in self._by_word.get(word, ())]
         return [verb for verb in dict.fromkeys(alike) if verb.is_named(key)]
 
-    def _verbs(self, objects: Objects | None, key: str) -> list[Verb]:
+    def _verbs(self, objects: ObjectSet | None, key: str) -> list[Verb]:
         """Those that a call could run; or if none has the x bit, those that it would run but for that."""
         if objects is None:  # A verb called * answers to anything, which says nothing for this name.
             named = [each for each in self.named(key) if each.names.strip(" *")]
@@ -101,9 +101,9 @@ class Members:
         return [each for each in found if each is first[each.definer] and each.definer not in above - reached]
 
     def passed_to(self, definer: Obj, key: str) -> list[Verb]:
-        return self.verbs(Objects(frozenset(self.db.objects[definer].parents)), key)
+        return self.verbs(ObjectSet(frozenset(self.db.objects[definer].parents)), key)
 
-    def verb_names(self, objects: Objects | None) -> set[str]:
+    def verb_names(self, objects: ObjectSet | None) -> set[str]:
         verbs = [verb for record in self.records(objects) for verb in record.verbs if verb.perms & EXECUTE]
         return set(" ".join([verb.names for verb in verbs]).replace("*", "").split())
 
@@ -117,11 +117,11 @@ class Members:
                 index.setdefault(name.lower(), []).append(record)
         return index
 
-    def _definers(self, objects: Objects | None, key: str) -> list[Object]:
+    def _definers(self, objects: ObjectSet | None, key: str) -> list[Object]:
         found = self._by_property.get(key, [])
         return found if objects is None else [each for each in found if each.id in self.related(objects)]
 
-    def property_names(self, objects: Objects | None) -> set[str]:
+    def property_names(self, objects: ObjectSet | None) -> set[str]:
         return {name for record in self.records(objects) for name in record.defined}
 
     @cached_property
@@ -133,7 +133,7 @@ class Members:
         """Whether any verb assigns a property of that name."""
         return key in self._written
 
-    def _held(self, objects: Objects, key: str) -> Objects | None:
+    def _held(self, objects: ObjectSet, key: str) -> ObjectSet | None:
         """The objects in a property, or in a list there. Nothing is known of one that some verb assigns."""
         if objects == (frozenset([SYSTEM]), frozenset()):
             return self.objects_in([self.db.value(SYSTEM, key)])
@@ -145,12 +145,12 @@ class Members:
             values += [each.slots[key].value for each in db.descendants(db.objects[top]) if key in each.slots]
         return self.objects_in(values)
 
-    def objects_in(self, values: Iterable[object]) -> Objects | None:
+    def objects_in(self, values: Iterable[object]) -> ObjectSet | None:
         items = [item for value in values for item in (value if type(value) is list else [value])]
         if any(isinstance(each, list | dict) for each in items):
             return None
         found = frozenset([each for each in items if type(each) is Obj and each in self.db.objects])
-        return Objects(found) if found else None
+        return ObjectSet(found) if found else None
 
 
 @lru_cache(maxsize=50_000)

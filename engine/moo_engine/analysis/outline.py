@@ -46,7 +46,7 @@ _ANSWER = re.compile(r"[^;(){}=]*").fullmatch
 _CHANGING = frozenset("world import run pull resume restore undo redo server link there practice".split())
 
 
-class Span(NamedTuple):
+class Extent(NamedTuple):
     start: int
     end: int
 
@@ -57,10 +57,10 @@ class Span(NamedTuple):
 @dataclass(eq=False)
 class Member:
     kind: str  # "verb", "property", "override", "define", or "attribute" for anything else.
-    head: Span  # All of it, but for a verb's code and what follows that.
+    head: Extent  # All of it, but for a verb's code and what follows that.
     name: str = ""
-    name_span: Span = Span(0, 0)  # noqa: RUF009  Inside any quotes.
-    code: Span | None = None
+    name_span: Extent = Extent(0, 0)  # noqa: RUF009  Inside any quotes.
+    code: Extent | None = None
     end: int = 0
     specifiers: str = ""  # For `%%verb`, whose head is no object definition.
 
@@ -71,8 +71,8 @@ class Subject:
 
     form: Literal["object", "%%object", "verb"]
     label: str
-    label_span: Span
-    span: Span
+    label_span: Extent
+    span: Extent
     parent: str = ""  # As `%%object` gives it.
     members: list[Member] = field(default_factory=list)
 
@@ -82,17 +82,17 @@ class Outline:
     text: str
     subjects: list[Subject] = field(default_factory=list)
     constants: list[Member] = field(default_factory=list)
-    code: list[Span] = field(default_factory=list)  # What a cell would run.
+    code: list[Extent] = field(default_factory=list)  # What a cell would run.
     problems: list[Remark] = field(default_factory=list)
     is_script: bool = False
-    magics: list[tuple[cells.MagicCall, Span]] = field(default_factory=list)  # Each with its first line.
+    magics: list[tuple[cells.MagicCall, Extent]] = field(default_factory=list)  # Each with its first line.
     world: list[str] = field(default_factory=list)  # The words of the `%world` that a file starts with.
     players: set[str] = field(default_factory=set)  # Whom it connects, in lower case.
     commanded: set[str] = field(default_factory=set)  # The words of typed `@` commands, which may make members.
     foreseen: int = 1 << 62  # From this offset on, the world cannot be foreseen.
-    fixed: list[Span] = field(default_factory=list)  # Code that shares its lines with something else.
+    fixed: list[Extent] = field(default_factory=list)  # Code that shares its lines with something else.
 
-    def verbs(self) -> Iterator[tuple[Subject, Member, Span]]:
+    def verbs(self) -> Iterator[tuple[Subject, Member, Extent]]:
         return ((subject, each, each.code) for subject in self.subjects for each in subject.members if each.code)
 
     def shape(self) -> list[str]:
@@ -144,7 +144,7 @@ def _read_members(outline: Outline, subject: Subject | None, position: int, limi
 
     def leave(end: int, is_closed: bool) -> None:
         if subject and is_file:
-            subject.span = Span(subject.span.start, end)
+            subject.span = Extent(subject.span.start, end)
             if not is_closed:
                 complain(subject.span.start, subject.label_span.end, "This object has no endobject.")
 
@@ -154,7 +154,7 @@ def _read_members(outline: Outline, subject: Subject | None, position: int, limi
             break
         if is_file and (label := _LABEL(text, start)):
             leave(position, False)
-            subject = Subject("object", label[1], Span(*label.span(1)), Span(start, limit))
+            subject = Subject("object", label[1], Extent(*label.span(1)), Extent(start, limit))
             outline.subjects.append(subject)
             position = label.end()
             if not label[1].strip("#$-"):
@@ -183,25 +183,25 @@ def _member(text: str, start: int, complain: Callable[[int, int, str], None]) ->
     found = _VERB_REST(text, named.end()) if named and kind == "verb" else _MEMBER(text, start)
     assert found
     end = start + len(text[start : found.end()].rstrip())
-    member = Member(kind, Span(start, end), end=max(end, start + 1))
+    member = Member(kind, Extent(start, end), end=max(end, start + 1))
     if named:
         member.name, member.name_span = unquoted(named[2]), _inside_quotes(named[2], named.start(2))
     if kind == "verb":
         rest = _LINE_END(text, end)
         first = rest.end() if rest else end
         if code := read_code(text, first):
-            member.code, member.end = Span(first, first + len(code[1])), code[2]
+            member.code, member.end = Extent(first, first + len(code[1])), code[2]
         else:
             following = _NEXT_MEMBER(text, first)
             member.end = following.start() if following else len(text)
-            member.code = Span(first, first + len(text[first : member.end].rstrip()))
+            member.code = Extent(first, first + len(text[first : member.end].rstrip()))
             complain(*member.name_span, "This verb has no endverb.")
     return member
 
 
-def _inside_quotes(written: str, start: int) -> Span:
+def _inside_quotes(written: str, start: int) -> Extent:
     is_quoted = written.startswith('"')
-    return Span(start + is_quoted, start + len(written) - is_quoted)
+    return Extent(start + is_quoted, start + len(written) - is_quoted)
 
 
 class _CellReader:
@@ -223,8 +223,8 @@ class _CellReader:
         line = self._lines[self._asked] if 0 <= self._asked < len(self._lines) else ""
         return "" if self._is_playing or self._draft or (line.strip() and _ANSWER(line)) else None
 
-    def _line(self, number: int) -> Span:
-        return Span(self._starts[number], self._starts[number + 1] - 1)
+    def _line(self, number: int) -> Extent:
+        return Extent(self._starts[number], self._starts[number + 1] - 1)
 
     def read(self, text: str, above: int, depth: int) -> None:
         for piece in cells.Splitter(text, self._is_connected, self._typist, self._nesting):
@@ -232,7 +232,7 @@ class _CellReader:
             start, self._asked = self._starts[number], -1
             match piece:
                 case cells.Code():
-                    self._outline.code.append(Span(start, start + len(piece.text)))
+                    self._outline.code.append(Extent(start, start + len(piece.text)))
                 case cells.Typed():
                     self._typed(piece.text, number)
                 case cells.MagicCall():
@@ -242,7 +242,7 @@ class _CellReader:
         line, self._asked = self._line(number), number + 1
         if draft := self._draft:
             member = draft.members[0]
-            draft.span, member.end = Span(draft.span.start, line.end), line.end
+            draft.span, member.end = Extent(draft.span.start, line.end), line.end
             if text.strip() == ".":
                 self._draft, self._asked = None, -1
             elif (
@@ -250,21 +250,21 @@ class _CellReader:
             ):  # Each line has the player's name before it, so the code is not in one piece.
                 member.code = None
             elif member.code:
-                member.code = Span(member.code.start, line.end)
+                member.code = Extent(member.code.start, line.end)
         elif PROGRAM_COMMAND.fullmatch(text) and len(given := text.split()) > 1:
-            code = Span(*[min(line.end + 1, len(self._outline.text))] * 2)
+            code = Extent(*[min(line.end + 1, len(self._outline.text))] * 2)
             self._draft = self._verb(line, given[1], " ".join(given[2:]), code)
         if text.lstrip().startswith(("@", ";")) and not draft:
             self._outline.commanded.update(re.findall(r"\w+", text.lower().replace("*", "")))
 
-    def _verb(self, line: Span, title: str, specifiers: str, code: Span) -> Subject | None:
+    def _verb(self, line: Extent, title: str, specifiers: str, code: Extent) -> Subject | None:
         if not (parts := _VERB_TARGET(title)):
             return None
         start = self._outline.text.index(title, line.start)
         name_span = _inside_quotes(parts[2], start + parts.start(2))
         member = Member("verb", line, unquoted(parts[2]), name_span, code, code.end, specifiers or "this none this")
         subject = Subject(
-            "verb", parts[1], Span(start, start + len(parts[1])), Span(line.start, code.end), "", [member]
+            "verb", parts[1], Extent(start, start + len(parts[1])), Extent(line.start, code.end), "", [member]
         )
         self._outline.subjects.append(subject)
         return subject
@@ -283,18 +283,20 @@ class _CellReader:
             outline.players.update([unquoted(name.rstrip(",")).lower() for name in given])
         if call.name == "assert" and call.arguments:
             start = outline.text.rindex(call.arguments, line.start, line.end)
-            outline.code.append(Span(start, start + len(call.arguments)))
+            outline.code.append(Extent(start, start + len(call.arguments)))
             outline.fixed.append(outline.code[-1])
         if call.body is None:
             return
         first = min(line.end + 1, len(outline.text))
-        body = Span(first, first + len(call.body))
+        body = Extent(first, first + len(call.body))
         if call.name == "verb" and given:
             self._verb(line, given[0], " ".join(given[1:4]), body)
         elif call.name == "object" and given:
             start = outline.text.index(given[0], outline.text.lower().index("object", line.start) + 6)
-            label, parent = Span(start, start + len(given[0])), "".join(given[1:2])
-            outline.subjects.append(Subject("%%object", unquoted(given[0]), label, Span(line.start, body.end), parent))
+            label, parent = Extent(start, start + len(given[0])), "".join(given[1:2])
+            outline.subjects.append(
+                Subject("%%object", unquoted(given[0]), label, Extent(line.start, body.end), parent)
+            )
             _read_members(outline, outline.subjects[-1], *body)
         elif call.name != "there" and depth < 3:
             self.read(_without_expectations(call.body) if call.name == "test" else call.body, number + 1, depth + 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from moo_engine.analysis.members import Members, Objects
+from moo_engine.analysis.members import MemberIndex, ObjectSet
 from moo_engine.db.objects import Verb
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
@@ -14,11 +14,11 @@ from moo_engine.values.types import Obj, Value
 Variables = Mapping[str, Value | None]  # A cell's, by name in lower case. None is a value that is not known.
 Sources = Callable[[str], Sequence[n.Expression | None]]  # All that the code puts in a variable.
 
-_NONE = Objects()
+_NONE = ObjectSet()
 _PRESETS = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 
 
-class Code(NamedTuple):
+class CodeUnit(NamedTuple):
     """A verb's code, or with `variables`, a cell's."""
 
     source: str
@@ -63,17 +63,17 @@ class Receivers:
     A variable stands for all that is put in it anywhere in the code, and a list stands for its items.
     """
 
-    def __init__(self, members: Members, verb: Verb | None, variables: Variables | None, sources: Sources) -> None:
+    def __init__(self, members: MemberIndex, verb: Verb | None, variables: Variables | None, sources: Sources) -> None:
         self.members, self.verb, self.sources, self._variables = members, verb, sources, variables or {}
         self.definer = members.db.objects.get(verb.definer) if verb else None
         self.given = _PRESETS.union(variables) if variables else _PRESETS  # Set before the code starts.
-        self._known: dict[str, Objects | None] = {}
+        self._known: dict[str, ObjectSet | None] = {}
 
-    def of(self, node: n.Node) -> Objects | None:
+    def of(self, node: n.Node) -> ObjectSet | None:
         found = self._follow(node)
         return None if found == _NONE else found
 
-    def _follow(self, node: n.Node | None) -> Objects | None:
+    def _follow(self, node: n.Node | None) -> ObjectSet | None:
         match node:
             case n.Variable() if self.verb and node.name.isupper() and node.name.lower() in self.members.labels:
                 return self.members.objects_in([self.members.labels[node.name.lower()]])  # Not the local `keeper`.
@@ -101,23 +101,23 @@ class Receivers:
                 return self._follow(node.sequence)
             case n.Call(arguments=[parent, *_]) if node.name.lower() == "create":
                 made = self.of(parent)
-                return made and Objects(families=made.exact | made.families)
+                return made and ObjectSet(families=made.exact | made.families)
         return None
 
-    def _any(self, nodes: Iterable[n.Node | None], found: Objects | None = _NONE) -> Objects | None:
+    def _any(self, nodes: Iterable[n.Node | None], found: ObjectSet | None = _NONE) -> ObjectSet | None:
         for node in nodes:
             if found is None or (more := self._follow(node)) is None:
                 return None
             found = found.joined(more)
         return found
 
-    def _variable(self, key: str) -> Objects | None:
+    def _variable(self, key: str) -> ObjectSet | None:
         if key not in self._known:
             self._known[key] = None  # What is made from itself, as in `x = x.next`, can be anything.
             self._known[key] = self._any(self.sources(key), self._at_first(key))
         return self._known[key]
 
-    def _at_first(self, key: str) -> Objects | None:
+    def _at_first(self, key: str) -> ObjectSet | None:
         if key == "player":
             return self.members.players
         if key in self._variables:
@@ -125,5 +125,5 @@ class Receivers:
         if key in self.members.labels and not (self.verb and self.sources(key)):
             return self.members.objects_in([self.members.labels[key]])
         if key == "this" and self.definer:
-            return Objects(families=frozenset([self.definer.id]))
+            return ObjectSet(families=frozenset([self.definer.id]))
         return None if key in _PRESETS else _NONE

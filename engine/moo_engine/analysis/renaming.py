@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from moo_engine.analysis.lint.remarks import Edit
-from moo_engine.analysis.members import Members, Objects
-from moo_engine.analysis.receivers import Code
-from moo_engine.analysis.uses import Target, Use, overriders, uses_of
+from moo_engine.analysis.members import MemberIndex, ObjectSet
+from moo_engine.analysis.receivers import CodeUnit
+from moo_engine.analysis.uses import NamedMember, Use, overriders, uses_of
 from moo_engine.db.objects import Verb
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.literals import quote
@@ -20,28 +20,28 @@ _SYSTEM_PREFIXES = ("do_", "user_", "server_", "handle_", "checkpoint_", "bf_", 
 
 
 class Renaming(NamedTuple):
-    target: Target
+    target: NamedMember
     new: str
     verbs: dict[Verb, str]  # Each verb's names afterwards.
-    edits: list[tuple[Code, Edit]]
+    edits: list[tuple[CodeUnit, Edit]]
     left: list[Use]  # The possible uses.
     warning: str
 
 
-def verb_target(members: Members, verb: Verb, name: str) -> Target:
+def verb_target(members: MemberIndex, verb: Verb, name: str) -> NamedMember:
     """The one of the verb's names that `name` spells."""
     words = verb.names.split()
     exact = [each for each in words if name.lower() in (each.lower(), each.lower().replace("*", ""))]
-    fitting = [each for each in words if name.lower() in Target(verb.definer, each, True).words()]
+    fitting = [each for each in words if name.lower() in NamedMember(verb.definer, each, True).words()]
     if not (found := exact or fitting or (words if len(words) == 1 else [])):
         title = members.title(verb.definer)
         raise ShellError(
             f"This verb has several names. Rename one at a time, as in {title}:{words[0] if words else 'NAME'}."
         )
-    return Target(verb.definer, found[0], True)
+    return NamedMember(verb.definer, found[0], True)
 
 
-def plan_renaming(members: Members, target: Target, new: str, codes: Iterable[Code]) -> Renaming:
+def plan_renaming(members: MemberIndex, target: NamedMember, new: str, codes: Iterable[CodeUnit]) -> Renaming:
     """Raises ShellError if the new name would change what any code means."""
     if not new.replace("*", "") or not new.isprintable() or any(each in new for each in ' "\\'):
         raise ShellError(f"{quote(new)} cannot be a name.", "Give one word, with no quotes or spaces in it.")
@@ -49,7 +49,7 @@ def plan_renaming(members: Members, target: Target, new: str, codes: Iterable[Co
     if not target.is_verb:
         _require_free(members, target, new)
     uses, word = uses_of(members, target, codes), new.replace("*", "") if target.is_verb else new
-    kept = Target(
+    kept = NamedMember(
         target.definer, " ".join([names for verb, names in verbs.items() if verb.definer is target.definer]), True
     )
     still = set(kept.words()) - {word.lower()}  # What it answers to by its other names.
@@ -60,7 +60,7 @@ def plan_renaming(members: Members, target: Target, new: str, codes: Iterable[Co
     return Renaming(target, new, verbs, edits, [use for use in uses if not use.is_sure], _warning(target))
 
 
-def _respelled(members: Members, target: Target, verbs: dict[Verb, str], name: str, new: str) -> str:
+def _respelled(members: MemberIndex, target: NamedMember, verbs: dict[Verb, str], name: str, new: str) -> str:
     """What a use that says `name` will say. Raises ShellError if it would then run other code, or tell it less."""
     if not target.is_verb:
         return new
@@ -79,12 +79,12 @@ def _respelled(members: Members, target: Target, verbs: dict[Verb, str], name: s
     return word + rest
 
 
-def _verbs(members: Members, target: Target, new: str) -> dict[Verb, str]:
+def _verbs(members: MemberIndex, target: NamedMember, new: str) -> dict[Verb, str]:
     old, title = target.names.lower().replace("*", ""), members.title(target.definer)
     if not old:
         raise ShellError(f"{title}:{target.names} answers to every name, so its callers cannot be renamed.")
     family = overriders(members, target)
-    related = members.related(Objects(families=frozenset([target.definer])))
+    related = members.related(ObjectSet(families=frozenset([target.definer])))
     for verb in members.named(old):
         if verb.definer in related and verb not in family and verb.names.strip(" *"):
             other = f"{members.title(verb.definer)}:{old}"
@@ -92,7 +92,7 @@ def _verbs(members: Members, target: Target, new: str) -> dict[Verb, str]:
                 f"{title}:{old} overrides {other}, and the two must keep one name.",
                 f"Rename {other}, which renames both.",
             )
-    for word in Target(target.definer, new, True).words():
+    for word in NamedMember(target.definer, new, True).words():
         for verb in members.named(word):
             is_own = verb in family and word in target.words()
             if verb.definer in related and verb.names.strip(" *") and not is_own:
@@ -109,16 +109,16 @@ def _verbs(members: Members, target: Target, new: str) -> dict[Verb, str]:
     return renamed
 
 
-def _require_free(members: Members, target: Target, new: str) -> None:
+def _require_free(members: MemberIndex, target: NamedMember, new: str) -> None:
     key = new.lower()
     if key in members.namespace.dialect.properties:
         raise ShellError(f"Every object has a built-in property {quote(key)}.", "Choose another name.")
-    holders = members.definers(Objects(families=frozenset([target.definer])), key)
+    holders = members.definers(ObjectSet(families=frozenset([target.definer])), key)
     if holders and key != target.names.lower():
         raise ShellError(f"{members.title(holders[0].id)} already has a property {quote(new)}.", "Choose another name.")
 
 
-def _edit(use: Use, word: str, target: Target, syntax: Syntax) -> Edit:
+def _edit(use: Use, word: str, target: NamedMember, syntax: Syntax) -> Edit:
     source, start, end = use.code.source, use.start, use.end
     if source[start] in '"(':
         return Edit(start, end, quote(word))
@@ -130,7 +130,7 @@ def _edit(use: Use, word: str, target: Target, syntax: Syntax) -> Edit:
     return Edit(start, end, f"({quote(word)})")
 
 
-def _warning(target: Target) -> str:
+def _warning(target: NamedMember) -> str:
     name = target.names.lower().replace("*", "")
     is_read = name in _SERVER_VERBS if target.is_verb else name == "aliases"
     if is_read or (target.definer is SYSTEM and name.startswith(_SYSTEM_PREFIXES)):

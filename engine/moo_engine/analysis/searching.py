@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
-from moo_engine.analysis.members import Members
+from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.uses import Use
 from moo_engine.db.objects import Object
 from moo_engine.values.literals import to_literal
@@ -36,7 +36,7 @@ class Find(NamedTuple):
 
 
 def text_finds(
-    members: Members, records: Iterable[Object], find: Finder, literal: str, with_values: bool
+    members: MemberIndex, records: Iterable[Object], find: Finder, literal: str, with_values: bool
 ) -> Iterator[Find]:
     """`literal` is text in lower case that every match has."""
     bare = _bare(literal)
@@ -118,7 +118,7 @@ def page_of(items: Sequence[_T], page: int | None, size: int = PAGE) -> tuple[Se
     return items[first:last], [Notice(f"These are {first + 1:,} to {last:,} of {len(items):,}.{onward}")]
 
 
-def uses_view(members: Members, uses: Sequence[Use], kind: str, page: int | None, hint: str = "") -> View:
+def uses_view(members: MemberIndex, uses: Sequence[Use], kind: str, page: int | None, hint: str = "") -> View:
     shown, notices = page_of(uses, page, PAGE // 2)
     rows: list[tuple[Text, ...]] = []
     for use in shown:

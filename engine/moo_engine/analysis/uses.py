@@ -9,8 +9,8 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from moo_engine.analysis.members import Members, Objects
-from moo_engine.analysis.receivers import Code, Receivers, Sources, sources_in, sources_of
+from moo_engine.analysis.members import MemberIndex, ObjectSet
+from moo_engine.analysis.receivers import CodeUnit, Receivers, Sources, sources_in, sources_of
 from moo_engine.db.objects import Verb
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.clauses import Clause, clauses_of, parse_clause
@@ -27,7 +27,7 @@ _MOST_SPELLINGS = 40
 _VAGUE = "computed name, on an unknown object"
 
 
-class Target(NamedTuple):
+class NamedMember(NamedTuple):
     """A property, or the verbs of one object that answer to some names."""
 
     definer: Obj
@@ -46,7 +46,7 @@ class Target(NamedTuple):
 
 
 class Use(NamedTuple):
-    code: Code
+    code: CodeUnit
     start: int  # In the code's source.
     end: int
     is_sure: bool
@@ -54,19 +54,19 @@ class Use(NamedTuple):
     name: str = ""  # As it is written there, if it is.
 
 
-def verbs_of(members: Members) -> list[Code]:
+def verbs_of(members: MemberIndex) -> list[CodeUnit]:
     verbs = [verb for record in members.db.objects.values() for verb in record.verbs]
-    return [Code(verb.program.source, verb) for verb in verbs if verb.program]
+    return [CodeUnit(verb.program.source, verb) for verb in verbs if verb.program]
 
 
-def uses_of(members: Members, target: Target, codes: Iterable[Code]) -> list[Use]:
+def uses_of(members: MemberIndex, target: NamedMember, codes: Iterable[CodeUnit]) -> list[Use]:
     """The sure ones first, and the vaguest last."""
     search = _Search(members, target)
     found = [use for code in codes for use in search.uses_in(code)]
     return sorted(found, key=lambda use: (not use.is_sure, use.note == _VAGUE))
 
 
-def receivers_in(members: Members, code: Code) -> Receivers:
+def receivers_in(members: MemberIndex, code: CodeUnit) -> Receivers:
     """It parses only the clauses that set the variables which it is asked about."""
     source, syntax = code.source, members.namespace.syntax
     sources: Sources = sources_of(_whole(source, syntax)) if syntax.parse else lambda key: _sources(source, syntax, key)
@@ -74,24 +74,24 @@ def receivers_in(members: Members, code: Code) -> Receivers:
 
 
 class _Search:
-    def __init__(self, members: Members, target: Target) -> None:
+    def __init__(self, members: MemberIndex, target: NamedMember) -> None:
         self._members, self._target, self._syntax = members, target, members.namespace.syntax
         self._words = frozenset(target.words())
         self._stems = tuple([word[:-1].replace("*", "") for word in self._words if target.is_verb and word[-1] == "*"])
         forms = [*map(re.escape, sorted(self._words)), *[re.escape(stem) + r"\w*" for stem in sorted(self._stems)]]
         computed = r":\s*\(" if target.is_verb else r"\.(?<!\.\.)\s*\("
         self._pattern = rf"(?:{'|'.join(forms)})(?!\w)|{computed}"
-        self._verdicts: dict[tuple[Objects | None, str], tuple[bool, str] | None] = {}
+        self._verdicts: dict[tuple[ObjectSet | None, str], tuple[bool, str] | None] = {}
 
     def _is_meant(self, name: str) -> bool:
         return (key := name.lower()) in self._words or key.startswith(self._stems)
 
-    def uses_in(self, code: Code) -> Iterator[Use]:
+    def uses_in(self, code: CodeUnit) -> Iterator[Use]:
         verb, is_verb = code.verb, self._target.is_verb
         sites = _sites(code.source, self._syntax, self._pattern, is_verb)
         passed = [word for word in self._words if verb.is_named(word)] if verb and is_verb else []
         if verb and passed and verb.definer in self._members.db.objects:
-            parents = Objects(frozenset(self._members.db.objects[verb.definer].parents))
+            parents = ObjectSet(frozenset(self._members.db.objects[verb.definer].parents))
             if verdict := self._verdict(parents, passed[0]):
                 for offset, call in _passes(code.source, self._syntax):
                     yield Use(code, offset + call.start, offset + call.start + 4, verdict[0], "pass()")
@@ -131,13 +131,13 @@ class _Search:
                     return word
         return ""
 
-    def _verdict(self, objects: Objects | None, key: str) -> tuple[bool, str] | None:
+    def _verdict(self, objects: ObjectSet | None, key: str) -> tuple[bool, str] | None:
         """Whether a use of `key` on these objects is surely one of the target, and a note. None if it cannot be."""
         if (objects, key) not in self._verdicts:
             self._verdicts[objects, key] = self._judge(objects, key) if objects else (False, "unknown object")
         return self._verdicts[objects, key]
 
-    def _judge(self, objects: Objects, key: str) -> tuple[bool, str] | None:
+    def _judge(self, objects: ObjectSet, key: str) -> tuple[bool, str] | None:
         members, definer = self._members, self._target.definer
         if self._target.is_verb:
             reached = [each.definer for each in members.verbs(objects, key) if each.names.strip(" *")]
@@ -161,7 +161,7 @@ def _spellings(node: n.Node | None, receivers: Receivers, seen: set[str]) -> set
             seen.add(key)
             found = set[str]().union(*[_spellings(each, receivers, seen) for each in receivers.sources(key)])
             if key == "verb" and receivers.verb:
-                words = Target(receivers.verb.definer, receivers.verb.names, True).words()
+                words = NamedMember(receivers.verb.definer, receivers.verb.names, True).words()
                 return found | {word.replace("*", _ANYTHING) for word in words}
             return found if found and key not in receivers.given else {_ANYTHING}
         case n.Assign():
@@ -258,7 +258,7 @@ def _sources(source: str, syntax: Syntax, key: str) -> list[n.Expression | None]
     return [value for _, nodes in near for name, value in sources_in(nodes) if name == key]
 
 
-def overriders(members: Members, target: Target) -> list[Verb]:
+def overriders(members: MemberIndex, target: NamedMember) -> list[Verb]:
     """The target's verbs, and those of its descendants that answer to the same names."""
     named = dict.fromkeys([verb for word in target.words() for verb in members.named(word.replace("*", ""))])
     return [each for each in named if each.names.strip(" *") and members.descends(each.definer, target.definer)]

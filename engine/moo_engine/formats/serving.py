@@ -15,7 +15,7 @@ from moo_engine.formats.objdef.replacing import finish_save
 from moo_engine.formats.store.codec import holds_world
 from moo_engine.formats.store.file import OTHERS, StoreFile, fact
 from moo_engine.formats.store.keeper import Keeper
-from moo_engine.formats.store.reading import Stored, read_store, rescue_advice
+from moo_engine.formats.store.reading import StoredWorld, read_store, rescue_advice
 from moo_engine.formats.worlds import built_in_worlds, chosen_dialect, is_store, load, reporting
 from moo_engine.platform.system import can_write
 from moo_engine.world.language import server_for
@@ -112,7 +112,7 @@ def open_to_serve(
         return Kept(server, Keeper(server, file, origin=origin), False, {})
 
 
-def _read(file: StoreFile, dialect: str | None, encoding: str) -> Stored:
+def _read(file: StoreFile, dialect: str | None, encoding: str) -> StoredWorld:
     check_encoding(file.path, encoding)
     with reporting(file.path, "read"):
         stored = read_store(file, chosen_dialect(file.path, dialect))
@@ -120,7 +120,7 @@ def _read(file: StoreFile, dialect: str | None, encoding: str) -> Stored:
     return stored
 
 
-def _resume(file: StoreFile, stored: Stored, simulated: bool, worker: int = OTHERS) -> Kept:
+def _resume(file: StoreFile, stored: StoredWorld, simulated: bool, worker: int = OTHERS) -> Kept:
     server = server_for(stored.image, simulated=simulated)
     return Kept(server, Keeper(server, file, stored, worker=worker), True, stored.facts)
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 
 from moo_engine.analysis import completion, hover, indentation
 from moo_engine.analysis.completion import Completions, Item
-from moo_engine.analysis.cursor_context import Wanted, wanted_at
+from moo_engine.analysis.cursor_context import CursorContext, context_at
 from moo_engine.analysis.cursor_place import InCode, place_of
 from moo_engine.analysis.documents import remarks_on_cell
 from moo_engine.analysis.lint.remarks import Remark
@@ -28,20 +28,20 @@ def peeking(shell: Shell) -> Iterator[None]:
 
 
 def complete(shell: Shell, text: str, cursor: int) -> Completions:
-    def find(wanted: Wanted) -> Iterable[Item]:
-        return _arguments(shell, wanted) if wanted.kind == "argument" else shell.items_for(wanted)
+    def find(context: CursorContext) -> Iterable[Item]:
+        return _arguments(shell, context) if context.kind == "argument" else shell.items_for(context)
 
     cursor = max(0, min(cursor, len(text)))
     with peeking(shell):
-        return completion.complete(wanted_at(place_of(shell.namespace, text, cursor, shell.playing)), cursor, find)
+        return completion.complete(context_at(place_of(shell.namespace, text, cursor, shell.playing)), cursor, find)
     return Completions(cursor, cursor, [])
 
 
-def _arguments(shell: Shell, wanted: Wanted) -> Iterator[Item]:
-    assert wanted.magic and wanted.parameter
-    for word in wanted.magic.argument(wanted.parameter).complete(shell, wanted.typed):
-        if wanted.typed.startswith("~"):
-            word = wanted.typed + word[len(os.path.expanduser(wanted.typed)) :]
+def _arguments(shell: Shell, context: CursorContext) -> Iterator[Item]:
+    assert context.magic and context.parameter
+    for word in context.magic.argument(context.parameter).complete(shell, context.typed):
+        if context.typed.startswith("~"):
+            word = context.typed + word[len(os.path.expanduser(context.typed)) :]
         yield Item(word, "argument")
 
 
@@ -60,7 +60,7 @@ def inspect_at(shell: Shell, text: str, cursor: int, with_source: bool = False) 
 
 def signature_at(shell: Shell, text: str, cursor: int) -> list[Span]:
     with peeking(shell):
-        return hover.signature_of(wanted_at(place_of(shell.namespace, text, cursor, shell.playing)))
+        return hover.signature_of(context_at(place_of(shell.namespace, text, cursor, shell.playing)))
     return []
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from moo_engine.analysis.editor.file_set import Core, FileSet
+from moo_engine.analysis.editor.file_set import BaseWorld, FileSet
 from moo_engine.analysis.editor.navigation import rename_member, use_places
 from moo_engine.analysis.lint.remarks import edited
 from moo_engine.analysis.outline import outline_of_file
@@ -79,7 +79,9 @@ def rename_in_project(shell: Shell, plan: Renaming, verbs: list[Verb]) -> list[V
 
 def _files(project: Project) -> FileSet:
     config = project.sources.config
-    files = FileSet(Core(open_session(config.core, config.dialect, config.encoding, keeps=False).namespace), "world's")
+    files = FileSet(
+        BaseWorld(open_session(config.core, config.dialect, config.encoding, keeps=False).namespace), "world's"
+    )
     for path, file in project.sources.files.items():
         files.put(str(path), outline_of_file(file.text))
     tests = files_under(config.folder / TESTS, lambda folder: False) if (config.folder / TESTS).is_dir() else ()

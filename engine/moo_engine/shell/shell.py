@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from moo_engine.analysis.completion import Item
-from moo_engine.analysis.cursor_context import Wanted
+from moo_engine.analysis.cursor_context import CursorContext
 from moo_engine.formats import DEFAULT_WORLD, FormatError, full_name, is_store
 from moo_engine.formats.receipts import written_by
 from moo_engine.formats.recent import COPIES_PER_NOTEBOOK, SHELL, Recent, recent_worlds
@@ -291,8 +291,8 @@ class Shell:
         finally:
             self._session, self._held = former
 
-    def items_for(self, wanted: Wanted) -> Iterable[Item]:
-        return workbench_of(self.session.server).items_for(wanted)
+    def items_for(self, context: CursorContext) -> Iterable[Item]:
+        return workbench_of(self.session.server).items_for(context)
 
     def debugging(self) -> Debugger:
         self.debugger = self.debugger or Debugger(self)

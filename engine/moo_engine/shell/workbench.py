@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moo_engine.analysis.completion import Item, items_for
-from moo_engine.analysis.cursor_context import Wanted
+from moo_engine.analysis.cursor_context import CursorContext
 from moo_engine.api import open_server
 from moo_engine.formats import is_store
 from moo_engine.formats.recent import Recent
@@ -24,7 +24,7 @@ from moo_engine.world.server import Server
 
 class Workbench(NamedTuple):
     session: Callable[[Server, str, str], Session]  # Given the world's name and encoding.
-    items_for: Callable[[Wanted], Iterable[Item]] = items_for  # What completion offers.
+    items_for: Callable[[CursorContext], Iterable[Item]] = items_for  # What completion offers.
     adapt: Callable[[Magic], Magic] = lambda magic: magic  # Gives the magic that does that one's job here.
     # Runs as much of some code as is not plain statements, and returns the rest.
     take_definitions: Callable[[Console, Code], Code | None] = lambda shell, piece: piece

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from moo_engine.analysis.completion import Item
-from moo_engine.analysis.cursor_context import Wanted
+from moo_engine.analysis.cursor_context import CursorContext
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Value
@@ -47,6 +47,6 @@ class Console(Protocol):
 
     def check_interrupt(self) -> None: ...
 
-    def items_for(self, wanted: Wanted) -> Iterable[Item]: ...
+    def items_for(self, context: CursorContext) -> Iterable[Item]: ...
 
     def authors(self) -> list[str]: ...

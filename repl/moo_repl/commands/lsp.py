@@ -24,13 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     with paused_collector():  # These make thousands of classes, and the editor is waiting.
-        from moo_repl.lsp.folders import World
-        from moo_repl.lsp.server import Server
+        from moo_repl.lsp.folders import WorldChoice
+        from moo_repl.lsp.server import LanguageServer
 
     if sys.stdin.isatty():
         print("This waits for an editor to speak to it. Ctrl-D ends it.", file=sys.stderr)
     logging.basicConfig(level=logging.ERROR)
     name = options.world if options.world in built_in_worlds() else os.path.abspath(os.path.expanduser(options.world))
-    server = Server(World(name, options.dialect, options.encoding), version("moolab"))
+    server = LanguageServer(WorldChoice(name, options.dialect, options.encoding), version("moolab"))
     server.start_io()
     return 0 if server.was_shut_down else 1

@@ -11,7 +11,7 @@ from pathlib import Path
 from pygls.uris import from_fs_path, to_fs_path
 
 from moo_engine.analysis.editor import navigation, structure, typing_help
-from moo_engine.analysis.editor.file_set import FileSet, Place
+from moo_engine.analysis.editor.file_set import FileSet, Location
 from moo_engine.analysis.editor.fixes import fixes_for
 from moo_engine.analysis.editor.symbols import Symbol, symbol_at
 from moo_engine.analysis.formatting import format_outlined
@@ -21,7 +21,7 @@ from moo_engine.views.errors import ShellError
 from moo_engine.views.text import plain_text
 from moo_engine.views.wording import counted
 from moo_repl.lsp.folders import Folders
-from moo_repl.lsp.positions import Json, Lines, with_line_feeds
+from moo_repl.lsp.positions import Json, LineIndex, with_line_feeds
 
 CAPABILITIES: Json = {
     "textDocumentSync": {"openClose": True, "change": 2, "save": True},
@@ -56,7 +56,7 @@ class Features:
         self.roots: list[str] = []
         self.uris: dict[str, str] = {}  # As the editor wrote them, by key.
         self._returns: set[str] = set()  # The open documents whose lines end with a carriage return too.
-        self._lines: dict[str, Lines] = {}
+        self._lines: dict[str, LineIndex] = {}
 
     # Documents
 
@@ -67,10 +67,10 @@ class Features:
     def uri(self, key: str) -> str:
         return self.uris.get(key) or from_fs_path(key) or key
 
-    def lines(self, key: str) -> Lines:
+    def lines(self, key: str) -> LineIndex:
         text = self.folders.text(key)
         if key not in self._lines or self._lines[key].text is not text:
-            self._lines[key] = Lines(text, self.encoding)
+            self._lines[key] = LineIndex(text, self.encoding)
         return self._lines[key]
 
     def change(self, uri: str, changes: Iterable[Json]) -> str:
@@ -79,7 +79,7 @@ class Features:
         for change in changes:
             text = with_line_feeds(change["text"])
             if change.get("range"):
-                lines = Lines(self.folders.open.get(key, ""), self.encoding)
+                lines = LineIndex(self.folders.open.get(key, ""), self.encoding)
                 start, end = sorted([lines.offset(change["range"][side]) for side in ("start", "end")])
                 text = lines.text[:start] + text + lines.text[end:]
             else:
@@ -93,7 +93,7 @@ class Features:
         self.folders.close(key := self.key(uri))
         self._lines.pop(key, None)
 
-    def _document(self, params: Json) -> tuple[FileSet, str, Lines]:
+    def _document(self, params: Json) -> tuple[FileSet, str, LineIndex]:
         """One that is not open is read from the disk."""
         key = self.key(params["textDocument"]["uri"])
         return self.folders.files_of(key), key, self.lines(key)
@@ -106,7 +106,7 @@ class Features:
         files, key, offset = self._at(params)
         return files, symbol_at(files, key, offset)
 
-    def _locations(self, places: list[Place]) -> list[Json]:
+    def _locations(self, places: list[Location]) -> list[Json]:
         known = {key: (self.uri(key), self.lines(key)) for key in {each.document for each in places}}
         return [{"uri": known[key][0], "range": known[key][1].range(start, end)} for key, start, end in places]
 
@@ -251,15 +251,15 @@ class Features:
 
     def workspace_symbols(self, params: Json) -> list[Json]:
         """Those whose titles, such as `SHOP:buy`, hold the query. The core's verbs come last."""
-        query, found = str(params.get("query") or "").lower(), dict[Place, tuple[str, str, str]]()
+        query, found = str(params.get("query") or "").lower(), dict[Location, tuple[str, str, str]]()
         sets = self.folders.whole_sets(self.roots)
         for key, subject, _ in [each for files in sets for each in files.subjects()]:
             if query in subject.label.lower() and subject.form != "verb" and subject.label:
-                found[Place(key, *subject.label_span)] = subject.label, "object", ""
+                found[Location(key, *subject.label_span)] = subject.label, "object", ""
             for each in subject.members:
                 title = f"{subject.label}{':' if each.kind == 'verb' else '.'}{each.name}"
                 if each.kind in ("verb", "property") and each.name.strip() and query in title.lower().replace("*", ""):
-                    found[Place(key, *each.name_span)] = each.name, each.kind, subject.label
+                    found[Location(key, *each.name_span)] = each.name, each.kind, subject.label
         for files in sets if len(query) > 2 else ():
             title_of = files.members.title
             verbs = [

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from moo_engine.analysis.drafts import Numbers
 from moo_engine.analysis.editor import core_files
-from moo_engine.analysis.editor.file_set import Core, FileSet
+from moo_engine.analysis.editor.file_set import BaseWorld, FileSet
 from moo_engine.analysis.lint.remarks import Remark
 from moo_engine.analysis.outline import Outline, is_foreign, outline_of_file, plain
 from moo_engine.formats import DEFAULT_WORLD, FormatError
@@ -29,7 +29,7 @@ LONGEST = 5_000_000  # Characters. A longer text is not looked into.
 _MOST_CORES = 4
 
 
-class World(NamedTuple):
+class WorldChoice(NamedTuple):
     name: str = DEFAULT_WORLD
     dialect: str | None = None
     encoding: str = "utf-8"
@@ -50,10 +50,10 @@ def _stamp(path: str | Path) -> object:
 class Folders:
     """A document's key is its path, or its URI if it is not a file. `world` is for those outside any project."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: WorldChoice) -> None:
         self.open: dict[str, str] = {}  # The editor's texts, with line feeds.
         self._world = world
-        self._cores: dict[World, tuple[object, Core | FormatError]] = {}
+        self._cores: dict[WorldChoice, tuple[object, BaseWorld | FormatError]] = {}
         self._sets: dict[str, FileSet] = {}  # By the folder of a project or tree, or the key of any other document.
         self._read: dict[str, _Read] = {}
         self._faults: dict[str, str] = {}  # Why a document's world cannot be opened.
@@ -64,9 +64,9 @@ class Folders:
             return self.open[key]
         return core.files.texts[key] if (core := self._showing(key)) else self._read[key].outline.text
 
-    def _showing(self, key: str) -> Core | None:
+    def _showing(self, key: str) -> BaseWorld | None:
         """The core that this is a read-only file of."""
-        cores = [core for _, core in self._cores.values() if isinstance(core, Core)]
+        cores = [core for _, core in self._cores.values() if isinstance(core, BaseWorld)]
         return next((each for each in cores if key in each.files.texts), None)
 
     def close(self, key: str) -> None:
@@ -116,7 +116,7 @@ class Folders:
 
     # Kinds of set
 
-    def _under(self, outline: Outline, folder: Path, project: Path | None, key: str) -> Core | FileSet:
+    def _under(self, outline: Outline, folder: Path, project: Path | None, key: str) -> BaseWorld | FileSet:
         if not outline.world:
             return self._project(project, "", key) if project else self._core(self._world, key)
         words = [part for word in outline.world for part in (word.split("=", 1) if word[:2] == "--" else [word])]
@@ -128,14 +128,14 @@ class Folders:
             name = os.path.normpath(folder / os.path.expanduser(name))
             if is_project(name):
                 return self._project(Path(name), "", key)
-        return self._core(World(name, options.get("--dialect"), options.get("--encoding", "utf-8")), key)
+        return self._core(WorldChoice(name, options.get("--dialect"), options.get("--encoding", "utf-8")), key)
 
     def _project(self, folder: Path, key: str, asker: str = "") -> FileSet:
         try:
             config = read_config(folder)
-            world = World(config.core, config.dialect, config.encoding)
+            world = WorldChoice(config.core, config.dialect, config.encoding)
         except FormatError as error:
-            world, self._faults[key or asker] = World(), str(error)
+            world, self._faults[key or asker] = WorldChoice(), str(error)
         files = self._set(str(folder), self._core(world, key or asker), "world's")
         self._fill(files, [*self._under_folder(folder / SOURCES), *filter(None, [key])], world.encoding)
         files.scripts = {each: self._outline(each, world.encoding) for each in self._under_folder(folder / TESTS)}
@@ -158,12 +158,12 @@ class Folders:
         dialect = self._world.dialect
         with suppress(FormatError):
             dialect = dialect or Manifest(folder).dialect
-        files = self._set(str(folder), self._core(World("minimal", dialect), key), "whole")
+        files = self._set(str(folder), self._core(WorldChoice("minimal", dialect), key), "whole")
         keys = [*map(str, source_files(folder)), *[each for each in self.open if Path(each).parent == folder]]
         self._fill(files, [each for each in keys if not self._outline(each).is_script], self._world.encoding)
         return files
 
-    def _set(self, name: str, under: Core | FileSet, numbers: Numbers) -> FileSet:
+    def _set(self, name: str, under: BaseWorld | FileSet, numbers: Numbers) -> FileSet:
         known = self._sets.get(name)
         if known is None or (known.parent or known.core) is not under or known.numbers != numbers:
             known = self._sets[name] = FileSet(under, numbers)
@@ -188,7 +188,7 @@ class Folders:
             self._read[key] = _Read(stamp, outline_of_file(plain(text)) if is_read else Outline(text))
         return self._read[key].outline
 
-    def _core(self, world: World, key: str) -> Core:
+    def _core(self, world: WorldChoice, key: str) -> BaseWorld:
         """If it cannot be opened, that is noted for the document, and the default world stands in."""
         stamp = None if world.name in built_in_worlds() else _stamp(world.name)
         known = self._cores.pop(world, None)
@@ -197,17 +197,17 @@ class Folders:
         self._cores[world] = known
         if len(self._cores) > _MOST_CORES:
             del self._cores[next(iter(self._cores))]
-        if isinstance(known[1], Core):
+        if isinstance(known[1], BaseWorld):
             return known[1]
         self._faults[key] = str(known[1])
-        return self._core(World(), key)
+        return self._core(WorldChoice(), key)
 
 
-def _open(world: World) -> Core | FormatError:
+def _open(world: WorldChoice) -> BaseWorld | FormatError:
     """The world is read and never started, so none of its code runs."""
     try:
         namespace = open_session(*world, keeps=False).namespace
     except FormatError as error:
         return error
     is_moo = namespace.presentation.is_linted
-    return Core(namespace) if is_moo else FormatError(world.name, "the language server is for MOO worlds")
+    return BaseWorld(namespace) if is_moo else FormatError(world.name, "the language server is for MOO worlds")

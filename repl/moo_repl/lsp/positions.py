@@ -12,7 +12,7 @@ Json = dict[str, Any]
 ENCODINGS = {"utf-16": ("utf-16-le", 2), "utf-8": ("utf-8", 1), "utf-32": ("utf-32-le", 4)}  # And bytes to a unit.
 
 
-class Lines:
+class LineIndex:
     """For a text whose lines end with line feeds. Columns count the units of `encoding`."""
 
     def __init__(self, text: str, encoding: str) -> None:

@@ -20,7 +20,7 @@ from moo_engine.platform.collector import sparing_collector
 from moo_engine.views.errors import ShellError
 from moo_engine.views.text import plain_text
 from moo_repl.lsp.features import CAPABILITIES, Features
-from moo_repl.lsp.folders import Folders, World
+from moo_repl.lsp.folders import Folders, WorldChoice
 from moo_repl.lsp.positions import ENCODINGS, Json
 
 _REQUESTS = {
@@ -60,8 +60,8 @@ def _converter() -> cattrs.Converter:
     return converter
 
 
-class Server(JsonRPCServer):
-    def __init__(self, world: World, version: str) -> None:
+class LanguageServer(JsonRPCServer):
+    def __init__(self, world: WorldChoice, version: str) -> None:
         super().__init__(JsonRPCProtocol, _converter)
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
         self.was_shut_down = False

@@ -8,25 +8,25 @@ from typing import NamedTuple
 
 from moo_engine.analysis.checker import Checker
 from moo_engine.analysis.documents import Known, code_in, remarks_on
-from moo_engine.analysis.drafts import Draft, Numbers
+from moo_engine.analysis.drafts import DraftWorld, Numbers
 from moo_engine.analysis.editor.core_files import CoreFiles
 from moo_engine.analysis.lint.references import arity
 from moo_engine.analysis.lint.remarks import Remark
-from moo_engine.analysis.members import Members, written_in
+from moo_engine.analysis.members import MemberIndex, written_in
 from moo_engine.analysis.outline import Member, Outline, Subject
-from moo_engine.analysis.receivers import Code
+from moo_engine.analysis.receivers import CodeUnit
 from moo_engine.db.objects import Verb
 from moo_engine.values.types import Obj
 from moo_engine.views.namespace import Namespace
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     document: str
     start: int
     end: int
 
 
-class Core:
+class BaseWorld:
     """A world under some files. It does not change."""
 
     def __init__(self, namespace: Namespace) -> None:
@@ -38,7 +38,7 @@ class Understanding:
 
     def __init__(self, base: Namespace, outlines: list[Outline], numbers: Numbers) -> None:
         self.base, self.numbers = base, numbers
-        self.draft = Draft(base, outlines, numbers)
+        self.draft = DraftWorld(base, outlines, numbers)
         self.known: Known = {}
 
     @cached_property
@@ -53,9 +53,9 @@ class Understanding:
 class FileSet:
     """`under` is a world, or for a script that runs in a project, that project. A document's key is any string."""
 
-    def __init__(self, under: Core | FileSet, numbers: Numbers = "new") -> None:
+    def __init__(self, under: BaseWorld | FileSet, numbers: Numbers = "new") -> None:
         self.parent = under if isinstance(under, FileSet) else None
-        self.core: Core = under.core if isinstance(under, FileSet) else under
+        self.core: BaseWorld = under.core if isinstance(under, FileSet) else under
         self.numbers = numbers
         self.outlines: dict[str, Outline] = {}
         self.scripts: dict[str, Outline] = {}  # A project's tests, which use its objects and add none.
@@ -91,7 +91,7 @@ class FileSet:
         return self._understanding
 
     @property
-    def draft(self) -> Draft:
+    def draft(self) -> DraftWorld:
         return self.understanding.draft
 
     @property
@@ -99,7 +99,7 @@ class FileSet:
         return self.draft.namespace
 
     @property
-    def members(self) -> Members:
+    def members(self) -> MemberIndex:
         return self.understanding.checker.members
 
     def remarks(self, key: str) -> list[Remark]:
@@ -114,11 +114,11 @@ class FileSet:
         layers = self.layers()[::-1]
         return {key: (each, outline) for each in layers for key, outline in (each.scripts | each.outlines).items()}
 
-    def code_of(self, key: str) -> list[Code]:
+    def code_of(self, key: str) -> list[CodeUnit]:
         owner, outline = self.documents()[key]
         return [each._replace(document=key) for each in code_in(outline, owner.draft)[0]]
 
-    def all_code(self) -> list[Code]:
+    def all_code(self) -> list[CodeUnit]:
         """That of the documents, and then the core's."""
         found = [
             each._replace(document=key)
@@ -127,7 +127,7 @@ class FileSet:
         ]
         own = {each.verb for each in found}
         verbs = [verb for record in self.namespace.db.objects.values() for verb in record.verbs if verb not in own]
-        return found + [Code(verb.program.source, verb) for verb in verbs if verb.program]
+        return found + [CodeUnit(verb.program.source, verb) for verb in verbs if verb.program]
 
     def subjects(self) -> Iterator[tuple[str, Subject, Obj]]:
         for layer in self.layers():

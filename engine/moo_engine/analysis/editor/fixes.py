@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from moo_engine.analysis.lint.remarks import Edit, Remark, edited
-from moo_engine.analysis.receivers import Code
+from moo_engine.analysis.receivers import CodeUnit
 from moo_engine.syntax.clauses import clauses_of
 from moo_engine.syntax.recovery import recover
 from moo_engine.syntax.rules import Syntax
@@ -44,7 +44,7 @@ _HABITS = [
 _LONGEST_LINE = 1000
 
 
-def fixes_for(text: str, remark: Remark, code: Code | None, syntax: Syntax) -> Iterator[tuple[str, Edit]]:
+def fixes_for(text: str, remark: Remark, code: CodeUnit | None, syntax: Syntax) -> Iterator[tuple[str, Edit]]:
     """Each with its title. `code` is what the remark is in. Offsets are into the document's `text`."""
     if remark.fix:
         yield f"Write {remark.fix.text.strip()}", remark.fix
@@ -78,7 +78,7 @@ def _line_before(text: str, start: int, line: str) -> Edit:
     return Edit(start, start, line + (" " if margin.strip() else "\n" + margin))
 
 
-def _candidates(text: str, remark: Remark, code: Code) -> Iterator[tuple[str, Edit]]:
+def _candidates(text: str, remark: Remark, code: CodeUnit) -> Iterator[tuple[str, Edit]]:
     last = code.start + len(code.source)
     start, end = (
         max(code.start, text.rfind("\n", 0, remark.start) + 1),

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from moo_engine.analysis.editor.core_files import CoreFile
-from moo_engine.analysis.editor.file_set import FileSet, Place
+from moo_engine.analysis.editor.file_set import FileSet, Location
 from moo_engine.analysis.editor.symbols import Symbol, label_places, local_places, variables_in
 from moo_engine.analysis.lint.remarks import Edit
-from moo_engine.analysis.members import Members
+from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.renaming import Renaming, plan_renaming, verb_target
-from moo_engine.analysis.uses import Target, Use, overriders, uses_of
+from moo_engine.analysis.uses import NamedMember, Use, overriders, uses_of
 from moo_engine.db.objects import Object, Verb
 from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
 from moo_engine.values.literals import quote
@@ -23,7 +23,7 @@ _MOST_DEFINITIONS = 50
 _GIVEN = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 
 
-def definitions(files: FileSet, symbol: Symbol) -> list[Place]:
+def definitions(files: FileSet, symbol: Symbol) -> list[Location]:
     """A `$name` and a label lead to their object."""
     db = files.namespace.db
     if symbol.kind == "local" and symbol.code:
@@ -44,29 +44,29 @@ def definitions(files: FileSet, symbol: Symbol) -> list[Place]:
     return object_places(files, files.draft.resolve(symbol.name)) or sorted(label_places(files, symbol.name))[:1]
 
 
-def object_places(files: FileSet, number: object) -> list[Place]:
+def object_places(files: FileSet, number: object) -> list[Location]:
     if type(number) is not Obj or number not in files.namespace.db.objects:
         return []
     found = [
-        Place(key, *each.label_span) for key, each, own in files.subjects() if own is number and each.form != "verb"
+        Location(key, *each.label_span) for key, each, own in files.subjects() if own is number and each.form != "verb"
     ]
     return found or _in_core(files, number, "", len(str(number)))
 
 
-def verb_places(files: FileSet, verbs: Iterable[Verb]) -> list[Place]:
+def verb_places(files: FileSet, verbs: Iterable[Verb]) -> list[Location]:
     own, found = files.verb_members(), []
     for verb in verbs:
         if verb in own:
-            found.append(Place(own[verb][0], *own[verb][1].name_span))
+            found.append(Location(own[verb][0], *own[verb][1].name_span))
         else:
             found += _in_core(files, verb.definer, verb, len(verb.names))
     return found
 
 
-def _property_places(files: FileSet, definer: Object, name: str) -> list[Place]:
+def _property_places(files: FileSet, definer: Object, name: str) -> list[Location]:
     """Its definition, and then each `override`."""
     found = [
-        (own is not definer.id, Place(key, *member.name_span))
+        (own is not definer.id, Location(key, *member.name_span))
         for key, subject, own in files.subjects()
         for member in subject.members
         if member.kind in ("property", "override") and member.name.lower() == name.lower()
@@ -79,29 +79,29 @@ def _is_cores(files: FileSet, number: Obj) -> bool:
     return all(each.numbers != "whole" for each in files.layers()) and number in files.core.namespace.db.objects
 
 
-def _in_core(files: FileSet, number: Obj, member: Verb | str, length: int) -> list[Place]:
+def _in_core(files: FileSet, number: Obj, member: Verb | str, length: int) -> list[Location]:
     if not _is_cores(files, number) or (
         type(member) is str and member and not files.core.namespace.db.objects[number].defines(member)
     ):
         return []
     file = files.core.files.file(number)
-    return [Place(file.path, start, start + length)] if (start := file.names.get(member)) is not None else []
+    return [Location(file.path, start, start + length)] if (start := file.names.get(member)) is not None else []
 
 
-def use_places(files: FileSet, uses: Iterable[Use]) -> Iterator[Place]:
+def use_places(files: FileSet, uses: Iterable[Use]) -> Iterator[Location]:
     written: dict[Obj, CoreFile] = {}
     for code, start, end, *_ in uses:
         if code.document:
-            yield Place(code.document, code.start + start, code.start + end)
+            yield Location(code.document, code.start + start, code.start + end)
         elif verb := code.verb:
             file = written[verb.definer] = written.get(verb.definer) or files.core.files.file(verb.definer)
-            yield Place(file.path, file.offset(verb, start), file.offset(verb, end))
+            yield Location(file.path, file.offset(verb, start), file.offset(verb, end))
 
 
-def _targets(members: Members, symbol: Symbol) -> list[Target]:
+def _targets(members: MemberIndex, symbol: Symbol) -> list[NamedMember]:
     """One for each family of verbs or property that the name could mean."""
     if symbol.kind == "property":
-        return [Target(each.id, symbol.name, False) for each in symbol.definers]
+        return [NamedMember(each.id, symbol.name, False) for each in symbol.definers]
     verbs = [
         each
         for each in symbol.verbs
@@ -110,16 +110,16 @@ def _targets(members: Members, symbol: Symbol) -> list[Target]:
             for one in symbol.verbs
         )
     ]
-    return [Target(verb.definer, verb.names, True) for verb in verbs]
+    return [NamedMember(verb.definer, verb.names, True) for verb in verbs]
 
 
-def references(files: FileSet, symbol: Symbol, with_definitions: bool) -> list[Place]:
+def references(files: FileSet, symbol: Symbol, with_definitions: bool) -> list[Location]:
     """The sure uses, and then those by name on an object that is not known. `%callers` lists the vaguer ones too."""
     if symbol.kind == "local" and symbol.code:
         return local_places(files, symbol.code, symbol.name)
     if symbol.kind in ("label", "object"):
         return list(label_places(files, symbol.name))
-    found, members, codes = list[Place](), files.members, files.all_code()
+    found, members, codes = list[Location](), files.members, files.all_code()
     for target in _targets(members, symbol)[:10]:
         if with_definitions and target.is_verb:
             found += verb_places(files, overriders(members, target))
@@ -136,7 +136,7 @@ class Renamed(NamedTuple):
     plan: Renaming | None = None
 
 
-def require_renamable(files: FileSet, symbol: Symbol) -> Target | None:
+def require_renamable(files: FileSet, symbol: Symbol) -> NamedMember | None:
     """Raises ShellError. The target is that of a verb or a property."""
     name, members = symbol.name, files.members
     if symbol.kind in ("verb", "property"):
@@ -192,7 +192,7 @@ def rename(files: FileSet, symbol: Symbol, new: str) -> Renamed:
     return Renamed(edits)
 
 
-def rename_member(files: FileSet, target: Target, new: str) -> Renamed:
+def rename_member(files: FileSet, target: NamedMember, new: str) -> Renamed:
     """Raises ShellError. A project's test may override the member, so each is read as a layer on the project."""
     project = files.layers()[-1]
     record = project.namespace.db.objects.get(target.definer)
@@ -216,7 +216,7 @@ def rename_member(files: FileSet, target: Target, new: str) -> Renamed:
     return Renamed(edits, plan)
 
 
-def _rename_in(files: FileSet, target: Target, new: str) -> Renamed:
+def _rename_in(files: FileSet, target: NamedMember, new: str) -> Renamed:
     members, own, is_system = files.members, files.verb_members(), target.definer is SYSTEM and not target.is_verb
     new = new.removeprefix("$") if is_system else new
     plan = plan_renaming(members, target, new, files.all_code())

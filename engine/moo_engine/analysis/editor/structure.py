@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from moo_engine.analysis.outline import Outline, Span
+from moo_engine.analysis.outline import Extent, Outline
 from moo_engine.syntax.clauses import clauses_of
 from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES, Syntax
 from moo_engine.syntax.scan import CLAUSES, OPENERS, scan
@@ -34,18 +34,18 @@ _HEAD_WORD = re.compile(
 _HEAD_KEYWORDS = frozenset("object endobject define verb endverb property override true false this any none".split())
 
 
-class Word(NamedTuple):
+class ClassifiedWord(NamedTuple):
     start: int
     end: int
     kind: str
     is_built_in: bool = False
 
 
-def _code(outline: Outline) -> list[Span]:
+def _code(outline: Outline) -> list[Extent]:
     return sorted([*outline.code, *[span for _, _, span in outline.verbs()]])
 
 
-def folds(outline: Outline) -> Iterator[Span]:
+def folds(outline: Outline) -> Iterator[Extent]:
     """Each ends before the line that closes it."""
     text = outline.text
 
@@ -53,36 +53,36 @@ def folds(outline: Outline) -> Iterator[Span]:
         return text.rfind("\n", 0, offset)
 
     for subject in outline.subjects:
-        yield Span(subject.span.start, before(subject.span.end) if subject.form == "object" else subject.span.end)
+        yield Extent(subject.span.start, before(subject.span.end) if subject.form == "object" else subject.span.end)
         for member in subject.members if subject.form != "verb" else ():
-            yield Span(member.head.start, member.code.end if member.code else member.end)
+            yield Extent(member.head.start, member.code.end if member.code else member.end)
     for start, end in _code(outline):
         opened: list[int] = []
         for keyword, first, _ in clauses_of(text[start:end]):
             if opened and (keyword in CLAUSES or keyword in _ENDS):
-                yield Span(opened.pop(), before(start + first))
+                yield Extent(opened.pop(), before(start + first))
             if keyword in OPENERS or keyword in CLAUSES:
                 opened.append(start + first)
 
 
-def words(outline: Outline, syntax: Syntax) -> list[Word]:
+def words(outline: Outline, syntax: Syntax) -> list[ClassifiedWord]:
     """In order, and none overlaps another."""
-    text, found = outline.text, list[Word]()
+    text, found = outline.text, list[ClassifiedWord]()
     for start, end in _code(outline):
         found += _code_words(text[start:end], start, syntax)
     for call, line in outline.magics:
         start = text.index("%", line.start)
-        found.append(Word(start, start + len(call.name) + 1 + (call.body is not None), "macro"))
+        found.append(ClassifiedWord(start, start + len(call.name) + 1 + (call.body is not None), "macro"))
     members = [each for subject in outline.subjects for each in subject.members if each.name]
-    found += [Word(*each.name_span, "method" if each.kind == "verb" else "property") for each in members]
+    found += [ClassifiedWord(*each.name_span, "method" if each.kind == "verb" else "property") for each in members]
     regions = (
         [each.span for each in outline.subjects if each.form == "%%object"]
         if outline.is_script
-        else [Span(0, len(text))]
+        else [Extent(0, len(text))]
     )
     holes = sorted([*_code(outline), *[each.name_span for each in members], *[line for _, line in outline.magics]])
     for position, limit in regions:
-        for start, end in [*[each for each in holes if position <= each.start < limit], Span(limit, limit)]:
+        for start, end in [*[each for each in holes if position <= each.start < limit], Extent(limit, limit)]:
             is_quoted = text[position - 1 : position + 1].endswith('"') and text[position - 1] != "\n"
             found += _head_words(
                 text,
@@ -90,24 +90,24 @@ def words(outline: Outline, syntax: Syntax) -> list[Word]:
                 start - (text[start - 1 : start] == '"' and start < limit),
             )
             position = max(position, end)
-    kept: list[Word] = []
+    kept: list[ClassifiedWord] = []
     for word in sorted(found):
         if word.end > word.start >= (kept[-1].end if kept else 0):
             kept.append(word)
     return kept
 
 
-def _head_words(text: str, start: int, end: int) -> Iterator[Word]:
+def _head_words(text: str, start: int, end: int) -> Iterator[ClassifiedWord]:
     for found in _HEAD_WORD(text, start, end):
         kind = found.lastgroup or ""
         if kind == "name":
             is_keyword = found[0].lower() in _HEAD_KEYWORDS or text[found.end() : found.end() + 1] == ":"
             kind = "keyword" if is_keyword else "class" if found[0][0] in "$#" or found[0].isupper() else ""
         if kind:
-            yield Word(*found.span(), kind)
+            yield ClassifiedWord(*found.span(), kind)
 
 
-def _code_words(source: str, shift: int, syntax: Syntax) -> Iterator[Word]:
+def _code_words(source: str, shift: int, syntax: Syntax) -> Iterator[ClassifiedWord]:
     comments = {
         start for keyword, start, end in clauses_of(source) if re.fullmatch(rf"{OPEN_STRING}\s*;", source[start:end])
     }
@@ -125,4 +125,4 @@ def _code_words(source: str, shift: int, syntax: Syntax) -> Iterator[Word]:
                 kind, is_built_in = "enumMember" if word in constants else "variable", word in _GIVEN
         kind = "class" if kind == "object" else "comment" if start in comments else kind
         if kind in KINDS:
-            yield Word(shift + start, shift + start + len(text), kind, is_built_in)
+            yield ClassifiedWord(shift + start, shift + start + len(text), kind, is_built_in)

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from moo_engine.analysis.editor.file_set import FileSet, Place
-from moo_engine.analysis.outline import Member, Outline, Span, Subject
-from moo_engine.analysis.receivers import Code
+from moo_engine.analysis.editor.file_set import FileSet, Location
+from moo_engine.analysis.outline import Extent, Member, Outline, Subject
+from moo_engine.analysis.receivers import CodeUnit
 from moo_engine.analysis.uses import nodes_of_clause, receivers_in
 from moo_engine.db.objects import Object, Verb
 from moo_engine.syntax import nodes as n
@@ -28,10 +28,10 @@ class Symbol(NamedTuple):
 
     kind: str  # "verb", "property", "local", "label" or "object".
     name: str
-    span: Span
+    span: Extent
     verbs: tuple[Verb, ...] = ()
     definers: tuple[Object, ...] = ()
-    code: Code | None = None  # Of a local.
+    code: CodeUnit | None = None  # Of a local.
 
 
 def symbol_at(files: FileSet, key: str, offset: int) -> Symbol | None:
@@ -45,12 +45,12 @@ def symbol_at(files: FileSet, key: str, offset: int) -> Symbol | None:
     return next((_named(files, *each) for each in names_outside_code(outline) if each[1].holds(offset)), None)
 
 
-def _named(files: FileSet, name: str, span: Span) -> Symbol:
+def _named(files: FileSet, name: str, span: Extent) -> Symbol:
     if name[0] == "$":
         definers = [
             each for each in files.members.definers(None, name[1:].lower()) if files.members.descends(SYSTEM, each.id)
         ]
-        return Symbol("property", name[1:], Span(span.start + 1, span.end), definers=tuple(definers))
+        return Symbol("property", name[1:], Extent(span.start + 1, span.end), definers=tuple(definers))
     return Symbol("object" if name[0] == "#" else "label", name, span)
 
 
@@ -64,11 +64,11 @@ def _defined(files: FileSet, outline: Outline, subject: Subject, member: Member,
             word.start() <= offset <= word.end()
             and (verb := files.draft.verbs[member]).definer in files.namespace.db.objects
         ):
-            return Symbol("verb", word[0], Span(*word.span()), (verb,))
+            return Symbol("verb", word[0], Extent(*word.span()), (verb,))
     return None
 
 
-def _in_code(files: FileSet, code: Code, position: int) -> Symbol | None:
+def _in_code(files: FileSet, code: CodeUnit, position: int) -> Symbol | None:
     members, source = files.members, code.source
     clause = max(
         [each for each in clauses_of(source) if each.start <= position <= each.end],
@@ -92,23 +92,23 @@ def _in_code(files: FileSet, code: Code, position: int) -> Symbol | None:
             case n.Call() if node.name.lower() == "pass" and node.start <= at <= node.start + 4:
                 if code.verb and code.verb.definer in members.db.objects:
                     name = (code.verb.names.replace("*", "").split() or [""])[0]
-                    span = Span(shift + node.start, shift + node.start + 4)
+                    span = Extent(shift + node.start, shift + node.start + 4)
                     return Symbol("verb", name, span, tuple(members.passed_to(code.verb.definer, name.lower())))
             case n.Literal() if type(node.value) is Obj and text[node.start] == "#" and node.start <= at <= node.end:
-                return Symbol("object", str(node.value), Span(shift + node.start, shift + node.end))
+                return Symbol("object", str(node.value), Extent(shift + node.start, shift + node.end))
     for _, name, start in variables_in(text):
         if start <= at <= start + len(name) and members.namespace.syntax.is_name(name):
             is_label = code.variables is not None or (name.isupper() and name.lower() in members.labels)
             return Symbol(
-                "label" if is_label else "local", name, Span(shift + start, shift + start + len(name)), code=code
+                "label" if is_label else "local", name, Extent(shift + start, shift + start + len(name)), code=code
             )
     return None
 
 
-def _bare(text: str, name: n.Node, shift: int) -> Span:
+def _bare(text: str, name: n.Node, shift: int) -> Extent:
     written = text[name.start : name.end]
     start = name.start + len(written) - len(written.lstrip('(" '))
-    return Span(shift + start, shift + start + len(written.strip('()" ')))
+    return Extent(shift + start, shift + start + len(written.strip('()" ')))
 
 
 def variables_in(source: str) -> Iterator[Token]:
@@ -125,13 +125,13 @@ def variables_in(source: str) -> Iterator[Token]:
             yield token
 
 
-def names_outside_code(outline: Outline) -> Iterator[tuple[str, Span]]:
+def names_outside_code(outline: Outline) -> Iterator[tuple[str, Extent]]:
     """The labels, `$names` and numbers in headings, attributes, values and the arguments of magics."""
     spans = [
         each.label_span for each in outline.subjects if each.form == "object" or outline.text[each.span.start] != "%"
     ]
     spans += [
-        Span(line.start + outline.text[slice(*line)].lower().index(call.name) + len(call.name), line.end)
+        Extent(line.start + outline.text[slice(*line)].lower().index(call.name) + len(call.name), line.end)
         for call, line in outline.magics
         if call.name in _TAKE_OBJECTS
     ]
@@ -144,30 +144,30 @@ def names_outside_code(outline: Outline) -> Iterator[tuple[str, Span]]:
             start = max(member.head.start, member.name_span.start)
         elif member.kind == "verb":
             start = outline.text.find(")", start, member.head.end) + 1 or member.head.end
-        spans.append(Span(start, member.head.end))
+        spans.append(Extent(start, member.head.end))
     for span in spans:
         for found in _HEAD_NAME.finditer(outline.text, *span):
             if found[1] and not (found.start() and outline.text[found.start() - 1] == ":" and outline.is_script):
-                yield found[1], Span(*found.span(1))
+                yield found[1], Extent(*found.span(1))
 
 
-def label_places(files: FileSet, name: str) -> Iterator[Place]:
+def label_places(files: FileSet, name: str) -> Iterator[Location]:
     """Of a label, a cell's variable, or a `$name` outside code."""
     key = name.lower()
     for document, (_, outline) in files.documents().items():
         if key in outline.text.lower():
-            yield from [Place(document, *span) for each, span in names_outside_code(outline) if each.lower() == key]
+            yield from [Location(document, *span) for each, span in names_outside_code(outline) if each.lower() == key]
             for code in files.code_of(document) if key[0] not in "$#" else ():
                 for _, text, start in variables_in(code.source):
                     if text.lower() == key and (
                         code.variables is not None or (text.isupper() and key in files.members.labels)
                     ):
-                        yield Place(document, code.start + start, code.start + start + len(text))
+                        yield Location(document, code.start + start, code.start + start + len(text))
 
 
-def local_places(files: FileSet, code: Code, name: str) -> list[Place]:
+def local_places(files: FileSet, code: CodeUnit, name: str) -> list[Location]:
     """In a verb, `keeper` is a variable even where `KEEPER` is a label."""
     key = name.lower()
     tokens = [each for each in variables_in(code.source) if each.text.lower() == key]
     tokens = [each for each in tokens if not (each.text.isupper() and key in files.members.labels)]
-    return [Place(code.document, code.start + start, code.start + start + len(text)) for _, text, start in tokens]
+    return [Location(code.document, code.start + start, code.start + start + len(text)) for _, text, start in tokens]

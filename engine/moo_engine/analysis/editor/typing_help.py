@@ -6,7 +6,7 @@ import re
 
 from moo_engine.analysis import completion, hover
 from moo_engine.analysis.completion import Completions
-from moo_engine.analysis.cursor_context import Wanted, wanted_at
+from moo_engine.analysis.cursor_context import CursorContext, context_at
 from moo_engine.analysis.cursor_place import InCode, InDefinition, place_of
 from moo_engine.analysis.editor.file_set import FileSet
 from moo_engine.analysis.editor.symbols import symbol_at
@@ -20,7 +20,7 @@ _OF_A_VERB = re.compile(r"\b(?:this|args|caller|dobj|iobj|argstr|dobjstr|iobjstr
 _MOST_SHOWN = 3
 
 
-def _wanted(files: FileSet, key: str, offset: int) -> Wanted:
+def _context(files: FileSet, key: str, offset: int) -> CursorContext:
     outline, namespace = files.outlines[key], files.namespace
     text, scope = outline.text, Scope(namespace)
 
@@ -34,20 +34,20 @@ def _wanted(files: FileSet, key: str, offset: int) -> Wanted:
             verb = files.draft.verbs[member]
             inner = scope.for_verb(verb.definer, specifiers_text(specifiers_of(verb)))
             inner.names |= files.members.labels
-            return wanted_at(InCode(inner, lead(code.start)))
+            return context_at(InCode(inner, lead(code.start)))
     if not outline.is_script:
         record = next((files.draft.records[each] for each in outline.subjects if each.span.holds(offset)), None)
         line = text[text.rfind("\n", 0, offset) + 1 : offset]
-        return wanted_at(InDefinition(scope, line[-_FARTHEST:], record.id if record else None))
+        return context_at(InDefinition(scope, line[-_FARTHEST:], record.id if record else None))
     if not (outline.magics or outline.subjects or outline.code[1:]) and _OF_A_VERB(text):
-        return wanted_at(InCode(scope.for_verb(None), lead(0)))
+        return context_at(InCode(scope.for_verb(None), lead(0)))
     above = lead(0)
-    return wanted_at(place_of(namespace, above + text[offset : offset + _FARTHEST], len(above)))
+    return context_at(place_of(namespace, above + text[offset : offset + _FARTHEST], len(above)))
 
 
 def completions(files: FileSet, key: str, offset: int) -> Completions:
-    wanted = _wanted(files, key, offset)
-    found = completion.complete(wanted, offset, completion.items_for)
+    context = _context(files, key, offset)
+    found = completion.complete(context, offset, completion.items_for)
     is_shouted = not files.outlines[key].is_script  # A file of objects writes its labels in capitals.
     labels = files.draft.labels if files.numbers != "whole" else files.namespace.variables
     items = [
@@ -60,7 +60,7 @@ def completions(files: FileSet, key: str, offset: int) -> Completions:
 
 
 def signature(files: FileSet, key: str, offset: int) -> list[Span]:
-    return hover.signature_of(_wanted(files, key, offset))
+    return hover.signature_of(_context(files, key, offset))
 
 
 def help_at(files: FileSet, key: str, offset: int) -> View | None:
@@ -69,10 +69,10 @@ def help_at(files: FileSet, key: str, offset: int) -> View | None:
     if symbol and symbol.verbs:
         return Group([presentation.verb_view(each, False) for each in symbol.verbs[:_MOST_SHOWN]])
     end = rest.end() if (rest := _REST_OF_NAME(text, offset)) else offset
-    wanted = _wanted(files, key, end)
+    context = _context(files, key, end)
     if (
-        wanted.kind in ("declaration", "specifier")
-        or (view := hover.help_on(wanted, text[end : end + 40].lstrip().startswith("("))) is None
+        context.kind in ("declaration", "specifier")
+        or (view := hover.help_on(context, text[end : end + 40].lstrip().startswith("("))) is None
     ):
         if symbol and symbol.definers:
             return Group([presentation.property_view(each, symbol.name) for each in symbol.definers[:_MOST_SHOWN]])

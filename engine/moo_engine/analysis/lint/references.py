@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from moo_engine.analysis.lint.builtin_calls import wrong_count
 from moo_engine.analysis.lint.remarks import Remark, comment_text, misspelt
-from moo_engine.analysis.members import Objects
+from moo_engine.analysis.members import ObjectSet
 from moo_engine.analysis.receivers import Receivers
 from moo_engine.db.objects import DEBUG, EXECUTE, Verb
 from moo_engine.syntax import nodes as n
@@ -146,7 +146,7 @@ class References:
         self._guesses += 1
         return self._guesses <= _MOST_GUESSES
 
-    def _lacks(self, objects: Objects | None) -> str:
+    def _lacks(self, objects: ObjectSet | None) -> str:
         if objects is None:
             return "No object has a"
         if objects == self._members.players:

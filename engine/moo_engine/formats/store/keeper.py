@@ -10,7 +10,7 @@ from moo_engine.formats.files import FormatError, renamed
 from moo_engine.formats.store.changes import VARIABLE, Changes, everything, pairs, still_of
 from moo_engine.formats.store.committer import Committer
 from moo_engine.formats.store.file import OTHERS, Replaced, StoreFile, unused
-from moo_engine.formats.store.reading import Stored
+from moo_engine.formats.store.reading import StoredWorld
 from moo_engine.world.image import WaitingTask
 from moo_engine.world.runner import Runner
 
@@ -23,7 +23,7 @@ class Keeper:
     """
 
     def __init__(
-        self, server: Runner, file: StoreFile, stored: Stored | None = None, origin: str = "", worker: int = OTHERS
+        self, server: Runner, file: StoreFile, stored: StoredWorld | None = None, origin: str = "", worker: int = OTHERS
     ) -> None:
         self.path: Path = file.path
         self.worker = OTHERS if stored and stored.facts.get("worked_in") == OTHERS else worker  # Who makes the changes.

@@ -30,14 +30,14 @@ from moo_engine.world.language import LOADERS, language_named
 _BLANK = Object(NOTHING)  # Its fields show what type each must have.
 
 
-class Stored(NamedTuple):
+class StoredWorld(NamedTuple):
     image: Image
     entries: Entries  # For going on from here.
     origin: str  # A digest of the file that the world was served from, or a built-in world's name; or empty.
     facts: dict[str, Any]  # All that it says of the world as a whole.
 
 
-def read_store(store: Path | StoreFile, dialect: Dialect | None = None) -> Stored:
+def read_store(store: Path | StoreFile, dialect: Dialect | None = None) -> StoredWorld:
     """Raises FormatError."""
     path = store if isinstance(store, Path) else store.path
     try:
@@ -56,7 +56,7 @@ def rescue_advice(store: Path) -> str:
     return f". {dump} has the world as it was at {when}; to go on from that: moolab serve {quoted(dump)}"
 
 
-def _read(path: Path, rows: list[tuple[Any, Any, Any, Any]], dialect: Dialect | None) -> Stored:
+def _read(path: Path, rows: list[tuple[Any, Any, Any, Any]], dialect: Dialect | None) -> StoredWorld:
     with checked(path, "the store"):
         kinds: defaultdict[str, list[tuple[int, str, str]]] = defaultdict(list)
         for kind, number, name, text in rows:
@@ -86,7 +86,7 @@ class _Reading:
                 self._entries.uses[kind, number, name] = used
             yield number, name, typed(entry, list)
 
-    def stored(self) -> Stored:
+    def stored(self) -> StoredWorld:
         world = {name: value for _, name, (value,) in self._each("world")}
         objects = self._objects()
         players, max_object = [typed(player, Obj) for player in world["players"]], typed(world["max_object"], int)
@@ -103,7 +103,7 @@ class _Reading:
         image.foreign_tasks = [typed(text, str) for text in world["foreign_tasks"]]
         self._entries.objects = {number: still_of(record) for number, record in objects.items()}
         image.stopped_at = moment(world["stopped_at"]) if "stopped_at" in world else None
-        return Stored(image, self._entries, typed(world.get("origin", ""), str), world)
+        return StoredWorld(image, self._entries, typed(world.get("origin", ""), str), world)
 
     def _objects(self) -> dict[Obj, Object]:
         records = {number: _object(Hidden.or_plain(number), entry) for number, _, entry in self._each("object")}

@@ -115,14 +115,14 @@ class CoolBuilder(Transformer[Token, Any]):
         return c.Raise(p[0].start_pos, p[1].end, p[1])
 
     def exit(self, p: Parts) -> n.Node:
-        return c.Exit(p[0].start_pos, (p[1] or p[0]).end_pos, p[0].lower(), parse_digits(p[1] or "1", BITS))
+        return c.CountedExit(p[0].start_pos, (p[1] or p[0]).end_pos, p[0].lower(), parse_digits(p[1] or "1", BITS))
 
     def elseif(self, p: Parts) -> n.Arm:
         return n.Arm(p[0].start_pos, p[1].end, p[1], tuple(p[2]))
 
     def if_(self, p: Parts) -> n.Node:
         otherwise = None if p[-2] is None else tuple(p[-2])
-        return c.If(p[0].start_pos, p[-1].end_pos, (self.elseif(p), *p[3:-2]), otherwise)
+        return c.CoolIf(p[0].start_pos, p[-1].end_pos, (self.elseif(p), *p[3:-2]), otherwise)
 
     def for_list(self, p: Parts) -> n.Node:
         return c.For(p[0].start_pos, p[-1].end_pos, _variable(p[1]), p[3], None, tuple(p[4]))

@@ -18,7 +18,7 @@ _DEEPEST = 2000
 _WITHOUT_EFFECT = re.compile(r"cache\s+(depth|width)\s+[0-9]+|promiscuous|verify_servers|corefile|registration")
 
 
-class Address(NamedTuple):
+class ServerAddress(NamedTuple):
     host: str
     port: int
 
@@ -30,8 +30,8 @@ class ConfigError(Exception):
 
 
 @dataclass
-class Config:
-    servers: dict[str, Address] = field(default_factory=dict)  # This one first.
+class CoolConfig:
+    servers: dict[str, ServerAddress] = field(default_factory=dict)  # This one first.
     player_port: int = 7777
     max_ticks: int = 10_000
     max_age: int = 20
@@ -46,16 +46,16 @@ class Config:
         return [*self.servers] or [LOCAL]
 
 
-def parse_config(text: str) -> Config:
+def parse_config(text: str) -> CoolConfig:
     """Raises ConfigError."""
-    config = Config()
+    config = CoolConfig()
     for number, line in enumerate(text.splitlines(), 1):
         setting = line.partition("#")[0].strip().lower()
         match setting.split():
             case ["server", name, host, port] if IDENTIFIER.fullmatch(name) and _within(port, 65_535):
                 if name in config.servers:
                     raise ConfigError(f"the server {name} is listed twice", number)
-                config.servers[name] = Address(host, int(port))
+                config.servers[name] = ServerAddress(host, int(port))
             case ["server", *_]:
                 raise ConfigError("write `server NAME HOST PORT`, with one word for a name", number)
             case [name, *value] if name in _NUMBERS:

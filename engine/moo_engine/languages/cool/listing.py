@@ -56,9 +56,9 @@ class _Lister:
                 return [(f"return {show(node.value) if node.value else 0};", ())]
             case c.Raise():
                 return [(f"raise {show(node.error)};", ())]
-            case c.Exit():
+            case c.CountedExit():
                 return [(f"{node.keyword}{f' {node.loops}' if node.loops > 1 else ''};", ())]
-            case c.If():
+            case c.CoolIf():
                 arms = [
                     (f"{'else' if i > 0 else ''}if ({show(arm.condition)})", arm.body)
                     for i, arm in enumerate(node.arms)

@@ -72,10 +72,10 @@ class CoolStatements(CoolExpressions):
                     lambda: self.op("error", [error], node.error, DISCARD),
                     lambda: self.op("raise", [error], node, DISCARD),
                 )
-            case c.Exit():
+            case c.CountedExit():
                 self.tick()
                 self.leave(self._loops[-node.loops][node.keyword == "break"], Const(0))
-            case c.If():
+            case c.CoolIf():
                 self.choice(node)
             case c.For():
                 self.for_loop(node)
@@ -127,7 +127,7 @@ class CoolStatements(CoolExpressions):
         del self.live[depth:]
         return self.branch(test)
 
-    def choice(self, node: c.If) -> None:
+    def choice(self, node: c.CoolIf) -> None:
         """A long chain of arms is laid out flat, each jumping to the end."""
         line = self.line
         whole = ir.Block(self.target(), []) if len(node.arms) > MOST_NESTED_ARMS else None

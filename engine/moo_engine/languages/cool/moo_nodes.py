@@ -62,9 +62,9 @@ class _Translator:
                 return n.Evaluate(*at, n.Assign(*at, target, part(node.value)))
             case c.Raise():  # A method that ignores the error goes on.
                 return n.Evaluate(*at, part(node.error)) if tree.ignored else n.Return(*at, part(node.error))
-            case c.Exit():
+            case c.CountedExit():
                 return n.Exit(*at, node.keyword, self._loops[-node.loops])
-            case c.If():
+            case c.CoolIf():
                 return n.If(*at, part(node.arms), part(node.otherwise or ()))
             case c.For():
                 name, body = node.variable.name, self._loop(node.variable.name, node.body)

@@ -83,7 +83,7 @@ class Raise(Statement):
 
 
 @node
-class Exit(Statement):
+class CountedExit(Statement):
     """break loops; or continue loops;"""
 
     keyword: str
@@ -91,7 +91,7 @@ class Exit(Statement):
 
 
 @node
-class If(Statement):
+class CoolIf(Statement):
     arms: tuple[Arm, ...]
     otherwise: Block | None  # An empty `else` still takes a line of the listing.
 

@@ -194,9 +194,9 @@ class _Checker:
             case c.At():
                 self._block([node.time], depth)
                 self._loop(node.body, 0, depth)
-            case c.If():  # Each `elseif` is inside the `else` before it, until there are enough to lay out flat.
+            case c.CoolIf():  # Each `elseif` is inside the `else` before it, until there are enough to lay out flat.
                 self._block(n.children(node), depth + min(len(node.arms), MOST_NESTED_ARMS) - 1)
-            case c.Exit() if not 1 <= node.loops <= self._loops:
+            case c.CountedExit() if not 1 <= node.loops <= self._loops:
                 self._complain(node, f"Invalid {node.keyword} statement.")
             case c.Pass():
                 self._block(node.arguments, depth)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import Any
 
-from moo_engine.languages.cool.config import Config
+from moo_engine.languages.cool.config import CoolConfig
 from moo_engine.languages.cool.messages import Message
 from moo_engine.languages.cool.objects import Objects
 from moo_engine.languages.cool.task import CoolTask
@@ -16,7 +16,7 @@ from moo_engine.world.server import Server
 
 
 class ThreadHost(Server):
-    config: Config
+    config: CoolConfig
     objects: Objects
     task: CoolTask
 

@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from time import time
 
-from moo_engine.languages.cool.config import Address
+from moo_engine.languages.cool.config import ServerAddress
 from moo_engine.languages.cool.datagrams import LONGEST_DATAGRAM
 from moo_engine.languages.cool.links import Carrier
 from moo_engine.languages.cool.server import CoolServer
@@ -41,7 +41,7 @@ class UdpLinks(Carrier):
         if server.config.promiscuous:
             server.log("LINK: `promiscuous` has no effect. Only the servers that are listed can link.", True)
 
-    def _resolve(self, name: str, listed: Address) -> tuple[str, int] | None:
+    def _resolve(self, name: str, listed: ServerAddress) -> tuple[str, int] | None:
         if is_loopback(self._tcp.host) and not is_loopback(listed.host):
             self._server.log(f"LINK: {name} is not on loopback, so linking to it needs --host.", True)
             return None

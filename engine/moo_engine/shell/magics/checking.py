@@ -12,10 +12,10 @@ from moo_engine.analysis.drafts import as_it_was
 from moo_engine.analysis.findings import report
 from moo_engine.analysis.kept_findings import check_world
 from moo_engine.analysis.lint.remarks import Edit, edited
-from moo_engine.analysis.members import Members
+from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.renaming import plan_renaming, verb_target
 from moo_engine.analysis.searching import uses_view
-from moo_engine.analysis.uses import Target, verbs_of
+from moo_engine.analysis.uses import NamedMember, verbs_of
 from moo_engine.db.objects import WRITE, Slot, Verb
 from moo_engine.platform.collector import sparing_collector
 from moo_engine.project.watching import project_of
@@ -95,8 +95,8 @@ def rename(shell: Shell, member: MemberName, new: Word) -> View:
     In a project it edits the files too, and `%undo` restores them.
     """
     namespace, (found, name) = shell.namespace, member
-    members, db = Members(namespace), namespace.db
-    target = verb_target(members, found, name) if isinstance(found, Verb) else Target(found.id, name, False)
+    members, db = MemberIndex(namespace), namespace.db
+    target = verb_target(members, found, name) if isinstance(found, Verb) else NamedMember(found.id, name, False)
     new = new.removeprefix("$") if target.definer is SYSTEM else new
     with sparing_collector():
         plan = plan_renaming(members, target, new, verbs_of(members))
@@ -129,7 +129,9 @@ def _require_permission(shell: Shell, verbs: list[Verb], slot: Slot | None) -> N
     namespace = shell.namespace
     if namespace.db.is_wizard(who := namespace.player):
         return
-    barred = [Members(namespace).verb_title(each) for each in verbs if each.owner is not who and not each.perms & WRITE]
+    barred = [
+        MemberIndex(namespace).verb_title(each) for each in verbs if each.owner is not who and not each.perms & WRITE
+    ]
     if slot and slot.owner is not who and not slot.perms & WRITE:
         barred.insert(0, "the property")
     if barred:

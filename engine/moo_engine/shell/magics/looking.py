@@ -8,9 +8,9 @@ from functools import cache
 from typing import Annotated
 
 from moo_engine.analysis import help as manual
-from moo_engine.analysis.members import Members
+from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.searching import finds_view, page_of, pattern_finder, text_finder, text_finds, uses_view
-from moo_engine.analysis.uses import Target, uses_of, verbs_of
+from moo_engine.analysis.uses import NamedMember, uses_of, verbs_of
 from moo_engine.db.objects import Object, Verb
 from moo_engine.formats.dump.read_tasks import foreign_task
 from moo_engine.platform.collector import sparing_collector
@@ -166,7 +166,7 @@ def grep(
             yield record
 
     find = pattern_finder(text) if regex else text_finder(text)
-    found = list(text_finds(Members(shell.namespace), records(), find, "" if regex else wanted, values))
+    found = list(text_finds(MemberIndex(shell.namespace), records(), find, "" if regex else wanted, values))
     if not found:
         return Notice(f"No {'verb or value' if values else 'verb'} {'matches' if regex else 'holds'} {text}.")
     shown, notices = page_of(found, None if all_ else page)
@@ -183,9 +183,11 @@ def callers(shell: Shell, member: MemberName, *, page: Page = 1, all_: bool = Fa
     A use is sure where the object is known. It is only possible where the object is not, as in
     `dobj:tell()`, where the name is computed, or where a string holds the name.
     """
-    members = Members(shell.namespace)
+    members = MemberIndex(shell.namespace)
     found, name = member
-    target = Target(found.definer, found.names, True) if isinstance(found, Verb) else Target(found.id, name, False)
+    target = (
+        NamedMember(found.definer, found.names, True) if isinstance(found, Verb) else NamedMember(found.id, name, False)
+    )
     with sparing_collector():
         uses = uses_of(members, target, verbs_of(members))
     shown = None if all_ else page

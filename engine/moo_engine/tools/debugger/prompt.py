@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from moo_engine.analysis.completion import Completions, Item, complete
-from moo_engine.analysis.cursor_context import wanted_at
+from moo_engine.analysis.cursor_context import context_at
 from moo_engine.analysis.cursor_place import InCode
 from moo_engine.analysis.static_values import Scope
 from moo_engine.runtime.inspection import Frame
@@ -95,7 +95,7 @@ class Prompt:
         namespace, typed = self._shell.namespace, text[:cursor].lstrip().lower()
         scope = Scope(namespace).for_verb(None)
         scope.names = {**stop.readable(stop.frames[stop.selected])}
-        found = complete(wanted_at(InCode(scope, text[:cursor])), cursor, self._shell.items_for)
+        found = complete(context_at(InCode(scope, text[:cursor])), cursor, self._shell.items_for)
         commands = [Item(name, "command", does) for name, (_, does) in _COMMANDS.items() if name.startswith(typed)]
         others = [item for item in found.items if item.text not in _COMMANDS]
         return Completions(cursor - len(typed), cursor, [*commands, *others]) if commands else found

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from moo_engine.analysis.completion import Item, items_for
-from moo_engine.analysis.cursor_context import Wanted
+from moo_engine.analysis.cursor_context import CursorContext
 from moo_engine.db.objects import Object
 from moo_engine.languages.cool.nodes import BUILT_IN_VARIABLES, KEYWORDS
 from moo_engine.languages.cool.values import TYPE_NAMES, Remote, type_name
@@ -20,16 +20,16 @@ _DECLARED = re.compile(rf"(?i)\b(var|method|{'|'.join(TYPE_NAMES)})\s+(\w+(?:\s*
 _MOST_THINGS = 200
 
 
-def cool_items(wanted: Wanted) -> Iterator[Item]:
-    namespace = cast(CoolNamespace, wanted.namespace)
-    found = items_for(wanted)  # By MOO's rules.
-    code = wanted.code.removesuffix(wanted.typed)[-20_000:]
-    inherited, declared = _surroundings(namespace, wanted, code)
-    if wanted.kind in ("command", "thing"):
-        yield from _commands(namespace, wanted)
-    elif wanted.kind in ("name", "start") and re.search(r"#\d+@$", code):
+def cool_items(context: CursorContext) -> Iterator[Item]:
+    namespace = cast(CoolNamespace, context.namespace)
+    found = items_for(context)  # By MOO's rules.
+    code = context.code.removesuffix(context.typed)[-20_000:]
+    inherited, declared = _surroundings(namespace, context, code)
+    if context.kind in ("command", "thing"):
+        yield from _commands(namespace, context)
+    elif context.kind in ("name", "start") and re.search(r"#\d+@$", code):
         yield from [Item(name, "constant", "a server") for name in namespace.server.links.servers]
-    elif wanted.kind in ("name", "start"):
+    elif context.kind in ("name", "start"):
         yield from [Item(name, "variable", kind) for kind, name in declared if kind != "method"]
         for record in inherited:
             yield from [
@@ -38,7 +38,7 @@ def cool_items(wanted: Wanted) -> Iterator[Item]:
         yield from [Item(word, "variable") for word in BUILT_IN_VARIABLES]
         yield from [Item(word, "keyword") for word in (*sorted(KEYWORDS), *TYPE_NAMES)]
         yield from [item for item in found if not (item.kind == "keyword" and item.text in MOO_KEYWORDS)]
-    elif wanted.kind == "call" and re.search(r"(?i)\bthis\s*[.:]$", code):
+    elif context.kind == "call" and re.search(r"(?i)\bthis\s*[.:]$", code):
         yield from [Item(name, "verb") for kind, name in declared if kind == "method"]
         yield from _methods(inherited)
     elif remote := re.search(r"#([0-9]{1,9})@(\w+)\s*[.:]$", code):
@@ -50,9 +50,11 @@ def cool_items(wanted: Wanted) -> Iterator[Item]:
         yield from found
 
 
-def _surroundings(namespace: CoolNamespace, wanted: Wanted, code: str) -> tuple[list[Object], list[tuple[str, str]]]:
+def _surroundings(
+    namespace: CoolNamespace, context: CursorContext, code: str
+) -> tuple[list[Object], list[tuple[str, str]]]:
     """The objects that `this` inherits from, and the kind and name of all that the code declares."""
-    scope, inside = wanted.scope, _OPEN_OBJECT.fullmatch(code)
+    scope, inside = context.scope, _OPEN_OBJECT.fullmatch(code)
     known = [scope.value_of(each) for each in (inside[1] or "#1").split(",")] if inside else [scope.look_up("this")]
     records = [each for record in filter(None, map(scope.record, known)) for each in namespace.db.lineage(record)]
     groups = _DECLARED.findall(inside[2] if inside else code)
@@ -64,13 +66,13 @@ def _methods(records: list[Object]) -> Iterator[Item]:
         yield from [Item(method.names, "verb", f"on {record.id}") for method in record.verbs]
 
 
-def _commands(namespace: CoolNamespace, wanted: Wanted) -> Iterator[Item]:
+def _commands(namespace: CoolNamespace, context: CursorContext) -> Iterator[Item]:
     """By custom a command may be for the player, their `location`, or the `contents` or `exits` of either."""
     db = namespace.db
-    places = [wanted.owner, db.value(wanted.owner, "location")]
+    places = [context.owner, db.value(context.owner, "location")]
     lists = [db.value(place, key) for place in places if not isinstance(place, Remote) for key in ("contents", "exits")]
     things = [each for items in lists if type(items) is list for each in items[:_MOST_THINGS]]
-    if wanted.kind == "thing":
+    if context.kind == "thing":
         yield from [Item(name, "object") for name in ("me", "here", *map(namespace.name_of, things)) if name]
         return
     for record in filter(None, map(namespace.server.objects.find, [*places, *things])):
