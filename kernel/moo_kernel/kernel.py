@@ -14,20 +14,14 @@ from ipykernel.kernelbase import Kernel
 from tornado.ioloop import PeriodicCallback
 
 from moo_kernel.ipython_host import identity, interruptible
+from moo_kernel.language_info import LANGUAGE
+from moo_kernel.teaching import prepare_class
 
 if TYPE_CHECKING:
     from moo_kernel.bundles import Content
     from moo_kernel.debug_adapter import Adapter
     from moo_kernel.replies import Replies
 
-LANGUAGE = {
-    "name": "moo",
-    "version": "1.8",
-    "mimetype": "text/x-moo",
-    "file_extension": ".moo",
-    "codemirror_mode": "moo",
-    "pygments_lexer": "lambdamoo",
-}
 _CATCH_UP_MILLISECONDS = 100
 
 
@@ -44,6 +38,7 @@ class MooKernel(Kernel):
         from moo_kernel.replies import Replies
 
         replies = Replies(self.publish, interruptible(self._ask), self.log, identity(), self._send_comm)
+        replies.shell.prepare_class = prepare_class
         signal.signal(signal.SIGINT, lambda number, frame: replies.interrupt())
         PeriodicCallback(replies.shell.catch_up, _CATCH_UP_MILLISECONDS).start()
         return replies

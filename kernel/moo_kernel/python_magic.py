@@ -18,6 +18,7 @@ from moo_engine.views.data import Failure, Result
 from moo_kernel.bundles import Content, error_content, result_bundle
 from moo_kernel.ipython_host import identity, interruptible
 from moo_kernel.notebook import Notebook, interrupt_cell
+from moo_kernel.teaching import prepare_class
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
@@ -43,6 +44,7 @@ class Moo:
         self._notebook = Notebook(_publish, ask, identity())
         self._notebook.has_terminals = False  # They need the MOO kernel's comm.
         self.shell = Shell(self._notebook, default_world())
+        self.shell.prepare_class = prepare_class
         self.value: Any = None
         self._between_cells = ExitStack()
 

@@ -18,6 +18,7 @@ from moo_engine.project.config import default_world
 from moo_engine.shell.shell import Shell
 from moo_engine.workspace.front_end import FrontEnd
 from moo_engine.world.simulation import SimulationError
+from moo_kernel.teaching import prepare_class
 from moo_repl import script
 
 
@@ -107,6 +108,7 @@ def _latest_work(world: str | None) -> Recent:
 def _opened(front: FrontEnd, world: str, dialect: str | None, encoding: str, resumed: Recent | None) -> Iterator[Shell]:
 
     shell = Shell(front, world, dialect, encoding)
+    shell.prepare_class = prepare_class
     shell.open(world, dialect, encoding, resumed)
     collector.freeze()  # The collector need not search the world again and again.
     try:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from moo_repl.course import filled
+from moo_kernel.teaching.course import filled
 from tests.notebooks.refresh import own_jupyter
 from tests.served import logins, serving
 from tests.site.browsing import HAS_NOTEBOOK, PATIENCE, RUN, chromium, pyodide_folder, shown

@@ -27,6 +27,7 @@ def read(tmp_path):
         'Student,Email,Essay\n    Points Possible,,10\n"Lovelace, Ada",ada@example.org,"a\nb"\n"Ørn, Zoë",zoe@example.org',
         "Autumn class,,\n,,\nName,Email,\nAda Lovelace,ada@example.org,\n,,\nZoë Ørn,zoe@example.org,\n",
         "Name;Email\nLovelace, Ada;ada@example.org\nØrn, Zoë;zoe@example.org\n",
+        "Name,Email\nAda\x07 \x1b[31mLove\xadlace\x00,\u200bada@example.org\n\u202eZoë\x0bØrn\x7f,zoe@example.org\n\x1a",
     ],
 )
 def test_the_same_class_however_it_was_saved(read, text):

@@ -8,6 +8,7 @@ import ssl
 import subprocess
 import sys
 import time
+from contextlib import closing
 from html import unescape
 from types import SimpleNamespace
 
@@ -17,7 +18,9 @@ import websocket
 from moo_engine.net.coursework import MOST_NOTEBOOK_BYTES, Coursework
 from moo_engine.net.roster import Student
 from moo_engine.shell.shell import Shell
+from moo_engine.views.text import plain_text
 from moo_engine.workspace.front_end import FrontEnd
+from moo_kernel.teaching import prepare_class
 from moo_repl.cli import main
 from tests.net.web import Visitor
 from tests.served import CASES, logins, serving
@@ -211,6 +214,64 @@ def test_without_a_class_it_is_an_ordinary_connection(tmp_path):
         terminal.until("*** Connected ***")
         terminal.send("\n".join([f';"{"x" * 200}";'] * 500 + [';return "Zoë";']))  # More than a queue holds.
         terminal.until("Zoë")
+
+
+def test_a_page_s_socket_keeps_to_the_protocol(tmp_path):
+    with serving(tmp_path, CASES, "--store", "w.moodb", "--web", 0) as server:
+        visitor = Visitor(server)
+        assert "must pass the Upgrade" in visitor.ask("/socket").text
+        web, line = (terminal := visitor.play()).socket, 'connect Wizard\n;return "ë";'.encode()
+        web.send_frame(websocket.ABNF.create_frame(line[:-3], websocket.ABNF.OPCODE_TEXT, fin=0))  # Half of the ë.
+        web.ping("there?")
+        assert (websocket.ABNF.OPCODE_PONG, b"there?") in iter(lambda: web.recv_data(control_frame=True), None)
+        web.send_frame(websocket.ABNF.create_frame(line[-3:], websocket.ABNF.OPCODE_CONT))
+        terminal.until('"ë"')
+        (other := visitor.play()).send("connect Alice")
+        other.until("Connected")
+        other.socket.sock.sendall(b"\x81\xff" + (10**9).to_bytes(8, "big") + bytes(4))  # A gigabyte is to follow.
+        assert other.closing_code() == 1009
+        terminal.send(";boot_player(player);")
+        assert terminal.closing_code() == 4000
+
+
+def test_a_page_that_does_not_read_loses_only_its_oldest_output(tmp_path):
+    with serving(tmp_path, CASES, "--store", "w.moodb", "--web", 0) as server:
+        (terminal := Visitor(server).play()).send("connect Wizard")
+        flood = f'for i in [1..3000] notify(player, "{"x" * 10_000}"); i % 5 || suspend(0); endfor'
+        terminal.send(f';{flood} notify(player, "the end"); server_log("all sent");')
+        server.await_log("all sent")
+        assert "have been lost" in terminal.until("the end")
+
+
+def test_a_notebook_serves_a_class_s_pages(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "roster.csv").write_text("Ann\n")
+    shell, shown = Shell(FrontEnd()), []
+    shell.front.show, shell.prepare_class = lambda view: shown.append(plain_text(view)), prepare_class
+    monkeypatch.setattr("moo_kernel.teaching.class_setup._fill_gradebook", lambda folder: None)
+    monkeypatch.setattr("moo_kernel.teaching.class_setup._site", lambda *given: None)
+    server = SimpleNamespace(await_log=lambda pattern: [*re.finditer(pattern, "\n".join(shown))][-1])
+    with closing(shell), socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--course needs --web" in shell.run("%serve 0 --course c").failure.summary
+        assert "Cannot listen" in shell.run(f"%serve 0 --web {taken.getsockname()[1]}").failure.summary
+        assert shell.session.tcp is None
+        assert not shell.run("%serve 0 --class roster.csv --web 0").failure
+        ann = Visitor(server).log_in("Ann", logins(tmp_path / "starter-logins.csv")["Ann"])
+        (terminal := ann.play()).until("Exits")
+        assert not shell.run('notify(connected_players()[1], "From a cell.");').failure
+        terminal.until("From a cell.")
+
+        (tmp_path / "roster.csv").write_text("Ann\nBob\n")
+        assert not shell.run("%serve 0 --class roster.csv --web 0").failure
+        bob = Visitor(server).log_in("Bob", logins(tmp_path / "starter-logins.csv")["Bob"])
+        assert bob.ask(HAND_IN, NOTEBOOK).status == 200
+        assert "already served, with --web 0" in shell.run("%serve 0 --web 0 --no-answers").failure.summary
+
+        with socket.create_connection(("127.0.0.1", ann.port), 20) as idle:
+            assert ann.ask("/work").status == 200 and not shell.run("%serve stop").failure
+            assert terminal.closing_code() == 1001 and idle.recv(1) == b""
+        assert not shell.run(f"%serve 0 --web {ann.port}").failure
+        assert "02-values" in bob.ask("/work").text
 
 
 def test_stopping_with_pages_open_says_goodbye_and_logs_no_fault(tmp_path):

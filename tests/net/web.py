@@ -48,9 +48,14 @@ class Terminal:
         self.socket, self.send = socket, socket.send
 
     def until(self, text):
-        seen = b""
-        while text.encode() not in seen:
+        seen = bytearray()
+        while text.encode() not in seen[-100_000:]:
             more = self.socket.recv()
             assert more, f"closed after {seen}"
             seen += more
         return seen.decode(errors="replace")
+
+    def closing_code(self):
+        while (frame := self.socket.recv_frame()).opcode != websocket.ABNF.OPCODE_CLOSE:
+            pass
+        return int.from_bytes(frame.data[:2], "big")

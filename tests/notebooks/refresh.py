@@ -16,8 +16,8 @@ from unittest.mock import patch
 import nbformat
 from nbclient import NotebookClient
 
+from moo_kernel.teaching.course import assignment, has_tag, help_cells, lessons
 from moo_repl.commands.install_kernel import install
-from moo_repl.course import assignment, has_tag, help_cells, lessons
 
 
 class Run(NamedTuple):

@@ -7,7 +7,7 @@ from nbclient import NotebookClient
 from moo_engine.shell.shell import Shell
 from moo_engine.views.text import plain_text
 from moo_engine.workspace.front_end import FrontEnd
-from moo_repl.course import filled, has_tag, lessons, solved
+from moo_kernel.teaching.course import filled, has_tag, lessons, solved
 from tests.notebooks.answers import EXERCISES, MESS, PYTHON, RESETS
 from tests.notebooks.refresh import has_failed
 

@@ -15,8 +15,8 @@ import pytest
 from nbgrader.preprocessors import ClearSolutions
 from traitlets.config import PyFileConfigLoader
 
+from moo_kernel.teaching.course import lessons, solved
 from moo_repl.cli import main
-from moo_repl.course import lessons, solved
 from tests.notebooks.refresh import has_failed, text_of
 
 LESSON = "05-verbs"  # Its exercises are commands: sniff, chant and bang.

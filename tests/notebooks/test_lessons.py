@@ -5,8 +5,8 @@ import re
 import nbformat
 import pytest
 
+from moo_kernel.teaching.course import has_tag, lessons, solutions_of
 from moo_repl.cli import main
-from moo_repl.course import has_tag, lessons, solutions_of
 from tests.notebooks.refresh import run, text_of
 
 each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)

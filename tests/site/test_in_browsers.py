@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from moo_kernel.site.build import build
-from moo_repl.course import assignment, has_tag, lessons
+from moo_kernel.teaching.course import assignment, has_tag, lessons
 from tests.notebooks.refresh import has_failed, text_of
 from tests.site.browsing import Tab, chromium, expose_app, hosting, in_firefox, pyodide_folder, shown
 

@@ -130,8 +130,12 @@ def _keep_sheet_true(tcp: TcpServer, check: SheetCheck) -> None:
     tcp.loop.call_later(_SHEET_SECONDS, look)
 
 
-def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
-    """Raises HostingError."""
+def tls_context(certificate: Path | None, key: Path | None) -> ssl.SSLContext | None:
+    """None if there is no certificate. Raises HostingError."""
+    if certificate is None:
+        if key:
+            raise HostingError("--tls-key needs --tls-cert.")
+        return None
 
     def no_passphrase() -> bytes:
         raise HostingError(f"{key or certificate} is locked with a passphrase. Give a copy that has none.")

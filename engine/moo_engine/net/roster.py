@@ -28,7 +28,10 @@ _LETTERS = str.maketrans(
     _UNACCENTED | {old.upper(): new.title() for old, new in _UNACCENTED.items() if old not in "ßı"}
 )
 _LIST_HEADING = re.compile(r"(?:.*\W)?(?:students|names|pupils|roster|class ?list)(?:\W.*)?|class", re.IGNORECASE)
-_UNCLOSED = "\0unclosed"
+_UNCLOSED = "\ufffeunclosed"
+# Control characters, and the invisible ones that come with text pasted from a web page. Joiners are part of some names.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 _Row = tuple[int, list[str]]
 
@@ -135,10 +138,15 @@ def _rows(path: Path, text: str, delimiter: str) -> list[_Row]:
                 cells and cells[-1].endswith("\n") and stream.tell() == len(stream.getvalue())
             ):  # The file ended inside quotes.
                 cells.append(_UNCLOSED)
-            rows.append((number, [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells]))
+            rows.append((number, [*map(_tidied, cells)]))
     except csv.Error as error:
         raise FormatError(path, f"row {len(rows) + 1} cannot be read: {error}") from None
     return [row for row in rows if re.search(r"\w", "".join(row[1]))]
+
+
+def _tidied(cell: str) -> str:
+    words = [_UNSEEN.sub("", word) for word in _COLOUR.sub("", cell).split()]
+    return unicodedata.normalize("NFC", " ".join(filter(None, words)))
 
 
 def _columns(path: Path, number: int, cells: list[str]) -> dict[str, int]:

@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
+from typing import Protocol
 
 from moo_engine.builtins.binary import to_binary
 from moo_engine.net.passwords import log_in_checked
@@ -65,6 +66,12 @@ class _Client:
     guess: tuple[str, str] | None = None  # The address and name that its latest line was counted against.
 
 
+class Companion(Protocol):
+    """Something that runs on a server's loop and is closed with it, as the web port is."""
+
+    def close(self) -> None: ...
+
+
 class TcpServer(NoNetwork):
     """Opens the port at once, or raises OSError. Then call `run`, or `start` to run in the background.
 
@@ -77,6 +84,7 @@ class TcpServer(NoNetwork):
     ) -> None:  # fmt: skip
         self.server, self.host, self.encoding, self.allow_outbound = server, host, encoding, allow_outbound
         self.tls = tls
+        self.companions: list[Companion] = []
         self.listeners: dict[int, Listener] = {}
         self._ports: dict[int, socket.socket] = {}
         self._clients: dict[BufferedWire, _Client] = {}
@@ -147,6 +155,8 @@ class TcpServer(NoNetwork):
                 server.logins.hang_up(client.connection)
             server.close(client.connection)
             self._discard(client)
+        for companion in self.companions:
+            companion.close()
         # The web port's tasks are dropped where they stand: running the loop again would let it take more requests.
         self.loop.set_exception_handler(lambda loop, context: None)
         for task in asyncio.all_tasks(self.loop):

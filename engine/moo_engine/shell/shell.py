@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from moo_engine.analysis.completion import Item
 from moo_engine.analysis.cursor_context import CursorContext
@@ -42,6 +42,9 @@ from moo_engine.workspace.progress import job, timed_as_one
 from moo_engine.workspace.session import Session
 from moo_engine.world.events import Event
 from moo_engine.world.simulation import SimulationError
+
+if TYPE_CHECKING:
+    from moo_engine.net.web.state import PrepareClass
 
 _TAKES_BACK = re.compile(r"^\s*%(?:un|re)do\b", re.IGNORECASE | re.MULTILINE)
 _OPENS_WORLD = re.compile(r"\s*%world[ \t]+\S", re.IGNORECASE)
@@ -99,6 +102,7 @@ class Shell:
         self.playing = False  # Every line is the current player's command.
         self.last_value: Value | None = None  # Of the last code in this cell.
         self.debugger: Debugger | None = None  # Made when it is first wanted.
+        self.prepare_class: PrepareClass | None = None  # For `%serve --web`. The front end sets it.
         self.remotes = Remotes()  # What %remote has opened.
         self.running_files: list[Path] = []  # By %run, outermost first.
         self.saved: set[Path] = set()  # What its cells have saved.

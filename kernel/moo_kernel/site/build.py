@@ -13,7 +13,7 @@ from typing import Any
 
 from moo_engine.formats.files import digest_of, drafting
 from moo_engine.platform.system import how_to_install
-from moo_kernel.kernel import LANGUAGE
+from moo_kernel.language_info import LANGUAGE
 from moo_kernel.shipped import KERNELSPEC, LAB_EXTENSION, LESSONS, folder_of
 from moo_kernel.site import library
 from moo_kernel.site.contents import site_contents

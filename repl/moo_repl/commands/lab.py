@@ -17,9 +17,9 @@ from pathlib import Path
 from moo_engine.net.coursework import read_notebook, without_answers
 from moo_engine.platform.system import how_to_install
 from moo_kernel.shipped import LESSONS, folder_of
+from moo_kernel.teaching.course import is_course, outdated_settings
 from moo_repl.commands import CommandError
 from moo_repl.commands.install_kernel import install
-from moo_repl.course import is_course, outdated_settings
 
 # JupyterLab otherwise opens with a question about its news, over the lesson. The user's own setting still wins.
 _DEFAULT_SETTINGS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}

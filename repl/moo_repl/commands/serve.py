@@ -21,13 +21,15 @@ from moo_engine.net import hosting
 from moo_engine.net.hosting import EVERY_ADDRESS, Wording
 from moo_engine.net.roster import read_roster
 from moo_engine.net.tcp import TcpServer
+from moo_engine.net.web.options import WebOptions, option_words
 from moo_engine.platform import collector, pypy
 from moo_engine.platform.system import quoted
 from moo_engine.project.config import default_world
 from moo_engine.world.events import Logged
 from moo_engine.world.image import Image
 from moo_engine.world.server import Server
-from moo_repl.commands import CommandError, add_reading_options, serve_cool, serve_web
+from moo_kernel.teaching import prepare_class
+from moo_repl.commands import CommandError, add_reading_options, serve_cool
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
@@ -41,7 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--class", dest="roster", type=Path, help="a CSV file of students to make players for")
     parser.add_argument("--quota", type=_quota, metavar="N", help="the objects that a new student may make (100)")
     parser.add_argument("--roster-encoding", default="utf-8", metavar="E", help="the roster's (default: utf-8)")
-    serve_web.add_arguments(parser, _port)
+    parser.add_argument("--web", type=_port, metavar="PORT", help="also serve pages: one to play in, and a class's")
+    parser.add_argument("--web-url", metavar="URL", help="the pages' address, if a proxy or another name leads here")
+    parser.add_argument("--course", type=Path, metavar="DIR", help="the class's course (default: NAME-course)")
+    parser.add_argument("--no-answers", action="store_true", help="leave the answers out of the class's notebooks")
+    parser.add_argument("--pyodide", type=Path, metavar="PATH", help="a copy of Pyodide, as for `moolab site`")
     parser.add_argument("--tls-cert", type=Path, metavar="FILE", help="a PEM certificate, to encrypt every port")
     parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its private key, if that is in another file")
     add_reading_options(parser)
@@ -74,10 +80,9 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _serve(options: argparse.Namespace) -> None:
-    if options.tls_key and not options.tls_cert:
-        raise CommandError("--tls-key needs --tls-cert.")
-    tls = hosting.tls_context(options.tls_cert, options.tls_key) if options.tls_cert else None
-    serve_web.check(options)
+    tls = hosting.tls_context(options.tls_cert, options.tls_key)
+    web = WebOptions(*[getattr(options, name) for name in WebOptions._fields])
+    web.check(options.host, 7777 if options.port is None else options.port)
     options.world, roster = options.world or default_world(), None
     if options.roster:
         roster = read_roster(options.roster.expanduser(), options.roster_encoding)
@@ -97,7 +102,7 @@ def _serve(options: argparse.Namespace) -> None:
         if isinstance(server, CoolServer):
             port, started = serve_cool.configure(server, options), serve_cool.started
         options.port = port if options.port is None else options.port
-        wording = _wording(options)
+        wording = _wording(options, web)
         quota = hosting.DEFAULT_QUOTA if options.quota is None else options.quota
         news = hosting.enrol_class(server, keeper, roster, quota) if roster else []
         tcp = hosting.open_port(
@@ -109,7 +114,9 @@ def _serve(options: argparse.Namespace) -> None:
         for line in news:
             server.log(line)
         if options.web is not None:
-            serve_web.open_pages(tcp, keeper.path, options)
+            from moo_engine.net.web.app import open_pages  # It would slow the start of a server with no pages.
+
+            open_pages(tcp, keeper.path, web, prepare_class, server.log)
         _handle_signals(tcp)
         with started(server, tcp):
             tcp.run()
@@ -144,20 +151,11 @@ def _world_words(options: argparse.Namespace) -> str:
     )
 
 
-def _wording(options: argparse.Namespace) -> Wording:
+def _wording(options: argparse.Namespace, web: WebOptions) -> Wording:
     world, roster = _world_words(options), quoted(str(options.roster))
     if options.roster_encoding != "utf-8":
         roster += f" --roster-encoding {quoted(options.roster_encoding)}"
-    given = {
-        "--web": options.web,
-        "--course": options.course,
-        "--quota": options.quota,
-        "--pyodide": options.pyodide,
-        "--tls-cert": options.tls_cert,
-        "--tls-key": options.tls_key,
-    }
-    more = "".join(f" {name} {quoted(str(value))}" for name, value in given.items() if value is not None)
-    more += " --no-answers" if options.no_answers else ""
+    more = web.words() + option_words(quota=options.quota, tls_cert=options.tls_cert, tls_key=options.tls_key)
     return Wording(
         lambda name: f"moolab password {world} {quoted(name)}",
         f"moolab serve {world} --class {roster} --port {options.port}{more} --host {EVERY_ADDRESS}",

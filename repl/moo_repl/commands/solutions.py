@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
+from moo_kernel.teaching.course import lessons, solutions_of
 from moo_repl.commands import CommandError
-from moo_repl.course import lessons, solutions_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 from moo_engine.net.coursework import Coursework
 from moo_engine.net.roster import read_roster
 from moo_engine.platform.system import quoted
-from moo_repl.course import make_course, outdated_settings
-from moo_repl.gradebook import fill_gradebook
+from moo_kernel.teaching.course import make_course, outdated_settings
+from moo_kernel.teaching.gradebook import fill_gradebook
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

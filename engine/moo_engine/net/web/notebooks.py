@@ -124,9 +124,9 @@ class HandIn(StudentPage):
         except Refused as error:
             raise Refusal(400, str(error)) from None
         except OSError as error:
-            self.server.log(f"A hand-in of {self.student}'s could not be stored: {error}", True)
+            self.log(f"A hand-in of {self.student}'s could not be stored: {error}", True)
             raise Refusal(507, "The server could not store it, so it is NOT handed in. Tell your teacher.") from None
-        self.server.log(f"HANDED IN: {name} by {name_of(self.server, self.player)} ({self.player})")
+        self.log(f"HANDED IN: {name} by {name_of(self.server, self.player)} ({self.player})")
         self.finish({"time": stored.time.isoformat()})
 
 

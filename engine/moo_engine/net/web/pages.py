@@ -27,7 +27,10 @@ class Refusal(HTTPError):
 
 
 class Page(RequestHandler):
-    """In a class it needs a login, unless it `is_open`."""
+    """In a class it needs a login, unless it `is_open`.
+
+    A notebook may be serving the world, so a page borrows it for more than a single look-up. It cannot borrow it twice.
+    """
 
     is_open = False
     is_for_scripts = False  # Its refusals are plain text, and never lead to the login page.
@@ -75,7 +78,10 @@ class Page(RequestHandler):
         self.set_header("Cache-Control", "no-store")
 
     def get_current_user(self) -> Obj | None:
-        return self.class_.sessions.player(self.get_cookie(self.cookie_name) or "") if self.web.class_ else None
+        if not self.web.class_:
+            return None
+        with self.web.tcp.borrow():
+            return self.class_.sessions.player(self.get_cookie(self.cookie_name) or "")
 
     def prepare(self) -> None:
         request, address = self.request, self.web.address
@@ -113,7 +119,11 @@ class Page(RequestHandler):
 
     def log_exception(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         if not isinstance(error, HTTPError):
-            self.server.log(f"INTERNAL ERROR on the page {self.request.path[:100]}: {error!r}", True)
+            self.log(f"INTERNAL ERROR on the page {self.request.path[:100]}: {error!r}", True)
+
+    def log(self, message: str, is_error: bool = False) -> None:
+        with self.web.tcp.borrow():
+            self.server.log(message, is_error)
 
     def wire_of(self, player: Obj) -> WebWire | None:
         connection = self.server.connections.get(player)
@@ -153,15 +163,19 @@ class Login(Page):
             self.set_status(429)
             self.render("login.html", name=name, problem=f"Too many tries. Wait {ceil(due - now)} s, and try again.")
             return
-        player = core_for(simulation_for(self.server)).find_player(name) if name else None
-        if player is None or not is_password(self.server, player, password):
+        with tcp.borrow():
+            player = core_for(simulation_for(self.server)).find_player(name) if name else None
+            token = (
+                player is not None and is_password(self.server, player, password) and self.class_.sessions.begin(player)
+            )
+        if player is None or not token:
             self.set_status(403)
             self.render("login.html", name=name, problem="That name and password do not match. Capitals count.")
             return
         tcp.throttle.refund(guess)
-        self.server.log(f"WEB LOGIN: {name_of(self.server, player)} ({player}) from {self.client}")
+        self.log(f"WEB LOGIN: {name_of(self.server, player)} ({player}) from {self.client}")
         self.set_cookie(
-            self.cookie_name, self.class_.sessions.begin(player), path=self.web.address.path + "/", httponly=True,
+            self.cookie_name, token, path=self.web.address.path + "/", httponly=True,
             samesite="Lax", secure=self.web.address.is_secure,
         )  # fmt: skip
         self.redirect("teacher" if self.server.db.is_wizard(player) else "./", status=303)

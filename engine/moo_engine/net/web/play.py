@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable
 
-from tornado.websocket import WebSocketHandler
-
+from moo_engine.net.web.page_socket import PageSocket, acceptance
 from moo_engine.net.web.pages import Page, Refusal
 from moo_engine.net.web.wire import WebWire
 
@@ -19,34 +17,22 @@ class Play(Page):
         self.render("play.html")
 
 
-class Socket(Page, WebSocketHandler):
+class Socket(Page):
     """Text from the page is typed lines. What the world sends goes back as bytes, in UTF-8."""
 
     is_for_scripts = True
-    _wire: WebWire | None = None
 
-    def check_origin(self, origin: str) -> bool:
-        return self.web.address.is_own_origin(origin, self.request.host)
-
-    def open(self, *args: str, **kwargs: str) -> None:
-        self.set_nodelay(True)
-        wire = self._wire = WebWire(self.web.tcp, self.web.port, self.client, self)
-        wire.connection = self.web.tcp.admit(wire, self.current_user)
+    def get(self) -> None:
+        if (answer := acceptance(self.request.headers.get_all())) is None:
+            raise Refusal(400, "This address is for a WebSocket. A proxy must pass the Upgrade and Connection headers.")
+        tcp, stream = self.web.tcp, self.detach()
+        stream.io_loop.remove_handler(stream.socket)
+        page = PageSocket(stream.socket, answer)
+        page.flush()
+        wire = WebWire(tcp, self.web.port, self.client, page)
+        wire.connection = tcp.admit(wire, self.current_user)
         if wire.connection is None:
-            self.close(1013, "The server is full.")
-
-    def on_message(self, message: str | bytes) -> Awaitable[None] | None:
-        if (wire := self._wire) is None or wire.closing:
-            return None
-        wire.type_on_page((message if isinstance(message, str) else message.decode(errors="replace")) + "\n")
-        return None if wire.has_room.is_set() else self._until_room(wire)
-
-    async def _until_room(self, wire: WebWire) -> None:
-        await wire.has_room.wait()
-
-    def on_close(self) -> None:
-        if self._wire:
-            self._wire.hang_up()
+            wire.turn_away("The server is full.")
 
 
 class Link(Page):

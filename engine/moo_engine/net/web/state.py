@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from moo_engine.net.coursework import Coursework
 from moo_engine.net.tcp import TcpServer
 from moo_engine.net.web.address import Address
+from moo_engine.net.web.options import Say, WebOptions
 from moo_engine.net.web.sessions import Sessions
 from moo_engine.values.types import Obj
 from moo_engine.world.events import Event, NotProgrammed, TaskFailed
@@ -35,6 +37,9 @@ class Mistakes:
     def of(self, player: Obj) -> list[Mistake]:
         return [*self._latest.get(player, ())]
 
+    def close(self) -> None:
+        self._server.watchers.remove(self._watch)
+
     def _watch(self, event: Event) -> None:
         if type(event) is TaskFailed:
             _, message, _, stack = event.failure
@@ -56,6 +61,11 @@ class Class(NamedTuple):
     site: Path | None  # What `moolab site` built, if it could.
     sessions: Sessions
     mistakes: Mistakes
+    enrolment_changed: Callable[[], None]  # It fills `ids`, and the gradebook.
+
+
+# A front end supplies this, since the lessons and the notebooks' site are not the engine's. The path is the store's.
+PrepareClass = Callable[[Server, Path, WebOptions, Say], Class]
 
 
 @dataclass
@@ -66,3 +76,11 @@ class Web:
     port: int
     url: str  # What to write on the board.
     class_: Class | None
+    options: WebOptions
+    closers: list[Callable[[], None]] = field(default_factory=list)
+
+    def close(self) -> None:
+        for close in self.closers:
+            close()
+        if self.class_:
+            self.class_.mistakes.close()

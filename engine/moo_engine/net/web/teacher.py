@@ -72,16 +72,18 @@ class TeacherPage(Page):
 
 class Overview(TeacherPage):
     def get(self) -> None:
-        self.render("teacher.html", rows=self.rows(), url=self.web.url, course=self.class_.coursework.folder)
+        with self.web.tcp.borrow():
+            self.render("teacher.html", rows=self.rows(), url=self.web.url, course=self.class_.coursework.folder)
 
 
 class OneStudent(TeacherPage):
     def get(self) -> None:
-        self._show(self.chosen(), "")
+        with self.web.tcp.borrow():
+            self._show(self.chosen(), "")
 
     def post(self) -> None:
-        player = self.chosen()
         with self.web.tcp.borrow():
+            player = self.chosen()
             match self.get_body_argument("action", ""):
                 case "password":
                     news = self._new_password(player)
@@ -90,7 +92,7 @@ class OneStudent(TeacherPage):
                 case _:
                     raise Refusal(400, "There is no such action.")
             self.server.request_rest()
-        self._show(player, news)
+            self._show(player, news)
 
     def _new_password(self, player: Obj) -> str:
         try:
@@ -151,7 +153,8 @@ def _listing(verb: Verb) -> tuple[str, str]:
 
 class Slips(TeacherPage):
     def get(self) -> None:
-        passwords = passwords_on(self.server, sheet_beside(self.class_.store))
-        only = self.chosen() if self.get_argument("player", "") else None
-        slips = [(row, passwords[Obj(row.number)]) for row in self.rows(only)]
+        with self.web.tcp.borrow():
+            passwords = passwords_on(self.server, sheet_beside(self.class_.store))
+            only = self.chosen() if self.get_argument("player", "") else None
+            slips = [(row, passwords[Obj(row.number)]) for row in self.rows(only)]
         self.render("slips.html", slips=slips, url=self.web.url)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -14,32 +13,41 @@ import moo_kernel
 from moo_engine.net.classroom import enrolled
 from moo_engine.net.coursework import Coursework
 from moo_engine.net.hosting import HostingError
+from moo_engine.net.web.options import Say, WebOptions
 from moo_engine.net.web.sessions import Sessions
 from moo_engine.net.web.state import Class, Mistakes
+from moo_engine.values.types import Obj
 from moo_engine.world.server import Server
 from moo_kernel.shipped import LAB_EXTENSION, folder_of
-from moo_repl import gradebook
-from moo_repl.course import is_course, lessons, make_course, outdated_settings
+from moo_kernel.teaching import gradebook
+from moo_kernel.teaching.course import is_course, lessons, make_course, outdated_settings
 
 
-def prepare_class(server: Server, store: Path, options: argparse.Namespace) -> Class:
-
+def prepare_class(server: Server, store: Path, options: WebOptions, say: Say) -> Class:
     folder = (options.course or store.with_name(f"{store.stem}-course")).expanduser().resolve()
     if not is_course(folder):
         if folder.exists() and any(folder.iterdir()) and not (folder / "source").is_dir():
             raise HostingError(f"{folder} holds other files, and is no course. Name a new folder with --course.")
         make_course(folder)
     for note in outdated_settings(folder):
-        server.log(note, True)
-    coursework, students = Coursework(folder, lessons(), shows_answers=not options.no_answers), enrolled(server)
-    ids = coursework.identify([(student, player.number) for player, student in students.items()])
-    if find_spec("nbgrader") is None:
-        server.log("Hand-ins are kept, but grading them needs nbgrader, which is moolab's extra, [teach].", True)
-    elif not (_is_newer(folder / gradebook.FILLED, [folder / "students.json"]) and (folder / "gradebook.db").exists()):
-        Thread(target=_fill_gradebook, args=(folder,), daemon=True).start()
+        say(note, True)
+    coursework, ids = Coursework(folder, lessons(), shows_answers=not options.no_answers), dict[Obj, str]()
+    can_grade = find_spec("nbgrader") is not None
+
+    def enrolment_changed() -> None:
+        students = enrolled(server)
+        known = coursework.identify([(student, player.number) for player, student in students.items()])
+        ids.update(zip(students, known, strict=True))
+        is_filled = _is_newer(folder / gradebook.FILLED, [folder / "students.json"])
+        if can_grade and not (is_filled and (folder / "gradebook.db").exists()):
+            Thread(target=_fill_gradebook, args=(folder,), daemon=True).start()
+
+    enrolment_changed()
+    if not can_grade:
+        say("Hand-ins are kept, but grading them needs nbgrader, which is moolab's extra, [teach].", True)
     sessions = Sessions(server, store.with_name(f"{store.stem}-sessions.json"))
-    site = _site(server, store.with_name(f"{store.stem}-site").resolve(), options.pyodide)
-    return Class(store, coursework, dict(zip(students, ids, strict=True)), site, sessions, Mistakes(server))
+    site = _site(store.with_name(f"{store.stem}-site").resolve(), options.pyodide, say)
+    return Class(store, coursework, ids, site, sessions, Mistakes(server), enrolment_changed)
 
 
 def _fill_gradebook(folder: Path) -> None:
@@ -54,7 +62,7 @@ def _is_newer(stamp: Path, sources: list[Path]) -> bool:
     return stamp.exists() and all(path.stat().st_mtime <= stamp.stat().st_mtime for path in sources)
 
 
-def _site(server: Server, folder: Path, pyodide: Path | None) -> Path | None:
+def _site(folder: Path, pyodide: Path | None, say: Say) -> Path | None:
     """A class can play without one, so failing to build it does not stop the server."""
     from moo_kernel.site.build import SiteError, build  # It is slow to import.
 
@@ -63,11 +71,11 @@ def _site(server: Server, folder: Path, pyodide: Path | None) -> Path | None:
     if _is_newer(built := folder / ".built", [path for path in sources if path.suffix != ".pyc"]):
         return folder
     try:
-        server.log(f"Building the notebooks' site in {folder}")
-        build(folder, pyodide=pyodide, say=server.log)
+        say(f"Building the notebooks' site in {folder}", False)
+        build(folder, pyodide=pyodide, say=lambda line: say(line, False))
         built.touch()
     except (SiteError, OSError) as error:
         is_built = (folder / "jupyter-lite.json").is_file()
-        server.log(f"{'The earlier notebooks are used' if is_built else 'The class has no notebooks'}: {error}", True)
+        say(f"{'The earlier notebooks are used' if is_built else 'The class has no notebooks'}: {error}", True)
         return folder if is_built else None
     return folder
