@@ -210,10 +210,9 @@ class MooObject:
     __setattr__ = __setitem__
 
     def __dir__(self) -> list[str]:
-        db = self._world.server.db
-        lineage = db.lineage(db.objects[self.id]) if self.id in db.objects else []
-        verbs = [name for each in lineage for verb in each.verbs for name in verb.names.replace("*", "").split()]
-        names = [*self._world.server.dialect.properties, *[name for each in lineage for name in each.defined], *verbs]
+        db, names = self._world.server.db, [*self._world.server.dialect.properties]
+        if record := db.objects.get(self.id):
+            names += [*db.property_names(record), *db.verb_names(record)]
         return [*filter(str.isidentifier, {"id", "call", *names})]
 
     def __eq__(self, other: object) -> bool:

@@ -13,7 +13,7 @@ from prompt_toolkit.layout.utils import explode_text_fragments
 from prompt_toolkit.lexers import Lexer
 
 from moo_engine.analysis.completion import Completions
-from moo_engine.analysis.lint.remarks import Remark
+from moo_engine.analysis.remarks import Remark
 from moo_engine.shell.assistance import findings_in
 from moo_engine.shell.shell import Shell
 from moo_repl.colours import highlighted

@@ -5,7 +5,7 @@ import pytest
 from moo_engine import World
 from moo_engine.formats import FormatError, convert, load, save
 from moo_engine.formats.dump.read_tasks import foreign_task
-from moo_engine.formats.programs import compiles, looks_listed
+from moo_engine.formats.programs import compiles
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Obj
 
@@ -136,7 +136,7 @@ def test_tasks_that_a_c_server_suspended_are_kept(saved, tmp_path):
     "source",
     ["return 1 +;", "if (x)", "endfor", "x = (1;", "x = 1);\ny = (2;", 'x = "a;', "x = 1", "x = [1 -> 2];", "x y;",
      "try\nendtry", "if (x)\nelse\nelse\nendif", "x = a |. b;", "x = {1, };", "x = {1];", "x:y;",
-     "x:(y);", "x = a ? b;", "x = endif;", "break;", "mystery();"],
+     "x:(y);", "x = a ? b;", "x = endif;", "break;", "1 = 2;", "mystery();"],
 )  # fmt: skip
 def test_faulty_verbs_get_one_note_and_are_kept(saved, source):
     path = saved(dump(program=source))
@@ -149,13 +149,23 @@ def test_faulty_verbs_get_one_note_and_are_kept(saved, source):
     assert compiles(without_appendix.db.objects[Obj(0)].verbs[0].program)
 
 
-def test_few_verbs_of_lambdacore_need_parsing_at_load(shared):
-    image = load(shared / "worlds" / "LambdaCore.db")
-    programs = [verb.program for record in image.db.objects.values() for verb in record.verbs if verb.program]
-    assert len(programs) == 1727
-    assert sum([not looks_listed(program.source, program.syntax) for program in programs]) < len(programs) / 20
-    for mistake in "1 = 2;", "a + b = 2;", "length(x) = 1;", "{1} = x;", "{a, b.c} = x;", '"a" = 1;', "a:b() = 1;":
-        assert not looks_listed(mistake, programs[0].syntax)
+def test_a_core_is_opened_and_saved_unparsed_and_then_a_hand_edit_is_found(shared, tmp_path):
+    path, text = tmp_path / "core.db", (shared / "worlds" / "LambdaCore.db").read_text(encoding="latin-1")
+
+    def parsed(image):
+        verbs = [verb for record in image.db.objects.values() for verb in record.verbs]
+        return sum([verb.program._tree is not None for verb in verbs if verb.program])
+
+    path.write_text(text, encoding="latin-1")
+    save(image := load(path), tmp_path / "out.db")
+    assert parsed(image) < 20
+    path.write_text(text.replace("\n#0:0\n", "\n#0:0\n1 = 2;\n"), encoding="latin-1")
+    for _ in range(2):
+        assert "1 verb does not compile: #0:do_login_command" in load(path).notes[0]
+
+
+def test_an_unknown_built_in_is_found_among_too_much_code_to_parse(saved):
+    assert "mystery()" in load(saved(dump(program=f'"{"x" * 60_000}";\n' + "mystery();"))).notes[0]
 
 
 @pytest.fixture

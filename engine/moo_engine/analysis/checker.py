@@ -1,35 +1,28 @@
-"""Runs every check on a program or a verb."""
+"""Checks a program or a verb: its syntax, and then each rule in `lint.catalogue`."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from moo_engine.analysis.hints.syntax import syntax_hints
-from moo_engine.analysis.lint.builtin_calls import BuiltinCalls
-from moo_engine.analysis.lint.conditions import slipped_assignments
-from moo_engine.analysis.lint.flow import Flow
-from moo_engine.analysis.lint.permissions import unguarded_changes
-from moo_engine.analysis.lint.references import References
-from moo_engine.analysis.lint.remarks import STRICT_CODES, Edit, Remark, misspelt, unsilenced
+from moo_engine.analysis.lint.catalogue import RULES, STRICT_CODES
+from moo_engine.analysis.lint.context import LintContext
 from moo_engine.analysis.members import MemberIndex
-from moo_engine.analysis.other_dialect import foreign_constant, foreign_function, foreign_syntax
-from moo_engine.analysis.receivers import Receivers, Variables, sources_of
-from moo_engine.db.objects import DEBUG, Verb
-from moo_engine.syntax import nodes as n
+from moo_engine.analysis.other_dialect import foreign_syntax
+from moo_engine.analysis.receivers import Variables
+from moo_engine.analysis.remarks import Remark, unsilenced
+from moo_engine.db.objects import Verb
 from moo_engine.syntax.check import ProgramTree
-from moo_engine.syntax.problems import CompileError, Problem
+from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.recovery import recover
-from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
 from moo_engine.values.types import Value
 from moo_engine.views.namespace import Namespace
 
 Progress = Callable[[str], None]
 
-_MOST_GUESSES = 20  # At misspelt variables in one program, since each looks at all of its names.
 _HINTED = 20_000  # How many characters above a syntax error its hint reads.
 
 
@@ -59,8 +52,6 @@ class Checker:
         self._namespace, self._strict, self._dialect = namespace, strict, namespace.dialect
         self._is_moo = namespace.presentation.is_linted
         self.members = MemberIndex(namespace, labels)
-        self._constants = frozenset([name.lower() for name in self._dialect.syntax.constants])
-        self._presets = self._constants | {*CALL_VARIABLES, *COMMAND_VARIABLES}
 
     def title(self, verb: Verb) -> str:
         return self.members.verb_title(verb)
@@ -120,65 +111,9 @@ class Checker:
         self, tree: ProgramTree, remarks: list[Remark], verb: Verb | None, variables: Variables | None,
         mentioned: Collection[str],
     ) -> list[Remark]:  # fmt: skip
-        found = unsilenced([*remarks, *self._remarks(tree, verb, variables, mentioned)], tree.body)
+        code = LintContext(self.members, tree, verb, variables, mentioned, self._strict)
+        found = unsilenced([*remarks, *[each for rule in RULES for each in rule(code)]], tree.body)
         return [each for each in found if self._strict or each.code not in STRICT_CODES]
-
-    def _remarks(
-        self, tree: ProgramTree, verb: Verb | None, variables: Variables | None, mentioned: Collection[str]
-    ) -> Iterator[Remark]:
-        given = self._presets.union(variables or (), () if self._is_moo else tree.spellings)
-        if labels := self.members.labels:
-            read = [each.name for each in n.walk(*tree.body) if isinstance(each, n.Variable)]
-            given |= {name.lower() for name in read if name.isupper() and name.lower() in labels}
-        raises = verb is None or not self._is_moo or verb.perms & DEBUG != 0
-        flow = Flow(tree.body, given, raises=raises)
-        yield from flow.remarks
-        yield from slipped_assignments(flow, self._constants)
-        for place, variable in enumerate(flow.unset):
-            yield self._unset(variable, tree, given, [*tree.assigned, *given] if place < _MOST_GUESSES else [])
-        nodes = list(n.walk(*tree.body))
-        receivers = Receivers(self.members, verb, variables, sources_of(nodes))
-        named = [each for each in nodes if isinstance(each, n.Call | n.VerbCall | n.Property | n.Binary)]
-        references = References(receivers, mentions(named).union(mentioned), raises)
-        calls = BuiltinCalls(nodes, self._dialect.builtins, is_open=variables is not None or not self._is_moo)
-        guesses = _MOST_GUESSES
-        for node in named:
-            yield from references.check(node)
-            if isinstance(node, n.Call) and (self._is_moo or node.name != "pass"):
-                if builtin := self._dialect.builtins.get(node.name.lower()):
-                    yield from calls.check(node, builtin)
-                else:
-                    yield self._unknown(node, (guesses := guesses - 1) >= 0)
-        if self._namespace.presentation.has_permissions:
-            yield from unguarded_changes(nodes, receivers, self._strict)
-
-    def _unset(self, variable: n.Variable, tree: ProgramTree, given: Collection[str], alike: list[str]) -> Remark:
-        name, key = variable.name, variable.name.lower()
-        remark = Remark("unset-variable", variable.start, variable.end, f"{name} is never set.", "E_VARNF")
-        if key in tree.assigned:
-            return remark._replace(message=f"{name} is read before it is set.")
-        if foreign := foreign_constant(self._namespace, variable):
-            return foreign
-        if key in self.members.labels:
-            message = f"{name} is never set. In a verb, the label is written {name.upper()}."
-            return remark._replace(message=message, fix=Edit(variable.start, variable.start + len(name), name.upper()))
-        if key in self._namespace.variables and key not in given:
-            message = f"{name} is a variable of your cells, which verbs do not see. Use `this`, a property or a $name."
-            return remark._replace(message=message)
-        return misspelt(remark, variable, name, alike, "{}")
-
-    def _unknown(self, call: n.Call, may_guess: bool) -> Remark:
-        if message := foreign_function(self._namespace, call.name):
-            return Remark("dialect", call.start, call.end, message)
-        remark = Remark(
-            "unknown-builtin", call.start, call.start + len(call.name), f"There is no built-in {call.name}()."
-        )
-        unknown = Problem(f"Unknown built-in function: {call.name}", 0, len(call.name))
-        hints = syntax_hints(self._namespace, call.name, unknown, 0)[2] if may_guess else []
-        if habit := re.fullmatch(r"MOO writes that as (?:([\w:]+)\()?.*", "".join(hints)):
-            fix = Edit(remark.start, remark.end, habit[1]) if habit[1] else None
-            return remark._replace(message=f"{remark.message} {habit[0]}", fix=fix)
-        return misspelt(remark, call, call.name, self._dialect.builtins if may_guess else (), "{}()")
 
 
 def counting(verbs: Sequence[Verb], progress: Progress) -> Iterator[Verb]:
@@ -204,25 +139,3 @@ def findings(source: str, remarks: Sequence[Remark]) -> list[Finding]:
                 column=column, end_column=end, indent=len(line) - len(line.lstrip()),
             )  # fmt: skip
     return list(found.values())
-
-
-def mentions(nodes: Iterable[n.Node]) -> set[str]:
-    """The strings that are given to a call that tests for, or adds, a property or a verb."""
-    words: set[str] = set()
-    for node in nodes:
-        match node:
-            case n.Call(name=name) | n.VerbCall(name=n.Literal(value=str() as name)) if _is_reflection(name.lower()):
-                strings = [each.value for each in n.walk(*node.arguments) if isinstance(each, n.Literal)]
-                words.update(*[each.lower().replace("*", "").split() for each in strings if type(each) is str])
-            case n.Binary(operator="in", left=n.Literal(value=str() as word), right=n.Call() | n.VerbCall()):
-                words.add(word.lower())
-    return words
-
-
-def _is_reflection(name: str) -> bool:
-    return (
-        "prop" in name
-        or "verb" in name
-        or "method" in name
-        or name in ("respond_to", "responds_to", "compile", "setvar")
-    )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from moo_engine.analysis.checker import Checker, mentions
+from moo_engine.analysis.checker import Checker
 from moo_engine.analysis.drafts import DraftWorld
-from moo_engine.analysis.lint.remarks import Edit, Remark
+from moo_engine.analysis.lint.rules.references import mentions
 from moo_engine.analysis.outline import Outline, outline_of_cell, plain
 from moo_engine.analysis.receivers import CodeUnit
+from moo_engine.analysis.remarks import Edit, Remark
 from moo_engine.db.objects import Verb
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.problems import CompileError

@@ -7,8 +7,8 @@ from copy import copy
 from dataclasses import replace
 from typing import Literal
 
-from moo_engine.analysis.lint.remarks import Remark
 from moo_engine.analysis.outline import Member, Outline, Subject
+from moo_engine.analysis.remarks import Remark
 from moo_engine.analysis.static_values import Scope
 from moo_engine.db.database import Database
 from moo_engine.db.journal import Mark

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from moo_engine.analysis.lint.remarks import Edit, edited
 from moo_engine.analysis.outline import Extent, Member, Outline, Subject
+from moo_engine.analysis.remarks import Edit, edited
 from moo_engine.syntax.layout import STEP, lay_out
 from moo_engine.syntax.recovery import recover
 from moo_engine.syntax.rules import Syntax

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 
 from moo_engine.analysis.checker import Checker, Finding, Progress, counting
-from moo_engine.analysis.lint.references import arity
+from moo_engine.analysis.lint.rules.references import arity
 from moo_engine.analysis.members import written_in
 from moo_engine.platform.cache import recall, remember
 from moo_engine.syntax.rules import Syntax
@@ -24,7 +24,7 @@ _SCALARS = frozenset([str, int, float])
 def check_world(namespace: Namespace, strict: bool, progress: Progress) -> list[Finding]:
     """What `Checker.verbs` gives for all of a world's verbs."""
     checker, syntax = Checker(namespace, strict), namespace.syntax
-    verbs = [verb for record in namespace.db.objects.values() for verb in record.verbs]
+    verbs = namespace.db.all_verbs()
     if syntax.binds_names:
         return list(checker.verbs(verbs, progress))
     sources = [verb.program.source if verb.program else "" for verb in verbs]

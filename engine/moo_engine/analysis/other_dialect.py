@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from moo_engine.analysis.lint.remarks import Remark
+from moo_engine.analysis.remarks import Remark
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.check import ProgramTree

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from moo_engine.analysis.lint.remarks import Remark
+from moo_engine.analysis.remarks import Remark
 from moo_engine.formats.objdef import is_objdef
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.formats.objdef.moor import is_moor
@@ -22,6 +22,7 @@ from moo_engine.syntax.magics import words
 from moo_engine.syntax.pasted import MooNesting
 from moo_engine.syntax.scan import Nesting
 from moo_engine.syntax.strings import OPEN_STRING, STRING, VERB_NAME, unquoted
+from moo_engine.world.language import is_other_language
 
 _GAP = re.compile(r"(?:[\s;]++|//.*+|/\*(?s:.*?)\*/)*+").match
 _ATTRIBUTES = "|".join(["name", "parents?", "owner", "location", "writable", *FLAG_ATTRIBUTES])
@@ -40,7 +41,6 @@ _VERB_REST = re.compile(
 _LINE_END = re.compile(r"[^\S\n]*+(?://.*+)?\n|").match
 _NEXT_MEMBER = re.compile(r'^[ \t]*+(?:verb[ \t]++(?:"|\S++[ \t]*+\()|endobject\b)|\Z', re.I | re.M).search
 _VERB_TARGET = re.compile(rf"(.+?):({VERB_NAME})").fullmatch
-_COOL = re.compile(r"^[ \t]*(?:endmethod\b|parents\s+[#$\w]|%world\s.*\bcool\b)", re.I | re.M)
 _ANSWER = re.compile(r"[^;(){}=]*").fullmatch
 # After these, the world is not what it was in ways that only running them would show.
 _CHANGING = frozenset("world import run pull resume restore undo redo server link there practice".split())
@@ -110,8 +110,8 @@ def plain(text: str) -> str:
 
 
 def is_foreign(text: str) -> bool:
-    """Whether a file is COOL, or in mooR's spelling. Neither can be outlined."""
-    return _COOL.search(text) is not None or (is_objdef(text) and is_moor(text))
+    """Whether a file is in another language, or in mooR's spelling. Neither can be outlined."""
+    return is_other_language(text) or (is_objdef(text) and is_moor(text))
 
 
 def outline_of_file(text: str) -> Outline:

@@ -8,14 +8,13 @@ from typing import NamedTuple
 from moo_engine.analysis.members import MemberIndex, ObjectSet
 from moo_engine.db.objects import Verb
 from moo_engine.syntax import nodes as n
-from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
+from moo_engine.syntax.rules import PRESET_VARIABLES
 from moo_engine.values.types import Obj, Value
 
 Variables = Mapping[str, Value | None]  # A cell's, by name in lower case. None is a value that is not known.
 Sources = Callable[[str], Sequence[n.Expression | None]]  # All that the code puts in a variable.
 
 _NONE = ObjectSet()
-_PRESETS = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 
 
 class CodeUnit(NamedTuple):
@@ -66,7 +65,7 @@ class Receivers:
     def __init__(self, members: MemberIndex, verb: Verb | None, variables: Variables | None, sources: Sources) -> None:
         self.members, self.verb, self.sources, self._variables = members, verb, sources, variables or {}
         self.definer = members.db.objects.get(verb.definer) if verb else None
-        self.given = _PRESETS.union(variables) if variables else _PRESETS  # Set before the code starts.
+        self.given = PRESET_VARIABLES.union(variables) if variables else PRESET_VARIABLES  # Set before the code starts.
         self._known: dict[str, ObjectSet | None] = {}
 
     def of(self, node: n.Node) -> ObjectSet | None:
@@ -126,4 +125,4 @@ class Receivers:
             return self.members.objects_in([self.members.labels[key]])
         if key == "this" and self.definer:
             return ObjectSet(families=frozenset([self.definer.id]))
-        return None if key in _PRESETS else _NONE
+        return None if key in PRESET_VARIABLES else _NONE

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from moo_engine.analysis.lint.remarks import Edit
 from moo_engine.analysis.members import MemberIndex, ObjectSet
 from moo_engine.analysis.receivers import CodeUnit
+from moo_engine.analysis.remarks import Edit
 from moo_engine.analysis.uses import NamedMember, Use, overriders, uses_of
 from moo_engine.db.objects import Verb
 from moo_engine.syntax.rules import Syntax

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.uses import Use
-from moo_engine.db.objects import Object
+from moo_engine.db.objects import Object, Verb
 from moo_engine.values.literals import to_literal
 from moo_engine.views.data import Group, Lines, Link, Notice, Section, Span, Table, Text, View
 from moo_engine.views.errors import ShellError
@@ -36,22 +36,33 @@ class Find(NamedTuple):
 
 
 def text_finds(
-    members: MemberIndex, records: Iterable[Object], find: Finder, literal: str, with_values: bool
-) -> Iterator[Find]:
-    """`literal` is text in lower case that every match has."""
-    bare = _bare(literal)
+    members: MemberIndex, records: Iterable[Object], find: Finder, literal: str, with_values: bool,
+    page: int | None = None,
+) -> Iterator[Find]:  # fmt: skip
+    """`literal` is text in lower case that every match has. Finds that are not on `page` are only for counting."""
+    # A dump has brackets that the listing does not, and listing every verb would take seconds.
+    bare, count = _bare(literal), 0
+    is_countable = page is not None and re.fullmatch(r"[\w$#.:]+", literal)  # No such bracket falls inside this.
+    first, last = ((page or 1) - 1) * PAGE, (page or 1) * PAGE
+
+    def finds_in(verb: Verb, text: str) -> list[Find]:
+        place, lines = (members.verb_title(verb), link_to(members.db, verb)), map(str.strip, text.split("\n"))
+        return [Find(*place, number, line, *span) for number, line in enumerate(lines, 1) if (span := find(line))]
+
     for record in records:
         for verb in record.verbs:
-            # A dump has brackets that the listing does not, and listing every verb would take seconds.
             if verb.program and bare in _bare(verb.program.source.lower()):
-                for number, line in enumerate(source_of(verb).split("\n"), 1):
-                    if span := find(line := line.strip()):
-                        yield Find(members.verb_title(verb), link_to(members.db, verb), number, line, *span)
+                found = finds_in(verb, verb.program.source) if is_countable and verb.program.stored else None
+                if found is None or (count < last and count + len(found) > first):
+                    found = finds_in(verb, source_of(verb))
+                count += len(found)
+                yield from found
         for key, slot in record.slots.items() if with_values else ():
             if slot.value is not None and key != "password":
                 items = enumerate(slot.value, 1) if type(slot.value) is list else [(0, slot.value)]
                 for number, item in items:
                     if span := find(line := to_literal(item)):
+                        count += 1
                         yield Find(f"{members.title(record.id)}.{key}", Link(f"{record.id}.{key}"), number, line, *span)
 
 

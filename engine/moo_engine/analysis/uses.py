@@ -55,7 +55,7 @@ class Use(NamedTuple):
 
 
 def verbs_of(members: MemberIndex) -> list[CodeUnit]:
-    verbs = [verb for record in members.db.objects.values() for verb in record.verbs]
+    verbs = members.db.all_verbs()
     return [CodeUnit(verb.program.source, verb) for verb in verbs if verb.program]
 
 

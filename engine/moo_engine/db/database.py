@@ -5,7 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 
 from moo_engine.db.hierarchy import Hierarchy
-from moo_engine.db.objects import CHOWN, EXECUTE, PLAYER, READ, WIZARD, Definition, Object, Slot, Verb, slot_keys
+from moo_engine.db.objects import (
+    CHOWN,
+    EXECUTE,
+    PLAYER,
+    READ,
+    WIZARD,
+    Definition,
+    Object,
+    Slot,
+    Verb,
+    full_names,
+    slot_keys,
+)
 from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value, numbered
 
 MOST_CACHED_NAMES = 2000  # Of verbs, for each object.
@@ -360,6 +372,14 @@ class Database(Hierarchy):
 
     def _first_callable(self, record: Object, name: str) -> Verb | None:
         return next((verb for verb in self.verbs_named(record, name) if verb.perms & EXECUTE), None)
+
+    def verb_names(self, record: Object) -> list[str]:
+        """Those of its own verbs and then of each ancestor's, each once."""
+        verbs = [verb for ancestor in self.lineage(record) for verb in ancestor.verbs]
+        return list(dict.fromkeys([name for verb in verbs for name in full_names(verb.names)]))
+
+    def all_verbs(self) -> list[Verb]:
+        return [verb for record in self.objects.values() for verb in record.verbs]
 
     def verbs_named(self, record: Object, name: str) -> list[Verb]:
         """Every verb of that name, callable or not, in the order of search."""

@@ -34,6 +34,11 @@ PROPERTY_LETTERS = [letters(perms, PROPERTY_BITS) for perms in range(8)]
 VERB_LETTERS = [letters(perms, VERB_BITS) for perms in range(16)]
 
 
+def full_names(names: str) -> list[str]:
+    """Each of a verb's names in full: `look` and `examine` for "l*ook ex*amine"."""
+    return names.replace("*", "").split()
+
+
 @dataclass(slots=True, eq=False)
 class Slot:
     """A property on one object. A value of None is clear."""

@@ -1,4 +1,4 @@
-"""Worlds in files: text dumps, source trees and stores."""
+"""Worlds in files: text dumps, source trees and stores. `catalogue` lists the formats."""
 
 from moo_engine.formats.files import FormatError
 from moo_engine.formats.worlds import DEFAULT_WORLD, convert, full_name, is_store, load, save

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +11,9 @@ from typing import Any, NamedTuple
 from moo_engine.formats.commands.dumps import is_dump
 from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef import is_objdef
+from moo_engine.world.language import is_other_language
 
 NOTEBOOK, SCRIPT = ".ipynb", ".moo"
-_COOL_METHOD = re.compile(r"^[ \t]*(?:blocked[ \t]+)?method\b(?!.*\bowner:)", re.MULTILINE | re.IGNORECASE)
 
 
 class Cell(NamedTuple):
@@ -52,11 +51,7 @@ def defines_objects(document: Document) -> bool:
     if document.path.suffix.lower() == NOTEBOOK:
         return False
     text = document.cells[0].text
-    if (
-        _COOL_METHOD.search(text) and "endmethod" in text.lower()
-    ):  # A script for a COOL world may start with `object` too.
-        return False
-    return is_objdef(text) or is_dump(text)
+    return (is_objdef(text) or is_dump(text)) and not is_other_language(text)  # Its scripts may start with `object`.
 
 
 def _code_cells(cells: Any) -> Iterator[Cell]:

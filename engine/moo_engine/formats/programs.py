@@ -1,11 +1,13 @@
-"""Finding the verbs that do not compile without parsing them all, and standing in for them."""
+"""Finding the verbs of a world that do not compile, and standing in for them."""
 
 from __future__ import annotations
 
 import re
 import zlib
+from array import array
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 from moo_engine.db.objects import Object, Verb
 from moo_engine.formats.files import printable
@@ -17,95 +19,10 @@ from moo_engine.syntax.strings import STRING
 from moo_engine.values.literals import quote
 from moo_engine.world.language import languages
 
-# One statement or clause a line, with operands and operators in turn. Nesting is checked apart.
-_NAME = rf"(?=[a-z_])(?!(?:{'|'.join(sorted(KEYWORDS - {'any'}))})\b)[a-z0-9_]++"
-_OPEN = rf"[-!({{`@ ]*+(?:\?(?={_NAME}))?+"
-_ATOM = rf'(?:\$?{_NAME}|"|[0-9]++(?:\.[0-9]++)?+(?:e[-+]?[0-9]++)?+|#-?[0-9]++|\$(?!:|\.[^.])|(?<={{)}})'
-_CLOSE = rf"(?:[)\]}}']|\.{_NAME}|:{_NAME}(?=\()|(?<=[a-z0-9_)])\(\))*+"
-_JOIN = r"(?:, | (?:[-+*/%^?|!=<>]|[=!<>]=|&&|\|\||=>|in) |\[|\.\.|[.:]\(|(?<=[a-z0-9_)])\()"
-_EXPRESSION = rf"{_OPEN}{_ATOM}{_CLOSE}(?:{_JOIN}{_OPEN}{_ATOM}{_CLOSE})*+"
-_LINES = (  # Compiled on first use, since that takes 5 ms.
-    rf"(?: *+(?:\"|(?:return|(?:break|continue)(?: {_NAME})?))(?=;);\n"
-    rf"| *+(?:end(?:if|for|while|fork|try)|else|try|finally|)\n"
-    rf"| *+(?:if|elseif|for {_NAME} in|(?:while|fork|except)(?: {_NAME})?) [(\[]{_EXPRESSION}(?<=[)\]])\n"
-    rf"| *+(?:return )?{_EXPRESSION};\n)*+"
-)
-_INDEX = r"\[(?:[^\[\]=]|\[[^\[\]=]*+\])*+\]"
-_ASSIGNMENT = (  # To a target that plainly is one; or the default of an optional one.
-    rf"(?m)(?:^ *+(?:return )?|(?<=[(\[{{`?])|(?<=[,=] |\.\.))"
-    rf"\$?{_NAME}(?:\.{_NAME}|\.\([^()=]*+\)|{_INDEX})*+ = "
-)
-_SCATTER = rf"(?m)(?:^ *+|(?<=[(`]))\{{(?:(?:@?{_NAME}|\?{_NAME}(?: = [^,\n]+?)?)(?:, |(?=\}} = )))++\}} = "
+_MOST_PARSED = 50_000  # Characters of new code, which take the parser about a twentieth of a second.
+_MOST_NAMED, _MOST_TRIED = 5, 20
 _STRING = re.compile(STRING)
 _CALLED = re.compile(r"\(([a-z0-9_]++)(?![:$])").findall  # In reversed text, so that a search skips to each bracket.
-_CLAUSE = re.compile(
-    r"\n *+(end(?:if|fork?|while|try)|if|else(?:if)?|fork?|while|try|except|finally|break|continue)\b"
-).findall
-# Letters mark what pairs up as brackets do: the halves of `? |`, and a computed verb name with its arguments.
-_MARKS = {" ? ": "Q", " | ": "E", ")(": ")A", ":(": "V"}
-_ONLY_BRACKETS = {code: None for code in range(128) if chr(code) not in "()[]{}`'QEAV\n"}
-_REDUCTIONS = {"V)A": "(", "()": "", "[]": "", "{}": "", "`'": "", "QE": ""}
-# The clauses that each may follow in its statement.
-_FOLLOWS = {
-    "elseif": ("if", "elseif"),
-    "else": ("if", "elseif"),
-    "endif": ("if", "elseif", "else"),
-    "except": ("try", "except"),
-    "finally": ("try",),
-    "endtry": ("except", "finally"),
-    "endfor": ("for",),
-    "endwhile": ("while",),
-    "endfork": ("fork",),
-}
-_MOST_NAMED, _MOST_TRIED = 5, 20
-
-
-def looks_listed(source: str, syntax: Syntax) -> bool:
-    """Whether `source` has the shape of a listing, balances, and calls only built-ins that exist.
-
-    This is a screen, and what fails it goes to the parser. Parsing every verb would make a world eight times
-    slower to open, and would hold up the players of a served one at its first checkpoint.
-    """
-    text = _STRING.sub("\1", source)
-    if '"' in text or "\1" in source or not text.isascii():
-        return False
-    text = text.replace("\1", '"').lower() + "\n"
-    if not re.match(rf"{_LINES}\Z", text):
-        return False
-    if re.search(r" \| [^()\n,|]* \? ", text):  # `? |` does not chain.
-        return False
-    if text.count(" = ") != len(re.findall(_ASSIGNMENT, text)) + len(re.findall(_SCATTER, text)):
-        return False
-    if any(name[::-1] not in syntax.functions and name[::-1] not in KEYWORDS for name in set(_CALLED(text[::-1]))):
-        return False
-    return _brackets_balance(text) and _blocks_balance(_CLAUSE("\n" + text))
-
-
-def _brackets_balance(text: str) -> bool:
-    """On each line. Very deep nesting counts as unbalanced, and is left to the parser."""
-    for symbol, mark in _MARKS.items():
-        text = text.replace(symbol, mark)
-    text = text.translate(_ONLY_BRACKETS)
-    for _ in range(20):
-        for pair, rest in _REDUCTIONS.items():
-            text = text.replace(pair, rest)
-        if text.isspace():
-            return True
-    return False
-
-
-def _blocks_balance(clauses: list[str]) -> bool:
-    inside: list[str] = []
-    for clause in clauses:
-        if clause in ("break", "continue"):
-            if "for" not in inside and "while" not in inside:
-                return False
-            continue
-        if clause in _FOLLOWS and not (inside and inside.pop() in _FOLLOWS[clause]):
-            return False
-        if not clause.startswith("end"):
-            inside.append(clause)
-    return not inside
 
 
 def compiles(program: Program) -> bool:
@@ -116,31 +33,38 @@ def compiles(program: Program) -> bool:
     return True
 
 
-def summarize_faults(objects: Iterable[Object], syntax: Syntax) -> list[str]:
-    """One note on the verbs that do not compile or call unknown built-ins, if there are any."""
-    verbs = [verb for record in objects for verb in record.verbs]
-    # Looking at every verb takes longer than reading the world, so the cache notes each set of programs that passed.
-    key = "\0".join([*syntax.functions, *[verb.program.source for verb in verbs if verb.program]])
-    if recall("sound", key) is not None:
+def check_programs(path: Path, objects: Iterable[Object], syntax: Syntax) -> list[str]:
+    """One note on the verbs read from `path` that do not compile or call unknown built-ins, if there are any.
+
+    Parsing a whole core takes eight times as long as reading it. So only the verbs that are new since `path` was
+    last opened are parsed. If those are too many, as at a core's first opening, only those that call an unknown name.
+    """
+    verbs = [(verb, verb.program) for record in objects for verb in record.verbs if verb.program]
+    key, marks = " ".join([str(path.resolve()), *syntax.functions]), [fingerprint(each.source) for _, each in verbs]
+    passed = set(array("I", recall("passed", key) or b""))
+    if not (new := [each for each, mark in zip(verbs, marks, strict=True) if mark not in passed]):
         return []
-    if not (notes := _faults(verbs, syntax)):
-        remember("sound", key, b"")
-    return notes
+    if sum([len(program.source) for _, program in new]) > _MOST_PARSED:
+        new = [(verb, program) for verb, program in new if _calls_unknown(program)]
+    faulty = [(verb, program) for verb, program in new if not compiles(program) or program.tree().unknown_functions]
+    remember("passed", key, array("I", {*marks} - {fingerprint(each.source) for _, each in faulty}).tobytes())
+    return _note(faulty, syntax)
 
 
-def _faults(verbs: list[Verb], syntax: Syntax) -> list[str]:
-    broken, calling, unknown, sources = [], [], set(), []
-    for verb in verbs:
-        if verb.program is None or looks_listed(verb.program.source, syntax):
-            continue
+def _calls_unknown(program: Program) -> bool:
+    called = {name[::-1] for name in set(_CALLED(_STRING.sub(" ", program.source).lower()[::-1]))}
+    return any(name not in program.syntax.functions for name in called - KEYWORDS)
+
+
+def _note(faulty: list[tuple[Verb, Program]], syntax: Syntax) -> list[str]:
+    broken, calling, unknown, sources = [], [], set(), [program.source for _, program in faulty]
+    for verb, program in faulty:
         name = f"{verb.definer}:{verb.names[:40].partition(' ')[0]}"
         try:
-            if functions := verb.program.tree().unknown_functions:
-                calling.append(name)
-                sources.append(verb.program.source)
-                unknown |= {f"{function[:40]}()" for function in functions}
+            unknown |= {f"{function[:40]}()" for function in program.tree().unknown_functions}
+            calling.append(name)
         except CompileError as error:
-            sources.append(verb.program.source)
+            program.stored = False  # No server listed this, so no dump may hold it as it is.
             broken.append(f"{name} ({' '.join(error.messages()[0][:80].split())})")
     parts = []
     if broken:

@@ -35,13 +35,18 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def written_by(authors: Collection[str], path: Path) -> list[Contents]:
-    """What `path` held after the last save there, and just before it; nothing unless one of `authors` made it."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        receipt = json.loads(_receipt(path).read_bytes())
-        if any(_digest(author) in receipt["authors"] for author in authors):
-            return [dict(each) for each in receipt["contents"]]
-    return []
+class Receipt:
+    """Of the last save to `path`. If there is none, or it is damaged, no one wrote anything."""
+
+    def __init__(self, path: Path) -> None:
+        self._authors, self._contents = set[str](), list[Contents]()
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            receipt = json.loads(_receipt(path).read_bytes())
+            self._authors, self._contents = set(receipt["authors"]), [dict(each) for each in receipt["contents"]]
+
+    def written_by(self, authors: Collection[str]) -> list[Contents]:
+        """What the path held after that save, and just before it; nothing unless one of `authors` made it."""
+        return [] if self._authors.isdisjoint(map(_digest, authors)) else self._contents
 
 
 def record(authors: Collection[str], path: Path, *contents: Contents) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -12,6 +12,7 @@ from moo_engine.builtins.binary import use_encoding
 from moo_engine.db.database import Database
 from moo_engine.formats import receipts
 from moo_engine.formats.built_in import read_built_in
+from moo_engine.formats.catalogue import format_held, format_of, format_to_write, formats_of, is_alike
 from moo_engine.formats.files import (
     CORES,
     FormatError,
@@ -31,15 +32,15 @@ from moo_engine.formats.store.file import MAKER, StoreFile, worker_of
 from moo_engine.platform.collector import paused_collector
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.world.image import Image
-from moo_engine.world.language import LOADERS, Format, language_named
+from moo_engine.world.language import LANGUAGES, Format, language_named
 
 DEFAULT_WORLD = "starter"
 PROJECT_FILE = "moolab.toml"
 # By the file that marks such a folder: what builds it, given a dialect's name. Those that build stand above this.
 BUILDERS: dict[str, Callable[[Path, str | None], Image]] = {}
 
-Place = str | os.PathLike[str]
 
+Place = str | os.PathLike[str]
 
 _inputs: WeakKeyDictionary[Database, Path] = WeakKeyDictionary()
 _seen: WeakKeyDictionary[Database, dict[Path, Contents]] = WeakKeyDictionary()  # What a world last read or wrote.
@@ -55,8 +56,8 @@ def is_store(world: str) -> bool:
 
 
 def chosen_dialect(world: Place, name: str | None) -> Dialect | None:
-    if name is not None and name not in LOADERS:
-        raise FormatError(world, f"{excerpt(name)} is not a dialect; choose from {', '.join(LOADERS)}")
+    if name is not None and name not in LANGUAGES:
+        raise FormatError(world, f"{excerpt(name)} is not a dialect; choose from {', '.join(LANGUAGES)}")
     return language_named(name).dialect if name else None
 
 
@@ -81,7 +82,7 @@ def _load(name_or_path: Place, dialect: str | None, encoding: str) -> Image:
             raise FormatError(path, "this is neither a file nor a folder")
         if build := next((each for mark, each in BUILDERS.items() if (path / mark).is_file()), None):
             return build(path, dialect)
-        form = SOURCE_TREE if path.is_dir() else format_of(path, encoding, dialect) or _formats_of(dialect)[0]
+        form = SOURCE_TREE if path.is_dir() else format_of(path, encoding, dialect) or formats_of(dialect)[0]
         contents = None if form.guards_input else _contents(path)
         image = form.read(path, chosen, encoding)
         if contents is None:
@@ -103,7 +104,7 @@ def save(
     """
     check_encoding(path, encoding)
     with reporting(path, "written"):
-        form, target = _format_to_write(path, image.dialect, encoding), Path(path).expanduser().resolve()
+        form, target = format_to_write(path, image.dialect, encoding), Path(path).expanduser().resolve()
         if target.exists():
             _check_kind(form, image, path, target, encoding, force)
         elif form is SOURCE_TREE:
@@ -116,18 +117,17 @@ def save(
                 finish_save(target)
                 keep_handwork(target, draft, image.dialect.syntax, encoding)
             new, old = _contents(draft), _contents(target) if target.exists() and not _is_empty(target) else None
-            seen, exact = seen_by(image.db).get(target), receipts.written_by(authors, target)
-            authors = [*authors, document] if document else authors
-            known = [*([] if seen is None else [seen]), *receipts.written_by(authors, target)]
+            seen, receipt = seen_by(image.db).get(target), receipts.Receipt(target)
+            exact, authors = receipt.written_by(authors), [*authors, document] if document else authors
+            known = [*([] if seen is None else [seen]), *receipt.written_by(authors)]
             if not (force or old in (None, new, *known)):
                 if not (store and known and worker_of(target) == MAKER):
                     raise _refusal(form, path, known, old or {})
                 notes.append(f"The earlier {target.name}, with the work done in it, is now {store.set_aside()}.")
             elif not (force or old in (None, new, seen)):
                 copy = receipts.keep_copy(target)
-                notes += (
-                    [] if old in exact else [f"{path} was saved by other cells or code. That version is now {copy}"]
-                )
+                if old not in exact:
+                    notes.append(f"{path} was saved by other cells or code. That version is now {copy}")
             receipts.record(authors, target, new, *[old] if old in known else ())  # Either, if this is cut short.
             if store:
                 store.install(draft)
@@ -151,7 +151,7 @@ def recall(db: Database, seen: Mapping[Path, Contents]) -> None:
 
 def is_own(path: Path, authors: Collection[str]) -> bool:
     """Whether one of `authors` wrote what is at `path`, and it has not changed since."""
-    return _contents(path) in receipts.written_by(authors, path.resolve())
+    return _contents(path) in receipts.Receipt(path.resolve()).written_by(authors)
 
 
 def convert(
@@ -178,7 +178,7 @@ def _check_kind(form: Format, image: Image, path: Place, target: Path, encoding:
         raise FormatError(path, "this is a project, whose files you edit; save the whole world under another name")
     if not (target.is_dir() if form is SOURCE_TREE else target.is_file()):
         raise FormatError(path, f"a {form.name} needs a {'folder' if form is SOURCE_TREE else 'file'} here")
-    if not (force or _is_empty(target) or _is_alike(_holding(target, encoding), form)):
+    if not (force or _is_empty(target) or is_alike(format_held(target, encoding), form)):
         raise Occupied(path, f"this exists and is not a {form.name}; use --force to write there anyway")
 
 
@@ -196,46 +196,6 @@ def _refusal(form: Format, path: Place, known: list[Contents], now: Contents) ->
     return Occupied(
         path, f"{problem}, so nothing was saved. {advice}, or save under a new name. (--force would discard it.)"
     )
-
-
-def format_of(path: Path, encoding: str, dialect: str | None = None) -> Format | None:
-    """What a file holds, or else what its name says."""
-    return _holding(path, encoding, dialect) or _named(path.name, _all_formats(dialect))
-
-
-def _formats_of(dialect: str | None) -> list[Format]:
-    return [*language_named(dialect or next(iter(LOADERS))).formats, STORE]
-
-
-def _all_formats(first: str | None) -> Iterator[Format]:
-    """A language is imported only if the formats of those before it will not do."""
-    for name in first, *LOADERS:
-        yield from _formats_of(name)
-
-
-def _named(name: str, formats: Iterable[Format]) -> Format | None:
-    return next((form for form in formats if name.lower().replace(os.sep, "/").endswith(form.endings)), None)
-
-
-def _holding(path: Path, encoding: str, first: str | None = None) -> Format | None:
-    return next((form for form in _all_formats(first) if form.holds_world(path, encoding)), None)
-
-
-def _is_alike(one: Format | None, other: Format) -> bool:
-    return one is not None and one.name == other.name
-
-
-def _format_to_write(place: Place, dialect: Dialect, encoding: str) -> Format:
-    name, path, own = os.fspath(place), Path(place).expanduser(), _formats_of(dialect.name)
-    form = _named(name, _all_formats(dialect.name)) or (_holding(path, encoding) if path.is_file() else None)
-    if form is None and name and (path.is_dir() or not path.suffix):  # A `Path` drops the final slash.
-        form = SOURCE_TREE
-    if form is None:
-        choices = ", ".join([f"{each.endings[0]} for a {each.name}" for each in own])
-        raise FormatError(place, f"the name does not say which format to write; end it with {choices}")
-    if suited := next((each for each in own if _is_alike(each, form)), None):
-        return suited
-    raise FormatError(place, f"a {form.name} cannot hold a {dialect.name} world; use {own[0].endings[0]} or .moodb")
 
 
 def _is_empty(path: Path) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from moo_engine.world.language import LOADERS, Language
+from moo_engine.languages.cool.registration import COOL
+from moo_engine.world.language import LANGUAGES, Language, Registration
 
 
 def _lambdamoo() -> Language[Any]:
@@ -19,11 +20,5 @@ def _toaststunt() -> Language[Any]:
     return LANGUAGE
 
 
-def _cool() -> Language[Any]:
-    from moo_engine.languages.cool.language import LANGUAGE
-
-    return LANGUAGE
-
-
 def register() -> None:
-    LOADERS.update(lambdamoo=_lambdamoo, toaststunt=_toaststunt, cool=_cool)
+    LANGUAGES.update(lambdamoo=Registration(_lambdamoo), toaststunt=Registration(_toaststunt), cool=COOL)

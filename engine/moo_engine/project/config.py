@@ -12,7 +12,7 @@ from moo_engine.formats.files import FormatError, check_encoding, excerpt, read_
 from moo_engine.formats.worlds import DEFAULT_WORLD, PROJECT_FILE, built_in_worlds
 from moo_engine.net.client import parse_address
 from moo_engine.views.spelling import did_you_mean
-from moo_engine.world.language import LOADERS
+from moo_engine.world.language import LANGUAGES
 
 CONFIG, SOURCES, TESTS = PROJECT_FILE, "src", "tests"
 _MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE).search
@@ -113,8 +113,8 @@ def read_config(folder: Path) -> Config:
         core = os.path.normpath(folder / os.path.expanduser(core))
         if not os.path.exists(core):
             fail(f"the core {core} does not exist; the built-in worlds are {', '.join(built_in_worlds())}", "core")
-    if table.get("dialect") not in (None, *LOADERS):
-        fail(f"{excerpt(table['dialect'])} is not a dialect; choose from {', '.join(LOADERS)}", "dialect")
+    if table.get("dialect") not in (None, *LANGUAGES):
+        fail(f"{excerpt(table['dialect'])} is not a dialect; choose from {', '.join(LANGUAGES)}", "dialect")
     for name, settings in sections.items():
         check(settings, ("address", "player", "encoding", "certificate"), name)
         if parse_address(settings.get("address", "")) is None:

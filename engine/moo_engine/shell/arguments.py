@@ -16,7 +16,6 @@ from moo_engine.syntax.magics import Argument
 from moo_engine.syntax.strings import unquoted
 from moo_engine.values.types import SYSTEM, Extension, Obj, Value
 from moo_engine.views.errors import ShellError
-from moo_engine.views.verbs import verb_names
 from moo_engine.workspace.lookups import VerbName, as_object, find_object, find_verb, verb_name
 
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_536_000}
@@ -46,7 +45,7 @@ def complete_verbs(shell: Shell, text: str) -> Iterable[str]:
     namespace = shell.namespace
     number = Obj(int(target[1:])) if re.fullmatch("#[0-9]{1,18}", target) else namespace.resolve(target)
     record = namespace.db.objects.get(number) if type(number) is Obj else None
-    return [f"{target}:{name}" for name in verb_names(namespace.db, record)] if record else []
+    return [f"{target}:{name}" for name in namespace.db.verb_names(record)] if record else []
 
 
 def _integer(shell: Shell, text: str) -> int:

@@ -11,7 +11,7 @@ from moo_engine.analysis.completion import Completions, Item
 from moo_engine.analysis.cursor_context import CursorContext, context_at
 from moo_engine.analysis.cursor_place import InCode, place_of
 from moo_engine.analysis.documents import remarks_on_cell
-from moo_engine.analysis.lint.remarks import Remark
+from moo_engine.analysis.remarks import Remark
 from moo_engine.shell.shell import Shell
 from moo_engine.views.data import Span, View
 

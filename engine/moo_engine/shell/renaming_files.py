@@ -6,8 +6,8 @@ from pathlib import Path
 
 from moo_engine.analysis.editor.file_set import BaseWorld, FileSet
 from moo_engine.analysis.editor.navigation import rename_member, use_places
-from moo_engine.analysis.lint.remarks import edited
 from moo_engine.analysis.outline import outline_of_file
+from moo_engine.analysis.remarks import edited
 from moo_engine.analysis.renaming import Renaming
 from moo_engine.db.objects import Verb
 from moo_engine.formats.documents import SCRIPT, files_under

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from moo_engine.analysis.completion import Item
 from moo_engine.analysis.cursor_context import CursorContext
 from moo_engine.formats import DEFAULT_WORLD, FormatError, full_name, is_store
-from moo_engine.formats.receipts import written_by
+from moo_engine.formats.receipts import Receipt
 from moo_engine.formats.recent import COPIES_PER_NOTEBOOK, SHELL, Recent, recent_worlds
 from moo_engine.formats.store.file import MAKER, OTHERS
 from moo_engine.platform.background import thread_id
@@ -236,10 +236,10 @@ class Shell:
         assert self._held is not None
         self._held.enter_context(self.session.exclusive())
 
-    def authors(self, *, exact: bool = False) -> list[str]:
-        """What a save may replace the earlier saves of: see `formats.receipts`. A notebook is not `exact`."""
+    def authors(self) -> list[str]:
+        """What a save may replace the earlier saves of: see `formats.receipts`. The notebook is given apart."""
         session = self.session
-        sources = ["" if exact else self.front.document, self._recipe.hexdigest(), session.autosave.path]
+        sources = [self._recipe.hexdigest(), session.autosave.path]
         return [f"{each} on {session.autosave.source}" for each in sources if each]
 
     def earlier_worlds(self) -> list[Recent]:
@@ -355,7 +355,7 @@ class Shell:
 
     def _read(self, name: str, dialect: str | None, encoding: str, resumed: Recent | None) -> Session:
         path, document = Path(full_name(name)), self.front.document
-        worker = MAKER if path in self.saved or (document and written_by([document], path)) else OTHERS
+        worker = MAKER if path in self.saved or (document and Receipt(path).written_by([document])) else OTHERS
         try:
             with job(self.front.progress, f"Opening {name}"):
                 try:

@@ -56,12 +56,9 @@ def export(shell: Console, record: Object, path: str | None, *, source: bool, fo
     notices = [Notice(warning, "warning") for warning in warnings]
     if path is None:
         return Group([Listing(text, None), *notices]) if notices else Listing(text, None)
-    _write(
-        Path(path),
-        text,
-        force,
-        [f"{each} exporting {namespace.expression_for(record.id)}" for each in (*shell.authors(), shell.session.token)],
-    )
+    notebook = [f"{shell.front.document} on {shell.session.autosave.source}"] if shell.front.document else []
+    authors = [*notebook, *shell.authors(), shell.session.token]
+    _write(Path(path), text, force, [f"{each} exporting {namespace.expression_for(record.id)}" for each in authors])
     shell.irrevocable.append(f"written {path}")
     return Group([Notice(f"Wrote {namespace.label(record.id)} to {path}."), *notices])
 

@@ -17,6 +17,7 @@ KEYWORDS = frozenset(
 # Variables that a verb finds set. A call hands the command's variables on to the verb it calls.
 COMMAND_VARIABLES = ("player", "argstr", "dobj", "dobjstr", "prepstr", "iobj", "iobjstr")
 CALL_VARIABLES = ("this", "caller", "verb", "args")
+PRESET_VARIABLES = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 TYPE_NAMES: Mapping[str, Value] = {"NUM": 0, "OBJ": 1, "STR": 2, "LIST": 4, "ERR": 3, "INT": 0, "FLOAT": 9}
 
 ASSIGNMENT, CONDITIONAL, UNARY, POSTFIX = 10, 20, 80, 90

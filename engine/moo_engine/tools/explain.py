@@ -13,7 +13,7 @@ from moo_engine.views.errors import ShellError
 from moo_engine.views.namespace import Namespace
 from moo_engine.views.sources import Titles
 from moo_engine.views.spelling import did_you_mean
-from moo_engine.views.verbs import METHOD, specifiers_of, specifiers_text, verb_names
+from moo_engine.views.verbs import METHOD, specifiers_of, specifiers_text
 from moo_engine.world import command_parser as parser
 from moo_engine.world.command_parser import OUT_OF_BAND, intrinsic_named
 
@@ -163,7 +163,7 @@ class _Explanation:
         reachable = dict.fromkeys([*self._searched.values(), *parser.within_reach(db, self._command.player)])
         records = [db.objects[number] for number in reachable if number in db.objects]
         if not any(db.verbs_named(record, word) for record in records):
-            names = {name for record in records for name in verb_names(db, record)}
+            names = {name for record in records for name in db.verb_names(record)}
             commands = [
                 name
                 for name in names

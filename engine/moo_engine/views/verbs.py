@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Object, Verb
+from moo_engine.db.objects import Verb
 from moo_engine.db.prepositions import NO_PREPOSITION, preposition_name
 from moo_engine.syntax.problems import CompileError
 from moo_engine.views.data import Link
@@ -37,8 +37,3 @@ def source_of(verb: Verb) -> str:
 def link_to(db: Database, verb: Verb) -> Link:
     """By its place, since verbs can share a name."""
     return Link(f"{verb.definer}:{db.objects[verb.definer].verbs.index(verb) + 1}")
-
-
-def verb_names(db: Database, target: Object) -> list[str]:
-    verbs = [verb for ancestor in db.lineage(target) for verb in ancestor.verbs]
-    return list(dict.fromkeys([name for verb in verbs for name in verb.names.replace("*", "").split()]))

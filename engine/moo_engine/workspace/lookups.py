@@ -11,7 +11,6 @@ from moo_engine.values.types import Obj, Value
 from moo_engine.views.errors import ShellError
 from moo_engine.views.spelling import did_you_mean
 from moo_engine.views.values import describe_type, short_literal
-from moo_engine.views.verbs import verb_names
 from moo_engine.workspace.console import Console
 
 
@@ -54,5 +53,5 @@ def verb_of(shell: Console, target: Object, name: str) -> Verb:
     exact = [each for above in db.lineage(target) for each in above.verbs if each.names.lower() == name.lower()]
     if found := exact if exact and not re.fullmatch(r"[^\s*]+", name) else found:
         return found[0]
-    hint = did_you_mean(name, verb_names(db, target))
+    hint = did_you_mean(name, db.verb_names(target))
     raise ShellError(f'{shell.namespace.label(target.id)} has no verb "{name}".', hint)

@@ -5,12 +5,14 @@ The languages stand above all that they configure, so the package's `__init__` h
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from moo_engine.runtime.dialect import Dialect
+from moo_engine.syntax.magics import Magic
 from moo_engine.world.core import Core
 from moo_engine.world.image import Image
 from moo_engine.world.server import Server
@@ -30,6 +32,20 @@ class Format(NamedTuple):
     guards_input: bool = False  # A world is never saved over the file that it came from.
 
 
+class Launcher:
+    """The steps of `moolab serve` that a language can add to."""
+
+    def configure(self, server: Any, world: Path, files: Path | None, init: bool) -> int:
+        """Take the command's options, and any settings beside `world`. Returns the port to use unless one is given."""
+        return 7777
+
+    @contextmanager
+    def started(self, server: Any, tcp: Any) -> Iterator[None]:
+        """The world is served within this block."""
+        server.start()
+        yield
+
+
 @dataclass(frozen=True)
 class Language(Generic[_W]):
     dialect: Dialect
@@ -38,18 +54,33 @@ class Language(Generic[_W]):
     core: Callable[[Simulation], Core]
     formats: tuple[Format, ...]  # Besides the store, which holds any language. A served world is dumped in the first.
     workbench: Callable[[], _W]  # What the shell needs: see `shell.workbench`. Only the shell loads it.
+    launcher: Launcher = field(default_factory=Launcher)
 
 
-LOADERS: dict[str, Callable[[], Language[Any]]] = {}  # By name. The first is the default.
+class Registration(NamedTuple):
+    """As much of a language as must be known in a world of another, where importing it would be a waste."""
+
+    load: Callable[[], Language[Any]]
+    source_endings: tuple[str, ...] = ()  # Of the worlds that people write by hand, which `moolab check` looks for.
+    claims: Callable[[str], bool] = lambda text: False  # Whether the text of a script is its own, and not MOO.
+    magics: Callable[[], Mapping[str, Magic]] = dict  # Those that it adds to every world.
+
+
+LANGUAGES: dict[str, Registration] = {}  # By name. The first is the default.
 
 
 def language_named(name: str) -> Language[Any]:
-    return LOADERS[name]()
+    return LANGUAGES[name].load()
 
 
 def languages() -> Iterator[Language[Any]]:
     """Each is imported when it is come to."""
-    return map(language_named, LOADERS)
+    return map(language_named, LANGUAGES)
+
+
+def is_other_language(text: str) -> bool:
+    """Whether a script is in a language other than MOO."""
+    return any(each.claims(text) for each in LANGUAGES.values())
 
 
 def server_for(image: Image, *, simulated: bool = True) -> Server:

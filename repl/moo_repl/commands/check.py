@@ -12,7 +12,7 @@ from pathlib import Path
 from moo_engine.analysis.baseline import Baseline
 from moo_engine.analysis.checker import Finding
 from moo_engine.analysis.findings import finding_lines
-from moo_engine.analysis.lint.remarks import CODES
+from moo_engine.analysis.lint.catalogue import CODES
 from moo_engine.formats import FormatError
 from moo_engine.formats.documents import NOTEBOOK, read_document
 from moo_engine.formats.files import read_text

@@ -14,11 +14,11 @@ from pathlib import Path
 from moo_engine.analysis.formatting import Formatted, format_outlined
 from moo_engine.analysis.outline import is_foreign, outline_of_cell, outline_of_file
 from moo_engine.formats import FormatError
+from moo_engine.formats.catalogue import format_of
 from moo_engine.formats.documents import NOTEBOOK, SCRIPT, defines_objects, files_under, read_document
 from moo_engine.formats.files import printable, read_text
 from moo_engine.formats.objdef import is_objdef
 from moo_engine.formats.rewriting import rewrite_text
-from moo_engine.formats.worlds import format_of
 from moo_engine.project.config import find_project, shown
 from moo_engine.syntax.rules import Syntax
 from moo_engine.views.wording import counted

@@ -7,8 +7,7 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from moo_engine import formats
@@ -16,7 +15,6 @@ from moo_engine.formats.files import set_aside
 from moo_engine.formats.serving import Diverged, Kept, dump_beside, open_to_serve
 from moo_engine.formats.store.keeper import Keeper
 from moo_engine.formats.worlds import is_own
-from moo_engine.languages.cool.server import CoolServer
 from moo_engine.net import hosting
 from moo_engine.net.hosting import EVERY_ADDRESS, Wording
 from moo_engine.net.roster import read_roster
@@ -27,9 +25,10 @@ from moo_engine.platform.system import quoted
 from moo_engine.project.config import default_world
 from moo_engine.world.events import Logged
 from moo_engine.world.image import Image
+from moo_engine.world.language import language_named
 from moo_engine.world.server import Server
 from moo_kernel.teaching import prepare_class
-from moo_repl.commands import CommandError, add_reading_options, serve_cool
+from moo_repl.commands import CommandError, add_reading_options
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
@@ -52,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its private key, if that is in another file")
     add_reading_options(parser)
     parser.add_argument("--allow-outbound", action="store_true", help="let wizards call open_network_connection()")
-    parser.add_argument("--files", metavar="DIR", help="COOL: the one folder that echo_file() may read")
+    parser.add_argument("--files", type=Path, metavar="DIR", help="COOL: the one folder that echo_file() may read")
     parser.add_argument("--init", action="store_true", help="COOL: send init() to every object first")
 
 
@@ -98,9 +97,8 @@ def _serve(options: argparse.Namespace) -> None:
         for note in server.notes:
             server.log(note)
         server.callbacks.checkpoints.append(lambda image: _dump(server, keeper, image, options))
-        port, started = 7777, _started
-        if isinstance(server, CoolServer):
-            port, started = serve_cool.configure(server, options), serve_cool.started
+        launcher = language_named(server.dialect.name).launcher
+        port = launcher.configure(server, Path(options.world), options.files, options.init)
         options.port = port if options.port is None else options.port
         wording = _wording(options, web)
         quota = hosting.DEFAULT_QUOTA if options.quota is None else options.quota
@@ -118,20 +116,13 @@ def _serve(options: argparse.Namespace) -> None:
 
             open_pages(tcp, keeper.path, web, prepare_class, server.log)
         _handle_signals(tcp)
-        with started(server, tcp):
+        with launcher.started(server, tcp):
             tcp.run()
         _dump(server, keeper, server.image(), options)
     tcp.close()
 
 
-@contextmanager
-def _started(server: Server, tcp: TcpServer) -> Iterator[None]:
-    server.start()
-    yield
-
-
 def open_world(options: argparse.Namespace) -> Kept:
-
     store = options.store and options.store.expanduser()
     try:
         return open_to_serve(options.world, options.dialect, options.encoding, store, fresh=options.fresh)

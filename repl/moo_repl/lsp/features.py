@@ -15,8 +15,8 @@ from moo_engine.analysis.editor.file_set import FileSet, Location
 from moo_engine.analysis.editor.fixes import fixes_for
 from moo_engine.analysis.editor.symbols import Symbol, symbol_at
 from moo_engine.analysis.formatting import format_outlined
-from moo_engine.analysis.lint.remarks import Edit, Remark
 from moo_engine.analysis.outline import Member, Subject
+from moo_engine.analysis.remarks import Edit, Remark
 from moo_engine.views.errors import ShellError
 from moo_engine.views.text import plain_text
 from moo_engine.views.wording import counted

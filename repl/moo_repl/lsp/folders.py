@@ -12,8 +12,8 @@ from typing import NamedTuple
 from moo_engine.analysis.drafts import Numbers
 from moo_engine.analysis.editor import core_files
 from moo_engine.analysis.editor.file_set import BaseWorld, FileSet
-from moo_engine.analysis.lint.remarks import Remark
 from moo_engine.analysis.outline import Outline, is_foreign, outline_of_file, plain
+from moo_engine.analysis.remarks import Remark
 from moo_engine.formats import DEFAULT_WORLD, FormatError
 from moo_engine.formats.documents import SCRIPT, files_under
 from moo_engine.formats.files import read_text

@@ -10,11 +10,11 @@ from moo_engine.analysis.checker import Checker
 from moo_engine.analysis.documents import Known, code_in, remarks_on
 from moo_engine.analysis.drafts import DraftWorld, Numbers
 from moo_engine.analysis.editor.core_files import CoreFiles
-from moo_engine.analysis.lint.references import arity
-from moo_engine.analysis.lint.remarks import Remark
+from moo_engine.analysis.lint.rules.references import arity
 from moo_engine.analysis.members import MemberIndex, written_in
 from moo_engine.analysis.outline import Member, Outline, Subject
 from moo_engine.analysis.receivers import CodeUnit
+from moo_engine.analysis.remarks import Remark
 from moo_engine.db.objects import Verb
 from moo_engine.values.types import Obj
 from moo_engine.views.namespace import Namespace

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from moo_engine.analysis.lint.remarks import Edit, Remark, edited
 from moo_engine.analysis.receivers import CodeUnit
+from moo_engine.analysis.remarks import Edit, Remark, edited
 from moo_engine.syntax.clauses import clauses_of
 from moo_engine.syntax.recovery import recover
 from moo_engine.syntax.rules import Syntax

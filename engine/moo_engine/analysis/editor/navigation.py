@@ -9,25 +9,24 @@ from typing import NamedTuple
 from moo_engine.analysis.editor.core_files import CoreFile
 from moo_engine.analysis.editor.file_set import FileSet, Location
 from moo_engine.analysis.editor.symbols import Symbol, label_places, local_places, variables_in
-from moo_engine.analysis.lint.remarks import Edit
 from moo_engine.analysis.members import MemberIndex
+from moo_engine.analysis.remarks import Edit
 from moo_engine.analysis.renaming import Renaming, plan_renaming, verb_target
 from moo_engine.analysis.uses import NamedMember, Use, overriders, uses_of
 from moo_engine.db.objects import Object, Verb
-from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
+from moo_engine.syntax.rules import PRESET_VARIABLES
 from moo_engine.values.literals import quote
 from moo_engine.values.types import SYSTEM, Obj
 from moo_engine.views.errors import ShellError
 
 _MOST_DEFINITIONS = 50
-_GIVEN = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 
 
 def definitions(files: FileSet, symbol: Symbol) -> list[Location]:
     """A `$name` and a label lead to their object."""
     db = files.namespace.db
     if symbol.kind == "local" and symbol.code:
-        return local_places(files, symbol.code, symbol.name)[:1] if symbol.name.lower() not in _GIVEN else []
+        return local_places(files, symbol.code, symbol.name)[:1] if symbol.name.lower() not in PRESET_VARIABLES else []
     if symbol.kind == "verb":
         return verb_places(files, symbol.verbs[:_MOST_DEFINITIONS])
     if symbol.kind == "property":
@@ -162,7 +161,7 @@ def require_renamable(files: FileSet, symbol: Symbol) -> NamedMember | None:
 
 
 def _is_given(files: FileSet, name: str) -> bool:
-    return name.lower() in _GIVEN or name.lower() in map(str.lower, files.namespace.syntax.constants)
+    return name.lower() in PRESET_VARIABLES or name.lower() in map(str.lower, files.namespace.syntax.constants)
 
 
 def rename(files: FileSet, symbol: Symbol, new: str) -> Renamed:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from moo_engine.analysis.outline import Extent, Outline
 from moo_engine.syntax.clauses import clauses_of
-from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES, Syntax
+from moo_engine.syntax.rules import PRESET_VARIABLES, Syntax
 from moo_engine.syntax.scan import CLAUSES, OPENERS, scan
 from moo_engine.syntax.strings import OPEN_STRING
 
@@ -26,7 +26,6 @@ KINDS = (
     "enumMember",
     "macro",
 )
-_GIVEN = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 _ENDS = frozenset(OPENERS.values())
 _HEAD_WORD = re.compile(
     rf"(?P<comment>//.*|/\*(?s:.*?)(?:\*/|\Z))|(?P<string>{OPEN_STRING})|(?P<number>\b[0-9][\w.]*)|(?P<name>[$#]?-?\w+)"
@@ -122,7 +121,7 @@ def _code_words(source: str, shift: int, syntax: Syntax) -> Iterator[ClassifiedW
             elif after == "(" and before not in ("while", "fork", "except"):
                 kind, is_built_in = "function", word in syntax.functions
             else:
-                kind, is_built_in = "enumMember" if word in constants else "variable", word in _GIVEN
+                kind, is_built_in = "enumMember" if word in constants else "variable", word in PRESET_VARIABLES
         kind = "class" if kind == "object" else "comment" if start in comments else kind
         if kind in KINDS:
             yield ClassifiedWord(shift + start, shift + start + len(text), kind, is_built_in)

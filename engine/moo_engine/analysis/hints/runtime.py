@@ -18,7 +18,6 @@ from moo_engine.values.types import AMBIGUOUS, FAILED_MATCH, NOTHING, SYSTEM, Er
 from moo_engine.views.namespace import Namespace
 from moo_engine.views.spelling import did_you_mean
 from moo_engine.views.values import describe_type, short_literal
-from moo_engine.views.verbs import verb_names
 from moo_engine.views.wording import counted
 
 _ABORTS = {
@@ -214,7 +213,7 @@ class _Explainer:
             return [f"{where} exists, but code can call a verb only if it has the x bit, and this one does not."]
         if self._db.slot(record, name.lower()):
             return [f'{label} has no verb "{name}". It has a property of that name, which is read with a dot: .{name}']
-        advice, place = did_you_mean(name, verb_names(self._db, record)), self._db.objects.get(record.location)
+        advice, place = did_you_mean(name, self._db.verb_names(record)), self._db.objects.get(record.location)
         if not advice and place and self._db.callable_verb(place, name):
             advice = f"Its .location, {self._namespace.label(place.id)}, has one."
         return [f'{label} has no verb "{name}". {advice}'.strip()]

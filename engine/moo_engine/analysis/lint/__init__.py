@@ -1,1 +1,1 @@
-"""The lint rules, a module for each. `analysis.checker` runs them."""
+"""Looks for mistakes in code that compiles. A new rule goes in `rules`, and is listed in `catalogue`."""

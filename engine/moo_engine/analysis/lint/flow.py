@@ -7,7 +7,7 @@ from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
-from moo_engine.analysis.lint.remarks import Remark, comment_text
+from moo_engine.analysis.remarks import Remark, comment_text
 from moo_engine.syntax import nodes as n
 
 

@@ -12,7 +12,7 @@ from moo_engine.formats.dump.write_objects import Original
 from moo_engine.formats.dump.write_tasks import has_place, whole_second
 from moo_engine.formats.dump.writer import STAND_IN, Writer, one_line
 from moo_engine.formats.packing import checked, moment, pack, pack_task, typed, unpack, unpack_task
-from moo_engine.formats.programs import fingerprint
+from moo_engine.formats.programs import compiles, fingerprint
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Obj
 from moo_engine.world.image import Image
@@ -94,3 +94,4 @@ class Appendix:
             for verb in record.verbs[index : index + 1] if record else ():
                 if verb.program and fingerprint(verb.program.source, source) == mark:
                     verb.program = Program(source, image.dialect.syntax, stored=bool(stored))
+                    verb.program.stored = verb.program.stored and compiles(verb.program)

@@ -16,7 +16,7 @@ from moo_engine.formats.dump.write_objects import write_objects, write_programs
 from moo_engine.formats.dump.write_tasks import has_place, write_connections, write_tasks
 from moo_engine.formats.dump.writer import Writer
 from moo_engine.formats.files import FormatError, new_file, read_text
-from moo_engine.formats.programs import summarize_faults
+from moo_engine.formats.programs import check_programs
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.world.image import Image
 
@@ -59,7 +59,7 @@ def read_dump(path: Path, text: str, start: int, version: int, dialect: Dialect)
 
 def with_notes(reader: Reader, image: Image) -> Image:
     dialect, _formats_read[image.db] = image.dialect, reader.version
-    image.notes += summarize_faults(image.db.objects.values(), dialect.syntax)
+    image.notes += check_programs(reader.path, image.db.objects.values(), dialect.syntax)
     if count := len(image.foreign_tasks):
         tasks = "1 task" if count == 1 else f"{count} tasks"
         image.notes.append(f"{tasks} that another server suspended cannot resume here, but will be saved unchanged.")

@@ -10,7 +10,7 @@ from moo_engine.db.objects import ARGUMENT_SPECIFIERS, Object
 from moo_engine.formats.dump.slots import SlotWriter
 from moo_engine.formats.dump.writer import Writer
 from moo_engine.formats.files import Unwritable
-from moo_engine.formats.programs import compiles, fingerprint, looks_listed, stand_in
+from moo_engine.formats.programs import compiles, fingerprint, stand_in
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Obj
 
@@ -86,12 +86,10 @@ def write_programs(writer: Writer, records: Iterable[Object]) -> list[Original]:
 def dumped_text(program: Program) -> str:
     """What a dump holds for `program`: text that the real server compiles."""
     source = program.source
-    if program.stored and looks_listed(source, program.syntax):
-        return source
+    if program.stored and "\n." not in "\n" + source and "\r\n" not in source + "\n":
+        return source  # Unparsed, or a checkpoint would hold up the players: see `check_programs`.
     if not compiles(program):
         return stand_in(source)
-    if program.stored and "\n." not in "\n" + source and "\r\n" not in source + "\n":
-        return source
     return "\n".join(program.listing(parenthesize=True, indent=False))
 
 

@@ -9,6 +9,7 @@ from moo_engine.formats.dump.reader import UNBOUND
 from moo_engine.formats.dump.write_objects import dumped_text, ended
 from moo_engine.formats.dump.writer import Writer
 from moo_engine.formats.packing import ForkBody
+from moo_engine.formats.programs import compiles
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.runtime.frames import VerbFrame
 from moo_engine.runtime.saved import fork_parts
@@ -23,7 +24,7 @@ def has_place(task: WaitingTask) -> bool:
     if task.kind != "forked" or len(task.continuation.frames) != 1:
         return False
     program = task.continuation.innermost.routine.program
-    return not isinstance(program, ForkBody) or dumped_text(program) == program.source
+    return not isinstance(program, ForkBody) or (compiles(program) and dumped_text(program) == program.source)
 
 
 def whole_second(task: WaitingTask) -> int:

@@ -11,7 +11,7 @@ from moo_engine.formats.objdef.moor import features, is_moor
 from moo_engine.formats.objdef.read_tree import is_object_file, read_objects, source_files
 from moo_engine.formats.objdef.replacing import SAVING
 from moo_engine.formats.objdef.write_tree import write_tree
-from moo_engine.formats.programs import summarize_faults
+from moo_engine.formats.programs import check_programs
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.world.image import Image
 from moo_engine.world.language import Format, language_named
@@ -46,7 +46,7 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
     image = manifest.image(objects, dialect)
     image.notes = notes
     if path.parent != CORES:  # The tests compile the built-in worlds.
-        faults = summarize_faults(objects.values(), dialect.syntax)
+        faults = check_programs(path, objects.values(), dialect.syntax)
         used = features(texts) if faults else ""
         image.notes += [f"This tree {_LACKED}: {used}. So {faults[0]}"] if used else faults
     return image

@@ -26,7 +26,7 @@ def write_for_moor(image: Image, folder: Path, author: str, *, force: bool = Fal
         draft.mkdir(0o700)  # A world holds password hashes.
         notes = _write(image, draft)
         new, old = tree_contents(draft), tree_contents(folder) if folder.exists() else {}
-        if not (force or old in ({}, new, *receipts.written_by([author], folder.resolve()))):
+        if not (force or old in ({}, new, *receipts.Receipt(folder.resolve()).written_by([author]))):
             raise Occupied(folder, "this holds other work, so nothing was written. (--force would discard it.)")
         receipts.record([author], folder.resolve(), new)
         replace_tree(draft, folder, old, new)

@@ -25,7 +25,7 @@ from moo_engine.runtime.dialect import Dialect
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Hidden, Obj
 from moo_engine.world.image import Image
-from moo_engine.world.language import LOADERS
+from moo_engine.world.language import LANGUAGES
 
 VERSION = 1
 _NAMED_FLAGS = sum(FLAG_ATTRIBUTES.values())
@@ -113,8 +113,8 @@ class Manifest:
             self._parts = typed(json.loads(read_text(self.path)), dict) if self.path.exists() else {}
             if self._parts.get("version", VERSION) > VERSION:
                 raise ValueError("a newer release of moolab wrote it")
-            self.dialect: str = self._parts.get("dialect", next(iter(LOADERS)))
-            if self.dialect not in LOADERS:
+            self.dialect: str = self._parts.get("dialect", next(iter(LANGUAGES)))
+            if self.dialect not in LANGUAGES:
                 raise ValueError(f"{self.dialect} is not a dialect")
 
     def require_files(self, folder: Path, objects: Container[Obj]) -> None:

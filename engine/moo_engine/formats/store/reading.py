@@ -25,7 +25,7 @@ from moo_engine.runtime.dialect import Dialect
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, Hidden, Obj
 from moo_engine.world.image import Image, WaitingTask
-from moo_engine.world.language import LOADERS, language_named
+from moo_engine.world.language import LANGUAGES, language_named
 
 _BLANK = Object(NOTHING)  # Its fields show what type each must have.
 
@@ -64,7 +64,7 @@ def _read(path: Path, rows: list[tuple[Any, Any, Any, Any]], dialect: Dialect | 
         rows.clear()
         if dialect is None:
             (name,) = json.loads({name: text for _, name, text in kinds["world"]}["dialect"])
-            if name not in LOADERS:
+            if name not in LANGUAGES:
                 raise ValueError(f"{name} is not a dialect")
             dialect = language_named(name).dialect
         return _Reading(kinds, dialect).stored()

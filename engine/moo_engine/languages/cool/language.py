@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from moo_engine.languages.cool.cores import CoolCore
 from moo_engine.languages.cool.dialect import DIALECT
 from moo_engine.languages.cool.flat_file import FLAT_FILE
+from moo_engine.languages.cool.launcher import CoolLauncher
 from moo_engine.languages.cool.server import CoolServer
 from moo_engine.languages.cool.simulation import CoolSimulation
 from moo_engine.world.language import Language
@@ -21,4 +22,4 @@ def _workbench() -> Workbench:
     return WORKBENCH
 
 
-LANGUAGE = Language(DIALECT, CoolServer, CoolSimulation, CoolCore, (FLAT_FILE,), _workbench)
+LANGUAGE = Language(DIALECT, CoolServer, CoolSimulation, CoolCore, (FLAT_FILE,), _workbench, CoolLauncher())

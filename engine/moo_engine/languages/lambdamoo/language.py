@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from moo_engine.formats.objdef.codec import SOURCE_TREE
+from moo_engine.formats.catalogue import FOR_MOO
 from moo_engine.languages.lambdamoo.cores import core_of
 from moo_engine.languages.lambdamoo.dialect import DIALECT
 from moo_engine.languages.lambdamoo.dump import TEXT_DUMP
@@ -22,4 +22,4 @@ def _workbench() -> Workbench:
     return WORKBENCH
 
 
-LANGUAGE = Language(DIALECT, MooServer, Simulation, core_of, (TEXT_DUMP, SOURCE_TREE), _workbench)
+LANGUAGE = Language(DIALECT, MooServer, Simulation, core_of, (TEXT_DUMP, *FOR_MOO), _workbench)

@@ -18,7 +18,7 @@ from moo_engine.world.language import language_named
 
 
 def _magics() -> Mapping[str, Magic]:
-    from moo_engine.languages.cool.workbench.catalogue import MAGICS  # Late, since many a cell uses none.
+    from moo_engine.shell.magics.catalogue import MAGICS  # Late, since many a cell uses none.
 
     return MAGICS
 

@@ -13,13 +13,14 @@ from pathlib import Path
 from moo_engine.analysis.checker import Checker, Finding, Progress
 from moo_engine.db.objects import DEBUG, EXECUTE, READ, Verb
 from moo_engine.formats import DEFAULT_WORLD, FormatError
+from moo_engine.formats.catalogue import format_of
 from moo_engine.formats.commands.reader import read_commands
 from moo_engine.formats.documents import NOTEBOOK, SCRIPT, Cell, Document, defines_objects, files_under, read_document
 from moo_engine.formats.files import read_text
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, is_objdef, parse_objects
 from moo_engine.formats.objdef.codec import holds_world
 from moo_engine.formats.objdef.read_tree import CONSTANTS, source_files
-from moo_engine.formats.worlds import built_in_worlds, format_of
+from moo_engine.formats.worlds import built_in_worlds
 from moo_engine.project.building import Project, build
 from moo_engine.project.config import SOURCES, find_project, is_project
 from moo_engine.shell.batch.rehearsal import Rehearsal
@@ -30,8 +31,9 @@ from moo_engine.values.types import NOTHING, Value
 from moo_engine.views.namespace import Namespace
 from moo_engine.workspace.session import Session
 from moo_engine.workspace.written import written_verbs
-from moo_engine.world.language import server_for
+from moo_engine.world.language import LANGUAGES, server_for
 
+_ENDINGS = (SCRIPT, NOTEBOOK, *[ending for each in LANGUAGES.values() for ending in each.source_endings])
 _MOO_CELL = re.compile(r"\s*?%%moo\b[ \t]*")
 
 
@@ -85,7 +87,7 @@ class FileChecker:
                 except FormatError as error:
                     broken.add(path)
                     yield _unreadable(error)
-            elif path.suffix.lower() in (SCRIPT, NOTEBOOK, ".cool") and path.parent not in broken:
+            elif path.suffix.lower() in _ENDINGS and path.parent not in broken:
                 project = find_project(path)
                 if project in self._broken and not (project in self._projects and SOURCES in path.parts):
                     continue
@@ -155,7 +157,7 @@ class FileChecker:
     def _world(self, name: str) -> Iterator[Finding]:
         self.progress(f"Reading {name}")
         session = open_session(name, self.dialect, self.encoding, keeps=False)
-        verbs = [verb for record in session.db.objects.values() for verb in record.verbs]
+        verbs = session.db.all_verbs()
         self.files, self.verbs = self.files + 1, self.verbs + len(verbs)
         for finding in Checker(session.namespace, self.strict).verbs(verbs, self.progress):
             yield finding._replace(path=name)

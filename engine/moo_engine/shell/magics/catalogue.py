@@ -15,7 +15,9 @@ from moo_engine.shell.magics import (
     understanding,
     worlds,
 )
+from moo_engine.world.language import LANGUAGES
 
-MAGICS = magics_in(
+_OF_LANGUAGES = {name: magic for each in LANGUAGES.values() for name, magic in each.magics().items()}
+MAGICS = _OF_LANGUAGES | magics_in(
     building, checking, editing, exercises, looking, players, practice, serving, shipping, time, understanding, worlds
 )

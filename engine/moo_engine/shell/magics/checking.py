@@ -11,8 +11,8 @@ from moo_engine.analysis.checker import Checker
 from moo_engine.analysis.drafts import as_it_was
 from moo_engine.analysis.findings import report
 from moo_engine.analysis.kept_findings import check_world
-from moo_engine.analysis.lint.remarks import Edit, edited
 from moo_engine.analysis.members import MemberIndex
+from moo_engine.analysis.remarks import Edit, edited
 from moo_engine.analysis.renaming import plan_renaming, verb_target
 from moo_engine.analysis.searching import uses_view
 from moo_engine.analysis.uses import NamedMember, verbs_of
@@ -68,7 +68,7 @@ def check(
     elif not (all_ or baseline) and (project := project_of(shell.session)):
         verbs = list(dict.fromkeys([*[verb for verb, _ in project.verbs()], *written_verbs(shell.session)]))
     elif all_ or baseline or not (verbs := written_verbs(shell.session)):
-        verbs, is_whole = [verb for record in namespace.db.objects.values() for verb in record.verbs], True
+        verbs, is_whole = namespace.db.all_verbs(), True
     with sparing_collector():
         if is_whole:
             found = check_world(namespace, strict, progress)
@@ -77,7 +77,7 @@ def check(
         if baseline and found:
             opening, titles = as_it_was(namespace, shell.session.opening.snapshot.mark), {each.verb for each in found}
             checker = Checker(opening, strict)
-            former = [verb for record in opening.db.objects.values() for verb in record.verbs]
+            former = opening.db.all_verbs()
             old = Baseline(checker.verbs([each for each in former if checker.title(each) in titles], progress))
             found = [each for each in found if not old.hides(each)]
         return report(found, len(verbs))

@@ -166,10 +166,11 @@ def grep(
             yield record
 
     find = pattern_finder(text) if regex else text_finder(text)
-    found = list(text_finds(MemberIndex(shell.namespace), records(), find, "" if regex else wanted, values))
+    chosen = None if all_ else page
+    found = list(text_finds(MemberIndex(shell.namespace), records(), find, "" if regex else wanted, values, chosen))
     if not found:
         return Notice(f"No {'verb or value' if values else 'verb'} {'matches' if regex else 'holds'} {text}.")
-    shown, notices = page_of(found, None if all_ else page)
+    shown, notices = page_of(found, chosen)
     return Group([finds_view(shown), *notices])
 
 

@@ -19,7 +19,7 @@ from moo_engine.views.errors import ShellError
 from moo_engine.views.spelling import did_you_mean
 from moo_engine.workspace.progress import job
 from moo_engine.workspace.session import Moment
-from moo_engine.world.language import LOADERS
+from moo_engine.world.language import LANGUAGES
 
 
 def _checkpoint(shell: Shell, text: str) -> Moment:
@@ -30,7 +30,7 @@ def _checkpoint(shell: Shell, text: str) -> Moment:
     return checkpoints[name]
 
 
-DialectName = Annotated[str, choice("DIALECT", LOADERS)]
+DialectName = Annotated[str, choice("DIALECT", LANGUAGES)]
 Checkpoint = Annotated[Moment, Argument("NAME", _checkpoint, lambda shell, text: shell.history.checkpoints)]
 
 
@@ -68,7 +68,7 @@ def save(shell: Shell, path: PathName, *, force: bool = False) -> View:
             session.autosave.keeper.flush()
         else:
             notes = formats.save(
-                session.server.image(), path, encoding=session.encoding, force=force, authors=shell.authors(exact=True),
+                session.server.image(), path, encoding=session.encoding, force=force, authors=shell.authors(),
                 document=shell.front.document,
             )  # fmt: skip
             shell.saved.add(Path(path).resolve())

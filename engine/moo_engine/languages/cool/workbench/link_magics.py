@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from moo_engine.shell.arguments import PathName, parse_seconds
-from moo_engine.shell.magic import magic
+from moo_engine.shell.magic import magic, magics_in
 from moo_engine.shell.shell import Shell
 from moo_engine.syntax.magics import Argument
 from moo_engine.views.data import Notice, View
@@ -83,3 +84,6 @@ def files(shell: Shell, folder: PathName) -> View:
         raise ShellError(f"{folder} is not a folder.")
     server.files = Path(folder).resolve()
     return Notice(f"echo_file() reads from {server.files}.")
+
+
+MAGICS = magics_in(sys.modules[__name__])

@@ -31,7 +31,6 @@ from moo_engine.values.types import Obj
 from moo_engine.views.data import Notice, Span, Table, Text, View
 from moo_engine.views.errors import ShellError
 from moo_engine.views.spelling import did_you_mean
-from moo_engine.views.verbs import verb_names
 from moo_engine.views.wording import duration
 from moo_engine.workspace.console import Console
 from moo_engine.workspace.lookups import find_object
@@ -141,7 +140,7 @@ def _method(shell: Shell, text: str) -> tuple[CoolNamespace, Verb]:
 def _find_method(namespace: CoolNamespace, named: MethodName) -> Verb:
     target, name = named
     if (method := namespace.server.objects.method(target, name)) is None:
-        hint = did_you_mean(name, verb_names(namespace.db, target))
+        hint = did_you_mean(name, namespace.db.verb_names(target))
         raise ShellError(f'{namespace.label(target.id)} has no method "{name}".', hint)
     return method
 

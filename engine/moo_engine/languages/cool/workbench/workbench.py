@@ -7,12 +7,12 @@ from functools import partial
 from moo_engine.analysis.help_topics import TOPICS
 from moo_engine.languages.cool.values import on_one_line
 from moo_engine.languages.cool.workbench import diagnostics, looking, topics
-from moo_engine.languages.cool.workbench.catalogue import MAGICS
 from moo_engine.languages.cool.workbench.completion import cool_items
 from moo_engine.languages.cool.workbench.magics import adapted, take_definitions
 from moo_engine.languages.cool.workbench.namespace import CoolNamespace
 from moo_engine.languages.cool.workbench.nesting import CoolNesting
 from moo_engine.languages.cool.workbench.session import CoolSession
+from moo_engine.shell.magics.catalogue import MAGICS
 from moo_engine.shell.workbench import Workbench
 from moo_engine.values.types import Value
 from moo_engine.views import values

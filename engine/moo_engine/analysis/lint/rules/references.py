@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from moo_engine.analysis.lint.builtin_calls import wrong_count
-from moo_engine.analysis.lint.remarks import Remark, comment_text, misspelt
+from moo_engine.analysis.lint.context import MOST_GUESSES, LintContext
+from moo_engine.analysis.lint.rules.builtin_calls import wrong_count
 from moo_engine.analysis.members import ObjectSet
-from moo_engine.analysis.receivers import Receivers
+from moo_engine.analysis.remarks import Remark, comment_text, misspelt
 from moo_engine.db.objects import DEBUG, EXECUTE, Verb
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.clauses import clauses_of, parse_clause
@@ -16,16 +16,19 @@ from moo_engine.syntax.rules import Syntax
 from moo_engine.values.literals import quote
 from moo_engine.values.types import SYSTEM
 
-_MOST_GUESSES = 20  # In one program, since each looks at many names.
+
+def missing_members(code: LintContext) -> Iterator[Remark]:
+    references = _References(code)
+    for node in code.nodes:
+        if isinstance(node, n.Call | n.VerbCall | n.Property):
+            yield from references.check(node)
 
 
-class References:
-    """For one program. `mentioned` are names that it may well test for or add."""
-
-    def __init__(self, receivers: Receivers, mentioned: Collection[str], raises: bool) -> None:
-        self._receivers, self._members, self._mentioned = receivers, receivers.members, mentioned
-        self._namespace = receivers.members.namespace
-        self._raises = raises  # Code without the d bit asks for what some objects have, and takes an error for no.
+class _References:
+    def __init__(self, code: LintContext) -> None:
+        self._receivers, self._members, self._namespace = code.receivers, code.members, code.namespace
+        self._mentioned = mentions(code.nodes).union(code.mentioned)  # It may well test for these, or add them.
+        self._raises = code.raises  # Code without the d bit asks for what some objects have, and takes an error for no.
         self._guesses = 0
 
     def check(self, node: n.Node) -> Iterator[Remark]:
@@ -144,7 +147,7 @@ class References:
 
     def _may_guess(self) -> bool:
         self._guesses += 1
-        return self._guesses <= _MOST_GUESSES
+        return self._guesses <= MOST_GUESSES
 
     def _lacks(self, objects: ObjectSet | None) -> str:
         if objects is None:
@@ -186,3 +189,25 @@ def arity(source: str, syntax: Syntax) -> tuple[int, int | None] | None:
                 continue
         break
     return None
+
+
+def mentions(nodes: Iterable[n.Node]) -> set[str]:
+    """The strings that are given to a call that tests for, or adds, a property or a verb."""
+    words: set[str] = set()
+    for node in [each for each in nodes if isinstance(each, n.Call | n.VerbCall | n.Binary)]:
+        match node:
+            case n.Call(name=name) | n.VerbCall(name=n.Literal(value=str() as name)) if _is_reflection(name.lower()):
+                strings = [each.value for each in n.walk(*node.arguments) if isinstance(each, n.Literal)]
+                words.update(*[each.lower().replace("*", "").split() for each in strings if type(each) is str])
+            case n.Binary(operator="in", left=n.Literal(value=str() as word), right=n.Call() | n.VerbCall()):
+                words.add(word.lower())
+    return words
+
+
+def _is_reflection(name: str) -> bool:
+    return (
+        "prop" in name
+        or "verb" in name
+        or "method" in name
+        or name in ("respond_to", "responds_to", "compile", "setvar")
+    )

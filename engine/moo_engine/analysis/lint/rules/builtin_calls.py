@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 
+from moo_engine.analysis.hints.syntax import syntax_hints
+from moo_engine.analysis.lint.context import MOST_GUESSES, LintContext
 from moo_engine.analysis.lint.flow import bindings_in
-from moo_engine.analysis.lint.remarks import Remark
+from moo_engine.analysis.other_dialect import foreign_function
+from moo_engine.analysis.remarks import Edit, Remark, misspelt
 from moo_engine.compiler.builtin import Builtin
 from moo_engine.syntax import nodes as n
+from moo_engine.syntax.problems import Problem
 from moo_engine.values.maps import Map
 from moo_engine.values.types import Err, Obj
+from moo_engine.views.namespace import Namespace
 
 _PRESETS: dict[str, type] = {
     **dict.fromkeys(("argstr", "dobjstr", "prepstr", "iobjstr", "verb"), str),
@@ -21,7 +27,30 @@ _SETTERS = (n.Assign, n.ForList, n.ForRange, n.While, n.Fork, n.Handler)
 _SEQUENCES = (str, list, Map)  # length() is declared to take anything, as function_info() says, and checks for itself.
 
 
-class BuiltinCalls:
+def wrong_calls(code: LintContext) -> Iterator[Remark]:
+    builtins, guesses = code.namespace.dialect.builtins, MOST_GUESSES
+    calls = _BuiltinCalls(code.nodes, builtins, is_open=code.is_cell or not code.is_moo)
+    for node in code.nodes:
+        if isinstance(node, n.Call) and (code.is_moo or node.name != "pass"):
+            if builtin := builtins.get(node.name.lower()):
+                yield from calls.check(node, builtin)
+            else:
+                yield _unknown(code.namespace, node, (guesses := guesses - 1) >= 0)
+
+
+def _unknown(namespace: Namespace, call: n.Call, may_guess: bool) -> Remark:
+    if message := foreign_function(namespace, call.name):
+        return Remark("dialect", call.start, call.end, message)
+    remark = Remark("unknown-builtin", call.start, call.start + len(call.name), f"There is no built-in {call.name}().")
+    unknown = Problem(f"Unknown built-in function: {call.name}", 0, len(call.name))
+    hints = syntax_hints(namespace, call.name, unknown, 0)[2] if may_guess else []
+    if habit := re.fullmatch(r"MOO writes that as (?:([\w:]+)\()?.*", "".join(hints)):
+        fix = Edit(remark.start, remark.end, habit[1]) if habit[1] else None
+        return remark._replace(message=f"{remark.message} {habit[0]}", fix=fix)
+    return misspelt(remark, call, call.name, namespace.dialect.builtins if may_guess else (), "{}()")
+
+
+class _BuiltinCalls:
     """With `is_open`, as in a cell, any variable may hold anything from before."""
 
     def __init__(self, nodes: list[n.Node], builtins: Mapping[str, Builtin], is_open: bool) -> None:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
+from moo_engine.analysis.lint.context import LintContext
 from moo_engine.analysis.lint.flow import Flow, State
-from moo_engine.analysis.lint.remarks import Edit, Remark
+from moo_engine.analysis.remarks import Edit, Remark
 from moo_engine.syntax import nodes as n
-from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
+from moo_engine.syntax.rules import PRESET_VARIABLES
 from moo_engine.values.types import SYSTEM
 
-_PRESETS = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 
-
-def slipped_assignments(flow: Flow, constants: Collection[str]) -> Iterator[Remark]:
-    for condition, state in flow.conditions:
-        if isinstance(condition, n.Assign) and _looks_like_comparison(condition, flow, state, constants):
+def slipped_assignments(code: LintContext) -> Iterator[Remark]:
+    for condition, state in code.flow.conditions:
+        if isinstance(condition, n.Assign) and _looks_like_comparison(condition, code.flow, state, code.constants):
             message = "This assigns, and then tests the value. To compare, write ==."
             fix = Edit(condition.target.end, condition.value.start, " == ")
             yield Remark("assignment-in-condition", condition.start, condition.end, message, fix=fix)
@@ -37,5 +36,5 @@ def _looks_like_comparison(node: n.Assign, flow: Flow, state: State, constants: 
         case n.Variable() | n.Property():  # Copying one is of use only to give it a new name.
             if not isinstance(target, n.Variable):
                 return True
-            return target.name.lower() in _PRESETS or state.surely & flow.bits(target.name) != 0
+            return target.name.lower() in PRESET_VARIABLES or state.surely & flow.bits(target.name) != 0
     return False

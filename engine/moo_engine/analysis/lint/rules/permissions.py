@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from moo_engine.analysis.lint.remarks import Remark
+from moo_engine.analysis.lint.context import LintContext
 from moo_engine.analysis.receivers import Receivers
+from moo_engine.analysis.remarks import Remark
 from moo_engine.db.objects import EXECUTE
 from moo_engine.syntax import nodes as n
 
@@ -21,18 +22,18 @@ _ASKS_WHO = frozenset(["caller_perms", "callers", "set_task_perms"])
 _GUARD = re.compile(r"perm|control|trust|allow|auth|secur|guard|check|^(?:ok|may|can)(?:_|$)|_ok$|writ(?:e)?able|owner")
 
 
-def unguarded_changes(nodes: Sequence[n.Node], receivers: Receivers, strict: bool) -> Iterator[Remark]:
-    """Given every node of a verb. Any look at who is calling counts as a guard.
+def unguarded_changes(code: LintContext) -> Iterator[Remark]:
+    """Any look at who is calling counts as a guard.
 
     Only when `strict` does a setter count, whose caller chooses just the value: most verbs in cells are a wizard's.
     """
-    verb = receivers.verb
-    if not (verb and verb.perms & EXECUTE and receivers.members.db.is_wizard(verb.owner)):
+    verb, has_permissions = code.receivers.verb, code.namespace.presentation.has_permissions
+    if not (has_permissions and verb and verb.perms & EXECUTE and code.members.db.is_wizard(verb.owner)):
         return
-    chosen = _Chosen(receivers)
-    for node in nodes:
-        if what := _change(node, chosen, strict):
-            if not any(map(_is_guard, nodes)):
+    chosen = _Chosen(code.receivers)
+    for node in code.nodes:
+        if what := _change(node, chosen, code.strict):
+            if not any(map(_is_guard, code.nodes)):
                 message = (
                     f"Any code can call this wizard's verb, and so {what}. "
                     "Test caller_perms() first, or start with set_task_perms(caller_perms())."

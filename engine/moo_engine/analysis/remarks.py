@@ -10,26 +10,6 @@ from moo_engine.syntax import nodes as n
 from moo_engine.values.types import Err
 from moo_engine.views.spelling import did_you_mean
 
-# These names are in users' code and scripts: never change one.
-CODES = (
-    "unreadable",
-    "syntax",
-    "unset-variable",
-    "maybe-unset",
-    "assignment-in-condition",
-    "unreachable",
-    "unknown-builtin",
-    "argument-count",
-    "argument-type",
-    "unknown-name",
-    "unknown-property",
-    "unknown-verb",
-    "not-executable",
-    "unguarded",
-    "dialect",
-)
-STRICT_CODES = frozenset(["maybe-unset"])  # Often wrong, so given only on request.
-
 _IGNORE = re.compile(r"\s*check:\s*ignore\s+(.*)", re.IGNORECASE)
 
 

@@ -1,0 +1,1 @@
+"""The lint rules, a module for each subject. `lint.catalogue` lists them."""
