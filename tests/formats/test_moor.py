@@ -4,6 +4,7 @@ import pytest
 
 from moo_engine import World
 from moo_engine.formats import FormatError, load
+from moo_engine.formats.files import Unwritable
 from moo_engine.formats.objdef.for_moor import write_for_moor
 from moo_engine.formats.objdef.moor import from_moor, to_moor
 from moo_engine.world.language import language_named
@@ -109,10 +110,39 @@ def test_reading_moors_spelling(theirs, ours):
         ("if (typeof(x) == STR) str = 1; endif", "STR = TYPE_STR; if (typeof(x) == STR) str = 1; endif"),
         (r'let = e_mail + E_PERM + "\n";', 'v_let = v_e_mail + E_PERM + "n";'),
         ("x.const = $fn(x[1..true]);", 'x.("const") = #0:("fn")(x[1..v_true]);'),
+        ("for pass in (x) pass(pass); endfor", "for v_pass in (x) pass(v_pass); endfor"),
+        ('x[$-1] + `y ! ANY\'-1 + "$-1";', 'x[$ - 1] + `y ! ANY\' - 1 + "$-1";'),
+        ("x[$ in `y ! ANY'in z] ^.5;", "x[($) in `y ! ANY' in z] ^ .5;"),
+        ("try `x ! @c'; except e (@c) endtry", "try `x ! E_NONE, @c'; except e (E_NONE, @c) endtry"),
     ],
 )
 def test_writing_moors_spelling(ours, theirs):
     assert to_moor(ours, language_named("lambdamoo").dialect.syntax) == theirs
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("typeof(x) in {WAIF, ANON, MAP};", "typeof(x) in {13, 12, TYPE_MAP};"),
+        ("x.:size >> 1 ^. y[1 + ^];", 'x.(":size") >>> 1 ^. y[1 + 1];'),
+        ("true = !false;", "v_TRUE = true; v_true = !false;"),
+    ],
+)
+def test_writing_toaststunts_language_for_moor(ours, theirs):
+    assert to_moor(ours, language_named("toaststunt").dialect.syntax) == theirs
+
+
+def test_what_moor_would_misread_is_written_another_way(tmp_path):
+    run = Cells(dialect="toaststunt")
+    run('%%verb #1:odd\n"Déjà vu, déjà.";\nreturn {6 &. 3 == 2, -1 >> 63};\n.\n#1.name = "Été";')
+    run(f"%save {tmp_path}/a.db")
+    write_for_moor(load(tmp_path / "a.db"), tmp_path / "out", "me")
+    text = (tmp_path / "out/root_class.moo").read_text(encoding="utf-8")
+    assert "(6 &. 3) == 2" in text and r'"D\u00E9j\u00E0 vu, déjà.";' in text and r'name: "\u00C9té"' in text
+    assert World(tmp_path / "out").eval("{#1.name, #1:odd()}") == ["Été", [1, 1]]
+    run(f"#1.description = #3000000000;\n%save {tmp_path}/a.db")
+    with pytest.raises(Unwritable, match="#1 mentions #3000000000"):
+        write_for_moor(load(tmp_path / "a.db"), tmp_path / "out", "me")
 
 
 def test_a_world_written_for_moor_reads_back_and_replaces_only_itself(tmp_path):

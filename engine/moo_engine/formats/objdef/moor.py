@@ -18,6 +18,7 @@ HEADING = "// Written for mooR."
 _TYPES = ("INT", "NUM", "FLOAT", "STR", "ERR", "OBJ", "LIST", "MAP", "BOOL")
 _CODES = {"MAP": 10, "BOOL": 14, "FLYWEIGHT": 15, "SYM": 16, "BINARY": 17, "LAMBDA": 18}  # No value here has the last.
 _TYPE = rf"TYPE_(?:{'|'.join([*_TYPES, *_CODES])})\b"
+_FOREIGN_CODES = {"ANON": "12", "WAIF": "13"}  # mooR has no names for these types.
 _RESERVED = re.compile(rf"(?:let|const|global|fn|endfn|begin|end|true|false|e_\w+|{_TYPE})", re.IGNORECASE).fullmatch
 _NOT_CODE = re.compile(rf"{OPEN_STRING}|//.*|/\*(?s:.*?)\*/")
 _MARK = re.compile(rf"\b{_TYPE}(?!\s*=[^=])|^\s*(?:endmethod\b|object\s+\S+\s*\[)|\binclude(?:_bin)?!", re.MULTILINE)
@@ -37,6 +38,19 @@ _REWRITES = [
         (r"is_uuobjid\([^()\n]*\)", "0"),
         (r"suspend_if_needed\(\)", "(ticks_left() < 4000 && !suspend(0))"),
         (r"suspend_if_needed\(([^()\n]+)\)", r"(ticks_left() < (\1) && !suspend(0))"),
+    ]
+]
+_FOR_MOOR = [  # Text that mooR would refuse or misread. Strings and comments are masked.
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"([-+*/%(\[,=<>?|&]\s*|\.\.\s*)\^(?!\.(?!\.))", r"\g<1>1"),  # As in `x[^]`.
+        (r"([$'])\s*([-+])(?=[\d.])", r"\1 \2 "),  # Or it would be a number's sign.
+        (r"(?i)\$(?=\s+in\b)", "($)"),
+        (r"'(?=\w)", "' "),
+        (r"([|^])(?=\.\d)", r"\1 "),
+        (r"\.:(\w+)", r'.(":\1")'),
+        (r">>", ">>>"),  # Ours fills with zeros.
+        (r"(?i)(\bexcept\b\s*\w*\s*\(|!)(\s*)@", r"\1\2E_NONE, @"),  # A list of codes cannot start with a splice.
     ]
 ]
 _FEATURES = {
@@ -98,11 +112,12 @@ def from_moor(source: str, syntax: Syntax) -> str:
 
 
 def to_moor(source: str, syntax: Syntax) -> str:
-    """mooR's type constants cannot be assigned to, so a verb that assigns to one starts with it as a variable."""
+    """mooR's constants cannot be assigned to, so a verb that assigns to one starts with it as a variable."""
     taken = _names(source)
     targets = ",".join(map(",".join, _ASSIGNED.findall(_NOT_CODE.sub('""', source))))
     assigned = {name.upper() for name in re.findall(r"\w+", targets)}
-    constants = [name for name in _TYPES if name in syntax.constants]
+    spellings = {name: f"TYPE_{name}" for name in _TYPES} | _FOREIGN_CODES | {"TRUE": "true", "FALSE": "false"}
+    constants = {name: spellings[name] for name in map(str.upper, syntax.constants) if name in spellings}
 
     def respell(found: re.Match[str]) -> str:
         string, _, name, call = found.groups()
@@ -113,13 +128,31 @@ def to_moor(source: str, syntax: Syntax) -> str:
             return {"$": "#0:" if is_call else "#0."}.get(found[0][0], found[0][0]) + f'("{word}")'
         if not name or call or name.upper() in syntax.errors or name.lower() in KEYWORDS:
             return found[0]
-        if name.upper() in constants:
-            return name if name.upper() in assigned else f"TYPE_{name.upper()}"
-        return _free(f"v_{name}", taken) if _RESERVED(name) and name.lower() not in syntax.constants else name
+        if name.upper() in constants and name.upper() not in assigned:
+            return constants[name.upper()]
+        return variable(name)
 
-    presets = [f"{name} = TYPE_{name}; " for name in constants if name in assigned and "typeof" in taken]
-    source = re.sub(rf"({STRING})|(?:(?<=\[)|(?<=\.\.))\^", lambda found: found[1] or "1", source)  # As in `x[^]`.
-    return "".join(presets) + _WORD.sub(respell, source)
+    def variable(name: str) -> str:
+        return _free(f"v_{name}", taken) if _RESERVED(name) or name.lower() == "pass" else name
+
+    is_read = {name: name in assigned and (name in ("TRUE", "FALSE") or "typeof" in taken) for name in constants}
+    presets = [f"{variable(name)} = {constants[name]}; " for name in constants if is_read[name]]
+    return "".join(presets) + _WORD.sub(respell, _respaced(source))
+
+
+def mixes_bit_operators(source: str) -> bool:
+    """Whether mooR might group an expression otherwise: it ranks these apart, and below the comparisons."""
+    statements = _NOT_CODE.sub('""', source).split(";")
+    found = [set(re.findall(r"[|&^]\.(?![.\d])|[=!]=|[<>]|\bin\b", each)) for each in statements]
+    return any(len(each) > 1 and each & {"|.", "&.", "^."} for each in found)
+
+
+def _respaced(source: str) -> str:
+    hidden = iter(_NOT_CODE.findall(source))
+    code = _NOT_CODE.sub("\0", source)
+    for pattern, replacement in _FOR_MOOR:
+        code = pattern.sub(replacement, code)
+    return re.sub("\0", lambda _: next(hidden), code)
 
 
 def _names(source: str) -> set[str]:
@@ -142,6 +175,7 @@ def _escape(found: re.Match[str], syntax: Syntax) -> str:
 def _rewritten(code: str) -> str:
     if " ? " in code:
         code = _grouped_conditionals(code)
+    code = code.replace(">>>", ">>")
     if "notify(" in code:
         code = re.sub(r"(?m)(?<![:$\w])notify\((.*)\);$", _without_content_type, code)
     if " return" in code:
