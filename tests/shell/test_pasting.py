@@ -199,6 +199,45 @@ def test_examples_among_prose_do_not_stop_a_paste(paste, stray):
     assert run('$string_utils:shout("tea")') == '=> "TEA!"'
 
 
+@pytest.mark.parametrize(
+    "example",
+    ['player.name = "Changed";', 'if (1)\n  me.name = "Changed";\nendif', "> @rename me to Changed", "%N waves.", "look?",
+     'x = me;\n;x.name = "Changed"'],
+)  # fmt: skip
+@pytest.mark.parametrize("prose", ["You could write this", "Example:", "## Names", "```"])
+def test_code_among_prose_is_not_run(run_again, prose, example):
+    shown = run_again(
+        f'{prose}\n{example}\n\n{SHOUT}%assert {{#2.name, $string_utils:shout("a")}} == {{"Wizard", "A!"}}'
+    )
+    assert "Assert" not in shown and "taken back" not in shown and "E_" not in shown.replace("E_VARNF", "")
+    assert ("follows prose was typed, as in a paste (first at line 2)" in shown) == ("=" in example)
+
+
+def test_an_editors_text_is_not_prose(run_again):
+    assert run_again("@verb me:f tnt\n@program me:f\nThis is no code.\n.\n1 + 1").endswith("=> 2")
+
+
+def test_a_tutorial_may_end_inside_a_verb(tmp_path):
+    run = Cells()
+    (tmp_path / "a.txt").write_text(f"Make a cup first.\n@create $thing named cup\n{SHOUT[:-2]}")
+    assert "a.txt, line 4: this verb's code is cut short" in run(f"%import {tmp_path}/a.txt")
+    assert run("a.name") == '=> "cup"'
+
+
+def test_a_failed_create_stops_nothing_if_the_number_is_the_scripts_own(top):
+    run = Cells()
+    number = run("tostr(toobj(toint(max_object()) + 1))").split('"')[1]
+    run(top(f'@create $thing named cup\n@create $gadget named cup\n;;{number}.("description") = "Tin."\n@audit'))
+    assert run("top.description") == '=> "Tin."'
+
+
+def test_a_dump_can_be_typed_to_give_just_what_a_paste_gives(top):
+    run = Cells()
+    command = top(DUMP.replace("OWNER", "").replace("@verb", ';;#70.("weight") = 3\n@verb'))
+    assert "top.moo, line 3: Property not found" in run(f"{command} --paste")
+    assert run("{properties(top), top:spin()}") == '=> {{"turns"}, 1}'
+
+
 def test_text_from_a_web_page(paste):
     run = Cells()
     paste(run, SHOUT.replace(" ", "\xa0").replace("return", "\xa0 return").replace("!", "\xa0!"))
@@ -232,6 +271,13 @@ def test_a_wizards_dump_keeps_the_owners_that_it_names(top):
     assert run(FACTS) == f"=> {{#2, #2, {alice}, #2}}"
     assert "gives to #999 belongs to #2 (Wizard) here" in run(top(DUMP.replace("OWNER", "#999")))
     assert run(FACTS) == "=> {#2, #2, #2, #2}"
+
+
+def test_a_dump_keeps_a_value_whose_property_the_parent_lacks(top):
+    run = Cells()
+    command = top(DUMP.replace("@verb", ';;#70.("weight") = 3\n;;#70.("description") = "Tin."\n@verb'))
+    assert "The parent here lacks weight, so top was given its own." in run(command)
+    assert run("top.weight") == "=> 3"
 
 
 @pytest.mark.parametrize("choice", ["%connect alice", "%as alice"])

@@ -332,6 +332,10 @@ class Shell:
                 return view
             if view is not None:
                 self.show(view)
+        if splitter.examples:
+            line = splitter.examples[0] + lines_above + 1
+            advice = "To run it, put it in a cell of its own."
+            self.show(Notice(f"Code that follows prose was typed, as in a paste (first at line {line}). {advice}"))
         return None
 
     def check_interrupt(self) -> None:

@@ -38,14 +38,18 @@ _ONE_NAME = "--as takes one variable's name, for a file of one object"
 _SCRIPT_MAGICS = ("world", "connect", "object", "verb", "test", "assert")
 
 
-def import_file(shell: Console, path: str, name: str | None, parent: Object | None, encoding: str) -> View:
+def import_file(
+    shell: Console, path: str, name: str | None, parent: Object | None, encoding: str, *, paste: bool = False
+) -> View:
     try:
         if Path(path).is_dir():
             raise FormatError(path, "this is a folder; name a file in it, or open it with %world")
         if name and not shell.namespace.syntax.is_name(name):
             raise FormatError(path, _ONE_NAME)
         reading = _Import(shell.namespace, Path(path), encoding)
-        if (definitions := reading.parse()) is None:
+        if paste and is_objdef(reading.text):
+            raise FormatError(path, "this is an object's source, which has no commands to type; leave out --paste")
+        if paste or (definitions := reading.parse()) is None:
             return _paste(shell, reading, name, parent)
         namespace, chosen = shell.namespace, shell.namespace.programmer
         try:
@@ -330,10 +334,15 @@ class _Import:
         except ShellError as error:
             self.fail(str(error), definition.offset)
         definition.properties = [each for each in definition.properties if self.may_set(record, each.name)]
+        lacking = []
         for each in definition.properties:
             # What the other world's parent had and this one's lacks, the object defines for itself.
+            if self.is_dump and each.overrides and namespace.db.slot(record, each.name.lower()) is None:
+                lacking.append(each.name)
             each.owner, each.overrides = self.owner(each.owner), False
             each.value = None if each.value is None else self.value(each.value, each.offset)
+        if lacking := [each for each in lacking if each != "aliases"]:
+            self.warnings.append(f"The parent here lacks {listed(lacking)}, so {name} was given its own.")
         for verb in definition.verbs:
             verb.owner = self.owner(verb.owner)
         programs = [self.program(verb) for verb in definition.verbs]

@@ -10,7 +10,7 @@ from moo_engine.formats.commands.dumps import NUMBERED
 from moo_engine.formats.files import FormatError, excerpt
 from moo_engine.formats.portable import renumbered
 from moo_engine.syntax.line_forms import PROGRAM_COMMAND
-from moo_engine.syntax.pasted import program_end
+from moo_engine.syntax.pasted import has_prose
 from moo_engine.values.types import Obj
 from moo_engine.views.data import Notice
 from moo_engine.views.namespace import Namespace
@@ -51,12 +51,10 @@ class Paste:
     def run(self, parent: Obj | None) -> None:
         """`parent` replaces the parent in each `@create`. Raises FormatError."""
         namespace, lines = self._namespace, self._lines
-        for place, line in enumerate(lines):
-            if PROGRAM_COMMAND.fullmatch(line) and program_end(lines, place) is None:
-                raise FormatError(self._path, 'this verb\'s code is cut short: no line holds only "."', place + 1)
+        self._look_for_cut()
         self._connection = self._connect(typist(namespace))
         self._announce()
-        start = namespace.db.mark()
+        self._start = namespace.db.mark()
         namespace.server.watchers.append(self._watch)
         try:
             for self._place, line in enumerate(lines):
@@ -64,15 +62,26 @@ class Paste:
                 self._shell.check_interrupt()
         finally:
             namespace.server.watchers.remove(self._watch)
-        self.made = self._made_since(start)
+        self.made = self._made_since(self._start)
 
     def notices(self) -> list[Notice]:
         texts = [f"The file's {old} was taken to mean {new}, which it made." for old, new in self._numbers.items()]
-        texts += [f"{self._path.name}, line {line}: {trouble}" for line, trouble in self.troubles.items()]
+        texts += [f"{self._path.name}, line {line}: {trouble}" for line, trouble in sorted(self.troubles.items())]
         if self._namespace.simulation.is_prompting(self._connection):
             who = self._connection.label
             texts.append(f"The file ended while {who} was being asked for input. Answer with {who}> TEXT")
         return [Notice(text, "warning") for text in texts]
+
+    def _look_for_cut(self) -> None:
+        """A script that ends inside a verb is damaged. Among prose, the command may be only an example."""
+        lines, cause = self._lines, 'this verb\'s code is cut short: no line holds only "."'
+        last = max((place for place, line in enumerate(lines) if line.strip() == "."), default=-1)
+        cut = next((place for place in range(last + 1, len(lines)) if PROGRAM_COMMAND.fullmatch(lines[place])), None)
+        if cut is None:
+            return
+        if not has_prose(lines[:cut], lambda name: False):
+            raise FormatError(self._path, cause, cut + 1)
+        self.troubles[cut + 1] = cause
 
     def _connect(self, player: Obj) -> Connection:
         """By number, since a connection keeps its label when its player is renamed."""
@@ -113,11 +122,15 @@ class Paste:
         following = next((lines[each].strip() for each in places if re.match(r"\s*[@;]", lines[each])), "")
         if (numbered := NUMBERED.match(following)) is None:
             return
-        if not made:
-            cause = f"this made no object, so the lines about #{numbered[1]} would change another; try --parent"
-            raise FormatError(self._path, cause, self._place + 1)
-        if made[0] is not Obj(int(numbered[1])):
-            self._numbers[Obj(int(numbered[1]))] = made[0]
+        old = Obj(int(numbered[1]))
+        if made and made[0] is not old:
+            self._numbers[old] = made[0]
+        elif not made:
+            own = self._made_since(self._start)
+            if not own or (old in self._namespace.db.objects and old not in own):
+                cause = f"this made no object, so the lines about {old} would change another; try --parent"
+                raise FormatError(self._path, cause, self._place + 1)
+            self._note("this made no object")
 
     def _made_since(self, mark: Mark) -> list[Obj]:
         """LambdaCore makes an object from a child of `$garbage` if it has one."""

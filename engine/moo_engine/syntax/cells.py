@@ -18,6 +18,7 @@ from moo_engine.syntax.pasted import (
     continues,
     holds_commands,
     is_command,
+    is_prose,
     program_end,
     with_plain_spaces,
 )
@@ -86,6 +87,8 @@ class Splitter:
         self._typed_through = -1  # A verb's code is never run as the cell's, even if `@program` was refused.
         self._is_known: Callable[[str], bool] | None = None  # Set if the cell holds pasted text.
         self._has_bare_lines = False  # Prose or a plain command has been typed, so this is hardly a cell of code.
+        self._has_prose = False  # Then the cell is someone's text, and the code in it is only an example.
+        self.examples: list[int] = []  # The places of lines that would have been code, but for the prose above them.
         self._may_nest = True  # Until an example leaves a block open: following each to the end would be quadratic.
         self._assigned: set[str] = set()  # By the code so far, which may not have run yet.
         if self.takes_pastes and any(map(COMMAND, self._lines)) and isinstance(nesting := new_nesting(), MooNesting):
@@ -106,13 +109,17 @@ class Splitter:
             self._next += 1
             line = self._lines[place]
             piece = self._addressed(line, place)
-            if (piece is None or self._is_prose(piece)) and (who := self._prompted()) is not None:
-                piece = Typed(who, line, place)
-            if piece is None and place <= self._typed_through:
-                piece = Typed(None, line, place)
+            if piece is None or self._is_text(piece):
+                if (who := self._prompted()) is not None:
+                    piece = Typed(who, line, place)
+                elif place <= self._typed_through:
+                    piece = Typed(None, line, place)
+                elif self._has_prose and line.strip():
+                    piece = self._as_pasted(line, place)
             if piece is None and (piece := self._unaddressed(line, place)) and self._is_known:
                 self._typed_through = program_end(self._lines, place) or -1
                 self._has_bare_lines |= isinstance(piece, Typed) and not (COMMAND(line) or OWN_LINE.fullmatch(line))
+                self._has_prose = isinstance(piece, Typed) and is_prose(line)
             if isinstance(piece, MagicCall) and piece.body is not None:
                 piece = self._with_body(piece)
             if piece or line.strip():
@@ -126,7 +133,13 @@ class Splitter:
             return Typed(named[1], named[2] or "", place)
         return None
 
-    def _is_prose(self, piece: Piece) -> bool:
+    def _as_pasted(self, line: str, place: int) -> Typed:
+        self._typed_through = program_end(self._lines, place) or -1
+        if not isinstance(self._unaddressed(line, place), Typed) and re.search(r"[(=]", line):
+            self.examples.append(place)
+        return Typed(None, line, place)
+
+    def _is_text(self, piece: Piece) -> bool:
         """Text for an editor may start with a percent sign, as in `%N winds the toy.`"""
         return isinstance(piece, MagicCall) and bool(self._is_known and not self._is_known(f"%{piece.name}"))
 

@@ -1,7 +1,7 @@
 """Telling commands from code in a cell that holds text written to be pasted into a MOO.
 
 Such text uses the core's commands and editors, and has remarks that no one expects the MOO to understand.
-In the cell, a line is code if it reads as code. The current player types every other line.
+In the cell, a line is code if it reads as code and no prose has come before it. The current player types the others.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from moo_engine.syntax.line_forms import MAGIC, PROGRAM_COMMAND
+from moo_engine.syntax.line_forms import MAGIC, OWN_LINE, PROGRAM_COMMAND
 from moo_engine.syntax.scan import Nesting, Token, scan
 from moo_engine.syntax.strings import STRING
 
@@ -25,6 +25,8 @@ _QUESTION = re.compile(r"\s*[^\s?]+\?\??\s*").fullmatch
 _USE_OF_NAME = re.compile(r"\s*\w+(?:[(\[]|\.[\w(]|:\w*\(|\s*=(?![=>]))").match
 _CALL_OR_ASSIGNMENT = re.compile(r"\s*\w+(?:[.:]\w+)*(?:(\()|\s*[-+*/]?=(?![=>]))").match
 _EVALUATION = re.compile(r"\s*;(?!;)").match
+_REMARK = re.compile(r'\s*(?:```|(?![":/])(?:\S+\s+\S|\S+:\s*$))').match
+_FENCE = re.compile(r"\s*```[^!]*").fullmatch  # Around an example in Markdown.
 _SHARED = ("me", "here", "player")  # Variables that a core's `;` command has too.
 _STRING = re.compile(STRING).fullmatch
 _OPERANDS = ("name", "number", "object", "string")
@@ -63,13 +65,25 @@ def holds_commands(lines: Sequence[str], is_known: Callable[[str], bool]) -> boo
         commands.append(line)
     if not commands or sum(bool(each.strip()) for each in lines) == 1:
         return False
+    if has_prose(lines, is_known):
+        return True
     assigned = {name for line in lines for name in _variables(line)[1]}
     return not any(_needs_cell(line, lambda name: name in assigned or is_known(name)) for line in commands)
 
 
+def has_prose(lines: Sequence[str], is_known: Callable[[str], bool]) -> bool:
+    """Whether there is a sentence among the lines, other than in a verb's code."""
+    is_program = False
+    for line in _outside_code(lines, is_known):
+        is_program = line.strip() != "." and (is_program or bool(PROGRAM_COMMAND.fullmatch(line)))
+        if not is_program and is_prose(line) and _has_phrase(_tokens(line)) and is_command(line, is_known):
+            return True
+    return False
+
+
 def _outside_code(lines: Sequence[str], is_known: Callable[[str], bool]) -> Iterator[str]:
     """Leaves out what is in brackets, blocks, comments and magics' bodies, where `@` starts no command."""
-    nesting, is_body, is_prose = Nesting(), False, False
+    nesting, is_body, has_words = Nesting(), False, False
     for line in lines:
         if is_body:
             is_body = line.strip() != "."
@@ -80,8 +94,8 @@ def _outside_code(lines: Sequence[str], is_known: Callable[[str], bool]) -> Iter
         else:
             yield line
             if is_command(line, is_known):
-                is_prose = is_prose or _has_phrase(_tokens(line))
-            elif not is_prose:  # Among prose, an example may leave a bracket open.
+                has_words = has_words or _has_phrase(_tokens(line))
+            elif not has_words:  # Among prose, an example may leave a bracket open.
                 nesting.feed(line)
 
 
@@ -136,6 +150,8 @@ def is_command(line: str, is_known: Callable[[str], bool]) -> bool:
     """For a line that is not inside code, in a cell that `holds_commands`."""
     if COMMAND(line):
         return not (_EVALUATION(line) and _needs_cell(line, is_known))
+    if _FENCE(line):
+        return True
     if not line.strip("; \t") or _CLAUSE(line) or _STATEMENT(line) or _QUESTION(line):
         return False
     if not (tokens := _tokens(line)):
@@ -153,6 +169,11 @@ def is_command(line: str, is_known: Callable[[str], bool]) -> bool:
     if first.kind == "string" and not tokens[1:]:
         return True  # It is `say`, with a quote of its own at the end.
     return not _alternates(tokens)
+
+
+def is_prose(line: str) -> bool:
+    """For a line that is not code. People type commands in lower case, and write sentences and headings otherwise."""
+    return bool(_REMARK(line)) and not (line.lstrip()[0].islower() or COMMAND(line) or OWN_LINE.fullmatch(line))
 
 
 def continues(code: str, line: str) -> bool:

@@ -36,7 +36,13 @@ def export(
 
 @magic("building")
 def import_(
-    shell: Shell, path: PathName, *, as_: Word | None = None, parent: ObjectRef | None = None, encoding: Word = "utf-8"
+    shell: Shell,
+    path: PathName,
+    *,
+    as_: Word | None = None,
+    parent: ObjectRef | None = None,
+    encoding: Word = "utf-8",
+    paste: bool = False,
 ) -> View:
     """Load an export, `@dump` output, a source file, or a script of commands to paste.
 
@@ -44,11 +50,11 @@ def import_(
 
     Cells know the object by the file's name, or by the one after `--as`. `--parent` chooses its
     parent here. Only a script is run: the current player types it, and `%undo` takes it back.
-    Importing any other file again updates its objects.
+    Importing any other file again updates its objects. `--paste` has a dump typed too.
     """
 
     with job(shell.front.progress, f"Importing {path}"):
-        return import_file(shell, path, as_, parent, encoding)
+        return import_file(shell, path, as_, parent, encoding, paste=paste)
 
 
 @magic("other worlds")
