@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from moo_engine.net.hosting import HostingError, is_loopback
 
 
-class Address:
+class WebAddress:
     """`public` is the address that browsers use, if a proxy or a name of the teacher's choice leads here."""
 
     def __init__(self, host: str, public: str | None, has_tls: bool) -> None:

@@ -16,7 +16,7 @@ from moo_engine.net.classroom import is_class, sheet_beside
 from moo_engine.net.hosting import HostingError, cannot_listen, reachable_name
 from moo_engine.net.tcp import TcpServer
 from moo_engine.net.web import notebooks, pages, play, teacher
-from moo_engine.net.web.address import Address
+from moo_engine.net.web.address import WebAddress
 from moo_engine.net.web.options import Say, WebOptions
 from moo_engine.net.web.page_socket import MOST_MESSAGE
 from moo_engine.net.web.state import Class, PrepareClass, Web
@@ -33,21 +33,21 @@ def _routes(class_: Class | None) -> list[tuple[str, type[pages.Page], dict[str,
             "login": pages.Login,
             "logout": pages.Logout,
             "notebooks": notebooks.Notebooks,
-            "hand-in": notebooks.HandIn,
+            "hand-in": notebooks.HandInPage,
             "progress": notebooks.Progress,
-            "work": notebooks.Work,
-            "(feedback|handed-in)": notebooks.Stored,
+            "work": notebooks.WorkPage,
+            "(feedback|handed-in)": notebooks.StoredPage,
             "teacher": teacher.Overview,
             "student": teacher.OneStudent,
             "slips": teacher.Slips,
-            "site/moolab-link": play.Link,
-            r"site/api/contents/(.*/|)all\.json": notebooks.Listing,
-            r"site/offline\.js": pages.Missing,  # Its copy of the site would outlast a login, and hide new releases.
+            "site/moolab-link": play.LinkPage,
+            r"site/api/contents/(.*/|)all\.json": notebooks.FolderPage,
+            r"site/offline\.js": pages.MissingPage,  # Its copy of the site would outlast a login, and hide new releases.
             "site/files/(.*)": notebooks.OfferedFile,
         }
     if class_ and class_.site:
         routes[r"site/(jupyter-lite\.json)"] = notebooks.SiteSettings
-        folders.append(("site/(.*)", notebooks.Site, class_.site))
+        folders.append(("site/(.*)", notebooks.SiteFiles, class_.site))
     return [
         *[(pattern, page, {}) for pattern, page in routes.items()],
         *[(pattern, page, {"path": str(path), "default_filename": "index.html"}) for pattern, page, path in folders],
@@ -77,7 +77,7 @@ class _Port(HTTPServer):
 
 def open_pages(tcp: TcpServer, store: Path, options: WebOptions, prepare_class: PrepareClass | None, say: Say) -> None:
     """They are served once `tcp` runs, and until it closes. Raises HostingError or FormatError."""
-    server, address, class_ = tcp.server, Address(tcp.host, options.web_url, tcp.tls is not None), None
+    server, address, class_ = tcp.server, WebAddress(tcp.host, options.web_url, tcp.tls is not None), None
     try:
         sockets = bind_sockets(options.web or 0, tcp.host, backlog=1024)
     except (OSError, TypeError, ValueError) as error:
@@ -97,7 +97,7 @@ def open_pages(tcp: TcpServer, store: Path, options: WebOptions, prepare_class: 
     prefix = re.escape(address.path)
     application = Application(
         [(f"(?:{prefix})?/{pattern}", page, given) for pattern, page, given in _routes(class_)], web=web,
-        template_path=str(_HERE / "templates"), default_handler_class=pages.Missing, log_function=lambda page: None,
+        template_path=str(_HERE / "templates"), default_handler_class=pages.MissingPage, log_function=lambda page: None,
     )  # fmt: skip
     logging.getLogger("tornado.general").setLevel(logging.CRITICAL)  # It reports every stray or broken connection.
     # A hand-in has a limit of its own.

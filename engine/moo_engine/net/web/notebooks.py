@@ -14,7 +14,7 @@ from tornado.web import stream_request_body
 
 from moo_engine.net.coursework import MOST_NOTEBOOK_BYTES, Refused
 from moo_engine.net.passwords import name_of
-from moo_engine.net.web.pages import Page, Refusal, Static
+from moo_engine.net.web.pages import Page, PageError, Static
 from moo_engine.values.types import Obj
 
 _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"  # For what others have written.
@@ -23,11 +23,11 @@ _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 class Notebooks(Page):
     def get(self) -> None:
         if self.class_.site is None:
-            raise Refusal(503, "This server has no notebooks. Its log tells the teacher why.")
+            raise PageError(503, "This server has no notebooks. Its log tells the teacher why.")
         self.render("notebooks.html", most_bytes=MOST_NOTEBOOK_BYTES)
 
 
-class Site(Static):
+class SiteFiles(Static):
     is_open = False
     policy = "frame-ancestors 'self'"
 
@@ -36,7 +36,7 @@ class Site(Static):
         lessons = Path(root, "files")
         found = super().validate_absolute_path(root, absolute_path)
         if found and lessons.exists() and any(map(lessons.samefile, Path(found).parents)):
-            raise Refusal(404, "There is no such file.")
+            raise PageError(404, "There is no such file.")
         return found
 
 
@@ -56,7 +56,7 @@ class SiteSettings(Page):
         self.finish(settings)
 
 
-class Listing(Page):
+class FolderPage(Page):
     """A folder, as JupyterLite asks for it. It is made afresh, so that what the teacher releases appears at once."""
 
     is_for_scripts = True
@@ -87,7 +87,7 @@ class OfferedFile(Page):
 
     def get(self, name: str) -> None:
         if (path := self.class_.coursework.offered().get(name)) is None:
-            raise Refusal(404, "There is no such file.")
+            raise PageError(404, "There is no such file.")
         kind = "application/json" if path.suffix == ".ipynb" else mimetypes.guess_type(name)[0]
         self.set_header("Content-Type", kind or "application/octet-stream")
         self.finish(self.class_.coursework.content(path))
@@ -97,12 +97,12 @@ class StudentPage(Page):
     @property
     def student(self) -> str:
         if (student := self.class_.ids.get(self.player)) is None:
-            raise Refusal(403, "Only a student on the roster has work to hand in.")
+            raise PageError(403, "Only a student on the roster has work to hand in.")
         return student
 
 
 @stream_request_body
-class HandIn(StudentPage):
+class HandInPage(StudentPage):
     is_for_scripts = True
 
     def prepare(self) -> None:
@@ -110,7 +110,7 @@ class HandIn(StudentPage):
         length, self._parts = self.request.headers.get("Content-Length", "0"), list[bytes]()
         if not (length.isdecimal() and len(length) < 20 and int(length) <= MOST_NOTEBOOK_BYTES):
             limit = f"A notebook may have at most {MOST_NOTEBOOK_BYTES // 10**6} MB."
-            raise Refusal(413, f"{limit} Clear its longest outputs, and try again.")
+            raise PageError(413, f"{limit} Clear its longest outputs, and try again.")
         assert isinstance(self.request.connection, HTTP1Connection)
         self.request.connection.set_max_body_size(MOST_NOTEBOOK_BYTES)
 
@@ -122,10 +122,10 @@ class HandIn(StudentPage):
         try:
             stored = self.class_.coursework.hand_in(self.student, name, b"".join(self._parts))
         except Refused as error:
-            raise Refusal(400, str(error)) from None
+            raise PageError(400, str(error)) from None
         except OSError as error:
             self.log(f"A hand-in of {self.student}'s could not be stored: {error}", True)
-            raise Refusal(507, "The server could not store it, so it is NOT handed in. Tell your teacher.") from None
+            raise PageError(507, "The server could not store it, so it is NOT handed in. Tell your teacher.") from None
         self.log(f"HANDED IN: {name} by {name_of(self.server, self.player)} ({self.player})")
         self.finish({"time": stored.time.isoformat()})
 
@@ -137,18 +137,18 @@ class Progress(StudentPage):
         try:
             results = dict(json.loads(self.request.body))
         except (ValueError, TypeError, RecursionError):
-            raise Refusal(400, "That is not a table of results.") from None
+            raise PageError(400, "That is not a table of results.") from None
         self.class_.coursework.report(self.student, self.get_query_argument("name", ""), results)
 
 
-class Work(StudentPage):
+class WorkPage(StudentPage):
     def get(self) -> None:
         coursework = self.class_.coursework
         hand_ins, progress = coursework.hand_ins(self.student), coursework.progress(self.student)
         self.render("work.html", hand_ins=hand_ins, progress=progress, number=self.player.number)
 
 
-class Stored(Page):
+class StoredPage(Page):
     """A notebook that was handed in, or its feedback. The request only chooses among the student's own."""
 
     def get(self, kind: str) -> None:
@@ -158,7 +158,7 @@ class Stored(Page):
         hand_ins = self.class_.coursework.hand_ins(ids[0]) if ids else []
         found = next((each for each in hand_ins if (each.key, each.path.name) == (key, name)), None)
         if not (path := found and (found.feedback if kind == "feedback" else found.path)):
-            raise Refusal(404, "You have no such file.")
+            raise PageError(404, "You have no such file.")
         self.set_header("Content-Security-Policy", _INERT)
         if kind != "feedback":
             self.set_header("Content-Type", "application/octet-stream")

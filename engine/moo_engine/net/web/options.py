@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from moo_engine.net.hosting import HostingError
-from moo_engine.net.web.address import Address
+from moo_engine.net.web.address import WebAddress
 from moo_engine.platform.system import quoted
 
 Say = Callable[[str, bool], None]  # Takes a line for the teacher, and whether it tells of a problem.
@@ -28,7 +28,7 @@ class WebOptions(NamedTuple):
             raise HostingError(f"{given.split()[0]} needs --web PORT.")
         if self.web and self.web == mud_port:
             raise HostingError(f"Port {self.web} is for MUD clients. Give --web another, such as 8080.")
-        Address(host, self.web_url, False)
+        WebAddress(host, self.web_url, False)
 
     def words(self) -> str:
         return option_words(**self._asdict())

@@ -18,7 +18,7 @@ from moo_engine.world.server import Server
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 
-class Refusal(HTTPError):
+class PageError(HTTPError):
     """`text` is shown to the user."""
 
     def __init__(self, status: int, text: str) -> None:
@@ -87,14 +87,14 @@ class Page(RequestHandler):
         request, address = self.request, self.web.address
         if not address.is_own_host(request.host_name):
             self.is_for_scripts = True
-            raise Refusal(403, "This server does not answer to that name. Its owner can add one with --web-url.")
+            raise PageError(403, "This server does not answer to that name. Its owner can add one with --web-url.")
         origin, site = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site", "none")
         is_foreign = site not in ("none", "same-origin") and request.method != "GET"
         if not address.is_own_origin(origin, request.host) if origin else is_foreign:
-            raise Refusal(403, "That request came from another site. Behind a proxy, the server needs --web-url.")
+            raise PageError(403, "That request came from another site. Behind a proxy, the server needs --web-url.")
         if self.web.class_ and not self.is_open and self.current_user is None:
             if self.is_for_scripts:
-                raise Refusal(401, "You are no longer logged in. Log in again in another tab, and then retry.")
+                raise PageError(401, "You are no longer logged in. Log in again in another tab, and then retry.")
             self.redirect(self.way_up + "login", status=303)
             raise Finish
 
@@ -110,7 +110,7 @@ class Page(RequestHandler):
 
     def write_error(self, status_code: int, **details: Any) -> None:
         error = details.get("exc_info", (None, None))[1]
-        text = error.text if isinstance(error, Refusal) else f"{self._reason}."
+        text = error.text if isinstance(error, PageError) else f"{self._reason}."
         if self.is_for_scripts:
             self.set_header("Content-Type", "text/plain; charset=utf-8")
             self.finish(text)
@@ -130,12 +130,12 @@ class Page(RequestHandler):
         return connection.wire if connection and isinstance(connection.wire, WebWire) else None
 
 
-class Missing(Page):
+class MissingPage(Page):
     is_open = True
 
     def prepare(self) -> None:
         super().prepare()
-        raise Refusal(404, "There is no such page.")
+        raise PageError(404, "There is no such page.")
 
 
 class Static(Page, StaticFileHandler):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from moo_engine.net.web.page_socket import PageSocket, acceptance
-from moo_engine.net.web.pages import Page, Refusal
+from moo_engine.net.web.pages import Page, PageError
 from moo_engine.net.web.wire import WebWire
 
 _POLL_SECONDS = 0.2
@@ -24,7 +24,9 @@ class Socket(Page):
 
     def get(self) -> None:
         if (answer := acceptance(self.request.headers.get_all())) is None:
-            raise Refusal(400, "This address is for a WebSocket. A proxy must pass the Upgrade and Connection headers.")
+            raise PageError(
+                400, "This address is for a WebSocket. A proxy must pass the Upgrade and Connection headers."
+            )
         tcp, stream = self.web.tcp, self.detach()
         stream.io_loop.remove_handler(stream.socket)
         page = PageSocket(stream.socket, answer)
@@ -35,7 +37,7 @@ class Socket(Page):
             wire.turn_away("The server is full.")
 
 
-class Link(Page):
+class LinkPage(Page):
     """For `net.class_link`. A kernel waits for each answer, which it can do for a request but not for a WebSocket."""
 
     is_for_scripts = True
@@ -44,15 +46,17 @@ class Link(Page):
         super().prepare()
         self.set_header("Content-Type", "text/plain; charset=utf-8")
         if self.server.db.is_wizard(self.player):  # The notebook might be a student's.
-            raise Refusal(403, "A notebook here cannot act as a wizard. Log in as a student to try it.")
+            raise PageError(403, "A notebook here cannot act as a wizard. Log in as a student to try it.")
 
     async def post(self) -> None:
         wire, text = self.wire_of(self.player), self.request.body.decode(errors="replace")
         wire = wire or self._connect()
         if text and wire.is_full:
-            raise Refusal(429, "The world has not yet read what was sent before. Try again in a moment.")
+            raise PageError(429, "The world has not yet read what was sent before. Try again in a moment.")
         if text and not wire.type_in_notebook(text):
-            raise Refusal(409, "The world is waiting for your answer on the Play page. Give it, or type @abort there.")
+            raise PageError(
+                409, "The world is waiting for your answer on the Play page. Give it, or type @abort there."
+            )
         self.finish(await wire.notebook_output(_POLL_SECONDS))
 
     def _connect(self) -> WebWire:
@@ -60,10 +64,10 @@ class Link(Page):
         wire = WebWire(tcp, self.web.port, self.client, None)
         wire.connection = tcp.admit(wire, self.player)
         if wire.connection is None:
-            raise Refusal(503, "The server is full.")
+            raise PageError(503, "The server is full.")
         if wire.connection.logged_in_at is None:
             wire.hang_up()
-            raise Refusal(403, "The world would not let you in. The Play page shows why.")
+            raise PageError(403, "The world would not let you in. The Play page shows why.")
 
         def close_if_idle() -> None:
             if wire.closing or time.monotonic() > (wire.notebook_asked_at or 0) + _IDLE_SECONDS:

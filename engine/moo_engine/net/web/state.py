@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from moo_engine.net.coursework import Coursework
 from moo_engine.net.tcp import TcpServer
-from moo_engine.net.web.address import Address
+from moo_engine.net.web.address import WebAddress
 from moo_engine.net.web.options import Say, WebOptions
 from moo_engine.net.web.sessions import Sessions
 from moo_engine.values.types import Obj
@@ -71,7 +71,7 @@ PrepareClass = Callable[[Server, Path, WebOptions, Say], Class]
 @dataclass
 class Web:
     tcp: TcpServer
-    address: Address
+    address: WebAddress
     title: str
     port: int
     url: str  # What to write on the board.

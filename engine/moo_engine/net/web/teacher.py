@@ -11,7 +11,7 @@ from moo_engine.net.classroom import enrolled, passwords_on, sheet_beside
 from moo_engine.net.coursework import HandIn
 from moo_engine.net.hosting import HostingError, give_password
 from moo_engine.net.passwords import name_of, new_password
-from moo_engine.net.web.pages import Page, Refusal
+from moo_engine.net.web.pages import Page, PageError
 from moo_engine.net.web.state import Mistake
 from moo_engine.values.literals import literal_pieces
 from moo_engine.values.types import Obj, Value
@@ -36,7 +36,7 @@ class Row(NamedTuple):
         return sum(sum(checks.values()) for checks in self.progress.values())
 
 
-class Thing(NamedTuple):
+class ObjectSummary(NamedTuple):
     heading: str
     properties: list[tuple[str, str]]
     verbs: list[tuple[str, str]]
@@ -46,7 +46,7 @@ class TeacherPage(Page):
     def prepare(self) -> None:
         super().prepare()
         if not self.server.db.is_wizard(self.player):
-            raise Refusal(403, "This page is the teacher's.")
+            raise PageError(403, "This page is the teacher's.")
 
     def rows(self, only: Obj | None = None) -> list[Row]:
         server, class_, students = self.server, self.class_, enrolled(self.server)
@@ -66,7 +66,7 @@ class TeacherPage(Page):
     def chosen(self) -> Obj:
         number = self.get_argument("player", "")
         if (player := next((each for each in enrolled(self.server) if str(each.number) == number), None)) is None:
-            raise Refusal(404, "There is no such student.")
+            raise PageError(404, "There is no such student.")
         return player
 
 
@@ -90,7 +90,7 @@ class OneStudent(TeacherPage):
                 case "stop":
                     news = self._stop_tasks(player)
                 case _:
-                    raise Refusal(400, "There is no such action.")
+                    raise PageError(400, "There is no such action.")
             self.server.request_rest()
             self._show(player, news)
 
@@ -98,7 +98,7 @@ class OneStudent(TeacherPage):
         try:
             self.server.log(give_password(self.server, player, password := new_password(), self.class_.store))
         except HostingError as error:
-            raise Refusal(500, str(error)) from None
+            raise PageError(500, str(error)) from None
         self.server.boot(player)
         return f"The new password is {password} and {name_of(self.server, player)} has been logged out everywhere."
 
@@ -126,11 +126,11 @@ class OneStudent(TeacherPage):
             hand_ins=row.hand_ins, progress=row.progress, number=row.number,
         )  # fmt: skip
 
-    def _thing(self, record: Object, player: Obj) -> Thing:
+    def _thing(self, record: Object, player: Obj) -> ObjectSummary:
         parent, is_own = self.server.db.objects.get(record.parent), player in (record.id, record.owner)
         heading = f"{record.name[:80]} ({record.id})" + (f", a child of {parent.name[:80]}" if parent else "")
         values = [(key, slot.value) for key, slot in record.slots.items() if is_own and key != "password"]
-        return Thing(
+        return ObjectSummary(
             heading,
             [(key[:80], _excerpt(value)) for key, value in values[:100] if value is not None],
             [_listing(verb) for verb in record.verbs if is_own or verb.owner == player][:100],
