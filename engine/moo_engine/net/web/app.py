@@ -42,7 +42,8 @@ def _routes(class_: Class | None) -> list[tuple[str, type[pages.Page], dict[str,
             "slips": teacher.Slips,
             "site/moolab-link": play.LinkPage,
             r"site/api/contents/(.*/|)all\.json": notebooks.FolderPage,
-            r"site/offline\.js": pages.MissingPage,  # Its copy of the site would outlast a login, and hide new releases.
+            # Its copy of the site would outlast a login, and hide new releases.
+            r"site/offline\.js": pages.MissingPage,
             "site/files/(.*)": notebooks.OfferedFile,
         }
     if class_ and class_.site:
