@@ -230,10 +230,13 @@ class TcpServer(NoNetwork):
     def _pump(self) -> None:
         server, self._pump_is_next = self.server, False
         with self._world():
-            deadline = time.monotonic() + _SLICE_SECONDS
-            while (busy := server.step(deadline)) and time.monotonic() < deadline and not self._is_wary:
-                pass
-            if (now := time.monotonic()) > deadline + 2 * _SLICE_SECONDS:
+            meter, deadline = server.task.meter, time.monotonic() + _SLICE_SECONDS
+            began = meter.running_time()
+            while (busy := server.step(deadline)) and time.monotonic() < deadline:
+                if self._is_wary and self._changed:
+                    self._tend_sockets()
+            # Neither a busy machine nor a verb's first call shows that tasks are slow.
+            if (now := time.monotonic()) > deadline and meter.running_time() - began > 3 * _SLICE_SECONDS:
                 self._wary_until = now + _WARY_SECONDS
             self._is_wary = now < self._wary_until
             busy |= self._release_lines(now)

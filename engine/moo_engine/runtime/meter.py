@@ -40,6 +40,7 @@ class Meter:
         self.interrupted = False
         self.stretches = 0  # How often a task has started or resumed.
         self.is_compiling = False
+        self._compiling_seconds = 0.0
         self._halted = ""
         self._poll = poll
         self.budget = 0
@@ -141,7 +142,12 @@ class Meter:
             yield
         finally:
             self.is_compiling = False
-            self._deadline += _processor_time() - began
+            self._deadline += (spent := _processor_time() - began)
+            self._compiling_seconds += spent
+
+    def running_time(self) -> float:
+        """A clock of this thread's processor time, which stands still while a verb is compiled."""
+        return _processor_time() - self._compiling_seconds
 
     @contextmanager
     def _set_aside(self) -> Iterator[None]:

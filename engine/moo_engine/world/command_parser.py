@@ -118,23 +118,22 @@ def nearby_matches(db: Database, player: Obj, name: str) -> list[Obj]:
 
 def candidates(db: Database, command: ParsedCommand) -> Iterator[Candidate]:
     """Each verb of the command's name, in the order of search."""
-    searched = (
-        ("player", command.player),
-        ("location", command.location),
-        ("dobj", command.dobj),
-        ("iobj", command.iobj),
-    )
-    for role, this in searched:
+    for role, this in _searched(command):
         for verb in _verbs_named(db, this, command.verb):
             yield Candidate(role, this, verb, _misfits(verb, this, command))
 
 
 def find_verb(db: Database, command: ParsedCommand) -> Candidate | None:
     """The first candidate with no misfits."""
-    for candidate in candidates(db, command):
-        if not candidate.misfits:
-            return candidate
+    for role, this in _searched(command):  # Leaving `candidates` half way would cost as much as the search.
+        for verb in _verbs_named(db, this, command.verb):
+            if not _misfits(verb, this, command):
+                return Candidate(role, this, verb, ())
     return None
+
+
+def _searched(command: ParsedCommand) -> tuple[tuple[str, Obj], ...]:
+    return ("player", command.player), ("location", command.location), ("dobj", command.dobj), ("iobj", command.iobj)
 
 
 def _verbs_named(db: Database, this: Obj, word: str) -> Sequence[Verb]:
