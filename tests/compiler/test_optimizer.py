@@ -6,7 +6,10 @@ from random import Random
 import pytest
 
 from moo_engine import World
+from moo_engine.compiler.emit.short_cuts import LONG_CELL
 from moo_engine.runtime.probe import Observer, observe
+from moo_engine.runtime.task import Returned
+from moo_engine.values.literals import to_literal
 from tests import programs
 from tests.compiler.test_generated_programs import DIALECTS, LIMITS, each_dialect, generate, install
 from tests.cool import test_fuzzing as cool_programs
@@ -51,6 +54,26 @@ def test_values_errors_and_ticks_are_the_same(dialect, suspends):
             seen.append((wizard.seen(), world.eval("return toliteral({#8.p, #8.n});")))
         assert seen[0] == seen[1], f"seed {seed}, {flags}: {text}"
     assert balance.depth == 0 and balance.lines > 20 * len(SEEDS)
+
+
+@each_dialect
+def test_a_long_cell_does_what_a_short_one_does(dialect):
+    generator, cases = DIALECTS[dialect]
+    worlds = [World(cases, dialect), World(cases, dialect)]
+    for world in worlds:
+        world.eval(generator.setup)
+        for name, value in LIMITS.items():
+            world.eval('add_property($server_options, name, value, {player, "r"})', name=name, value=value)
+        world.eval("load_server_options()")
+    for seed in SEEDS:
+        text, seen = programs.suspending(generate(Random(seed), dialect)[0], lambda: True), []
+        for world, padding in zip(worlds, ["", " " * LONG_CELL], strict=True):
+            world.eval(install("", "rxd"))
+            cell = f"this = #8; args = {{{programs.ARGUMENTS}}}; {text}{padding}"
+            run = world.simulation.run(world.server.compile_cell(cell, [], world.simulation.wizard()), {})
+            result = run.outcome.value if type(run.outcome) is Returned else run.outcome.message
+            seen.append((result and to_literal(result), run.ticks, world.eval("return toliteral({#8.p, #8.n});")))
+        assert seen[0] == seen[1], f"seed {seed}: {text}"
 
 
 @pytest.mark.parametrize("suspends", [False, True])

@@ -14,10 +14,10 @@ from moo_engine.platform.collector import paused_collector
 from moo_engine.syntax.check import ProgramTree, RuleChecker
 from moo_engine.syntax.nodes import Block, Node
 from moo_engine.syntax.problems import CompileError, Problem
-from moo_engine.syntax.rules import Syntax
+from moo_engine.syntax.rules import STRAY, Syntax
 
 if TYPE_CHECKING:
-    from lark import Lark, Token
+    from lark import Lark, Token, UnexpectedToken
 
 _CLOSERS = ("SEMICOLON", "CLOSE_PAREN", "CLOSE_BRACKET", "CLOSE_BRACE", "QUOTE", "VBAR", "BANG")
 
@@ -27,22 +27,25 @@ def lark_parser(syntax: Syntax) -> Lark:
     from lark import Lark  # Imported late: a world loads and saves without it.
 
     from moo_engine.syntax.builder import Builder
+    from moo_engine.syntax.tokens import Tokenizer
 
     grammar = Path(__file__).with_name("moo.lark").read_text(encoding="utf-8") + syntax.grammar
     tables = cache_file("tables", grammar) or False  # They take 0.1 s to build.
-    return Lark(grammar, start="block", parser="lalr", lexer="basic", transformer=Builder(syntax), cache=tables)
+    return Lark(grammar, start="block", parser="lalr", lexer=Tokenizer, transformer=Builder(syntax), cache=tables)
 
 
 @paused_collector()
 def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> ProgramTree:
     """Parse `source` or raise CompileError. If `lenient`, calls of unknown built-ins are let through."""
     parser = lark_parser(syntax)
-    from lark import UnexpectedCharacters, UnexpectedToken
+    from lark import UnexpectedToken
 
     try:
         body: Any = parser.parse(source)
-    except UnexpectedCharacters as error:
-        problem = _bad_characters(source, error.pos_in_stream or 0)
+    except UnexpectedToken as error:
+        problem = _stopped_by(error, source, parser)
+        if error.token.type != STRAY:
+            raise CompileError(source, [problem], [*_before(error.state, syntax, lenient), problem]) from None
         could_end = _takes(error.state, "$END")
         earlier = _before(error.state, syntax, lenient)
         if problem.message == "Missing quote":
@@ -54,9 +57,6 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> ProgramTree:
         if problem.message != "syntax error" and not could_end:
             listed.append(replace(problem, message="syntax error", line=CompileError(source, []).line_of(problem)))
         raise CompileError(source, [problem], listed) from None
-    except UnexpectedToken as error:
-        problem = unexpected(source, error.token, _describe(parser, error.accepts or error.expected))
-        raise CompileError(source, [problem], [*_before(error.state, syntax, lenient), problem]) from None
     except CompileError as error:
         raise CompileError(source, error.problems) from None
     checker = RuleChecker(body, syntax, lenient)
@@ -68,17 +68,21 @@ def parse(source: str, syntax: Syntax, *, lenient: bool = False) -> ProgramTree:
 def parse_unchecked(source: str, syntax: Syntax) -> Block | Problem:
     """By the grammar alone: the statements, or what stops them."""
     parser = lark_parser(syntax)
-    from lark import UnexpectedCharacters, UnexpectedToken
+    from lark import UnexpectedToken
 
     try:
         body: Any = parser.parse(source)
-    except UnexpectedCharacters as error:
-        return _bad_characters(source, error.pos_in_stream or 0)
     except UnexpectedToken as error:
-        return unexpected(source, error.token, _describe(parser, error.accepts or error.expected))
+        return _stopped_by(error, source, parser)
     except CompileError as error:
         return error.problems[0]
     return tuple(body)
+
+
+def _stopped_by(error: UnexpectedToken, source: str, parser: Lark) -> Problem:
+    if error.token.type == STRAY:
+        return _bad_characters(source, error.token.start_pos or 0)
+    return unexpected(source, error.token, _describe(parser, error.accepts or error.expected))
 
 
 def unexpected(text: str, token: Token, expected: frozenset[str] = frozenset()) -> Problem:

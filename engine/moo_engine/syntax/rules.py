@@ -9,6 +9,7 @@ from typing import Any
 from moo_engine.values.errors import ERRORS
 from moo_engine.values.types import Err, Value
 
+STRAY = "STRAY"  # The type of a token that is no terminal of the grammar.
 KEYWORDS = frozenset(
     "if elseif else endif for in endfor while endwhile fork endfork "
     "try except finally endtry any return break continue".split()

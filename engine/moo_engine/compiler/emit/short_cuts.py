@@ -21,10 +21,12 @@ from moo_engine.compiler.options import Options
 from moo_engine.compiler.routine import Routine
 from moo_engine.compiler.target import Target
 from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES
-from moo_engine.values.types import Value
+from moo_engine.values.types import NOTHING, Value
 
 _LONGEST_INLINE_STRING = 60
 _ARITHMETIC = frozenset(["move", "+", "-", "*", "/", "%"])
+_DEFINED_BY_CALL = frozenset(["+", "-", "*", "/", "%", "^", "<", "<=", ">", ">=", "in", "index", "range", "last"])
+LONG_CELL = 4000  # Characters.
 
 
 def assigning(instruction: ir.Op | ir.Call) -> str:
@@ -51,7 +53,10 @@ class ShortCuts(ControlFlow):
         inference = Inference(self._select, routine.debug, dialect.traits.properties)
         self._facts = inference.operands
         self._fixed: dict[str, Value] = {}
-        if self.optimizes:
+        # Outside its loops a long cell's code runs once, so a short cut there takes longer to write than it saves.
+        self._runs_once = routine.definer is NOTHING and len(routine.program.source) > LONG_CELL
+        is_straight = self._runs_once and not any(type(each) is ir.Loop for each in ir.instructions(code))
+        if self.optimizes and not is_straight:
             inference.run(code, {**dialect.traits.presets} if is_entry else {})
             if is_entry:
                 self._fixed = fixed_variables(code, [*CALL_VARIABLES, *COMMAND_VARIABLES, *dialect.syntax.constants])
@@ -62,7 +67,14 @@ class ShortCuts(ControlFlow):
         return self._operators[instruction]
 
     def block(self, code: Code, settled: bool = False) -> bool:
-        return super().block(self._fuser.fuse(code) if self.optimizes else code, settled)
+        return super().block(self._fuser.fuse(code) if self.optimizes and not self._is_cold else code, settled)
+
+    @property
+    def _is_cold(self) -> bool:
+        return self._runs_once and not self.loop_depth
+
+    def _skips_short_cuts(self, instruction: ir.Op | ir.Call) -> bool:
+        return self._is_cold and (isinstance(instruction, ir.Call) or instruction.name in _DEFINED_BY_CALL)
 
     def _gives(self, instruction: ir.Op | ir.Call) -> int:
         operator, facts = self._select(instruction), self._facts.get(instruction)
@@ -113,6 +125,8 @@ class ShortCuts(ControlFlow):
             self._guarded(instruction, [f"raise {self._expression(instruction, operator)}"])
         elif instruction in self.owners.updates or operator.on_copy:
             self._update(instruction, operator)
+        elif self._skips_short_cuts(instruction):
+            self._guarded(instruction, [assigning(instruction) + self._defined(instruction, operator)])
         elif self.loop_depth and isinstance(instruction, ir.Op) and instruction.name == "index":
             attempt, otherwise = (
                 self._expression(instruction, operator, bold=True),
@@ -194,8 +208,10 @@ class ShortCuts(ControlFlow):
     def _expression(
         self, instruction: ir.Op | ir.Call, operator: Operator, *, bold: bool = False, as_test: bool = False
     ) -> str:
-        terms = self._terms(instruction)
         text = self._defined(instruction, operator)
+        if self._skips_short_cuts(instruction):
+            return text
+        terms = self._terms(instruction)
         for condition, code in reversed(self._short_cuts(operator.cases, terms, bold)):
             code = code.truth if as_test and isinstance(code, Testable) else code
             text = f"({code}) if {condition} else {text}" if condition else code
