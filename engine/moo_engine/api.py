@@ -7,13 +7,12 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from moo_engine import formats
 from moo_engine.runtime.task import Failed, Returned
+from moo_engine.values.copying import copied
 from moo_engine.values.errors import MooError
 from moo_engine.values.types import SYSTEM, Err, Extension, Obj, Value, wrap
 from moo_engine.world.events import Event, Logged, Sent, TaskFailed
@@ -33,11 +32,9 @@ class MooException(Exception):
         self.value = copied(failure.value)
 
 
-def open_server(
-    name_or_path: str | os.PathLike[str], dialect: str | None = None, encoding: str = "utf-8", *, simulated: bool = True
-) -> Server:
+def open_server(name_or_path: str | os.PathLike[str], dialect: str | None = None, encoding: str = "utf-8") -> Server:
     """A server for a world, not yet started. Raises FormatError."""
-    server = server_for(formats.load(os.fspath(name_or_path), dialect, encoding), simulated=simulated)
+    server = server_for(formats.load(os.fspath(name_or_path), dialect, encoding))
     size = os.path.getsize(name_or_path) if os.path.isfile(name_or_path) else None
     server.callbacks.sizes.append(lambda: size)
     return server
@@ -264,37 +261,3 @@ class Player:
 
     def __repr__(self) -> str:
         return f"<Player {self.name} ({self.id})>"
-
-
-def _as_dict(parts: list[Any]) -> Any:
-    table = dict(zip(parts[::2], parts[1::2], strict=True))
-    if 2 * len(table) < len(parts):
-        raise ValueError("the map has keys that Python calls equal, such as 1 and 1.0: return its toliteral()")
-    return table
-
-
-def copied(
-    value: Any, convert: Callable[[Any], Any] = lambda item: item, make_map: Callable[[list[Any]], Any] = _as_dict
-) -> Any:
-    """`value` in lists and maps of its own. One that occurs twice is copied once, so the cost is linear."""
-    copies: dict[int, Any] = {}
-    unfinished: dict[int, tuple[Any, Iterator[Any], list[Any]]] = {0: (None, iter([value]), [])}  # Outermost first.
-    while True:
-        _, items, copy = unfinished[next(reversed(unfinished))]
-        for item in items:
-            if not isinstance(item, list | tuple | dict):
-                copy.append(convert(item))
-            elif id(item) in unfinished:
-                raise ValueError("a MOO list cannot hold itself")
-            elif id(item) in copies:
-                copy.append(copies[id(item)])
-            else:
-                parts: Any = item.parts() if isinstance(item, Extension) else item
-                unfinished[id(item)] = item, chain(*parts.items()) if isinstance(parts, dict) else iter(parts), []
-                break
-        else:
-            identity, (whole, _, _) = unfinished.popitem()
-            if not unfinished:
-                return copy[0]
-            copies[identity] = make_map(copy) if isinstance(whole, dict) else copy
-            unfinished[next(reversed(unfinished))][2].append(copies[identity])

@@ -122,7 +122,7 @@ class _Drawing:
         near = 0.2 if bends else 0.31
         # On a level line, two long names would meet: one goes above it, and one below.
         aside = 13j * along.real if abs(along.imag) < 0.1 and not bends else 0
-        self._label(point(near if back and not aside else 0.5 - 0.1 * bool(back)) - aside, there, along)
+        self._label(point(near if back and not aside else 0.5 - (0.1 if back else 0)) - aside, there, along)
         if back:
             self._label(point(0.6 if aside else 1 - near) + aside, back, -along)
 

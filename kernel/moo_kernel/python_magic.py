@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from IPython.core.magic import no_var_expand
 from IPython.display import publish_display_data
 
-from moo_engine.api import World, copied
+from moo_engine.api import World
 from moo_engine.project.config import default_world
 from moo_engine.shell.shell import Shell
+from moo_engine.values.copying import copied
 from moo_engine.views.data import Failure, Result
 from moo_kernel.bundles import Content, error_content, result_bundle
 from moo_kernel.ipython_host import identity, interruptible

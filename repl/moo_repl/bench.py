@@ -11,11 +11,12 @@ from typing import Any
 import pytest
 
 from moo_engine.analysis.checker import Checker, Finding
-from moo_engine.api import World, copied
+from moo_engine.api import World
 from moo_engine.formats import DEFAULT_WORLD, FormatError
 from moo_engine.formats.documents import defines_objects, read_document
 from moo_engine.shell.batch.check_files import anchored
 from moo_engine.shell.shell import Shell
+from moo_engine.values.copying import copied
 from moo_engine.values.literals import quote
 from moo_engine.views.data import Failure, View
 from moo_engine.views.text import plain_text

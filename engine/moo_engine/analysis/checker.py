@@ -53,16 +53,13 @@ class Checker:
         self._is_moo = namespace.presentation.is_linted
         self.members = MemberIndex(namespace, labels)
 
-    def title(self, verb: Verb) -> str:
-        return self.members.verb_title(verb)
-
     def verbs(self, verbs: Sequence[Verb], progress: Progress) -> Iterator[Finding]:
         for verb in counting(verbs, progress):
             yield from self.verb(verb)
 
     def verb(self, verb: Verb) -> list[Finding]:
         found = self.program(verb.program, verb) if verb.program else []
-        return [each._replace(verb=self.title(verb)) for each in found]
+        return [each._replace(verb=self.members.verb_title(verb)) for each in found]
 
     def program(self, program: Program, verb: Verb | None = None, variables: Variables | None = None) -> list[Finding]:
         """Check a verb's code or, given the `variables` that it finds set, a cell's."""

@@ -10,7 +10,7 @@ from moo_engine.analysis.cursor_context import CursorContext, Kind
 from moo_engine.analysis.help import signature
 from moo_engine.analysis.hover import parameters_of
 from moo_engine.analysis.static_values import Known, Scope, Sketch
-from moo_engine.db.objects import ARGUMENT_SPECIFIERS, EXECUTE, Object, Verb
+from moo_engine.db.objects import ARGUMENT_SPECIFIERS, EXECUTE, Object, Verb, full_names
 from moo_engine.db.prepositions import NO_PREPOSITION, PREPOSITIONS
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.syntax.rules import KEYWORDS
@@ -171,7 +171,7 @@ def _properties(context: CursorContext) -> Iterator[Item]:
 def _spellings(context: CursorContext, record: Object | None, typed: str) -> Iterator[tuple[str, Verb]]:
     """Its verbs by each of their full names, its own first."""
     for ancestor in context.namespace.db.lineage(record) if record else ():
-        named = [(name, verb) for verb in ancestor.verbs for name in verb.names.replace("*", "").split()]
+        named = [(name, verb) for verb in ancestor.verbs for name in full_names(verb.names)]
         yield from sorted(
             [each for each in named if each[0].lower().startswith(typed.lower())], key=lambda x: _order(x[0])
         )

@@ -7,9 +7,9 @@ from inspect import Parameter
 from typing import Literal, NamedTuple
 
 from moo_engine.analysis.cursor_place import InCode, InCommand, InDefinition, InMagic, Place
-from moo_engine.analysis.static_values import Known, Scope, solid_tokens
+from moo_engine.analysis.static_values import Known, Scope
 from moo_engine.syntax.magics import Magic, words
-from moo_engine.syntax.scan import Token, scan
+from moo_engine.syntax.scan import Token, scan, solid_tokens
 from moo_engine.values.types import SYSTEM
 from moo_engine.views.namespace import Namespace
 from moo_engine.world.command_parser import match_object

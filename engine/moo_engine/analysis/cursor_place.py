@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from moo_engine.analysis.static_values import Known, Scope, Sketch
+from moo_engine.db.objects import full_names
 from moo_engine.syntax import cells
 from moo_engine.syntax.line_forms import PROGRAM_COMMAND, VERB_END, VERB_HEADER
 from moo_engine.syntax.magics import words
@@ -113,7 +114,7 @@ class _Reader:
         if call.name == "verb" and given:
             target, _, names = given[0].rpartition(":")
             this, specifiers = scope.value_of(target), " ".join(given[1:])
-            verbs = dict.fromkeys(unquoted(names).replace("*", "").split(), specifiers or "this none this")
+            verbs = dict.fromkeys(full_names(unquoted(names)), specifiers or "this none this")
             if target.lstrip("$").isidentifier() and (record := scope.record(this)) and call.is_closed:
                 sketch = this if isinstance(this, Sketch) else Sketch(record.id)
                 scope.names[target.lower()] = sketch._replace(verbs={**sketch.verbs, **verbs})
@@ -144,7 +145,7 @@ class _Reader:
         scope, whole = self._scope, body + below
         like = scope.record(scope.look_up(given[0])) or scope.record(scope.value_of("".join(given[1:2])))
         headers = filter(None, map(VERB_HEADER.fullmatch, whole.splitlines()))
-        verbs = {name: each[3] for each in headers for name in unquoted(each[2]).replace("*", "").split()}
+        verbs = {name: each[3] for each in headers for name in full_names(unquoted(each[2]))}
         this = scope.names[given[0].lower()] = Sketch(like.id if like else None, _PROPERTY.findall(whole), verbs)
         lines, header, start = body.split("\n"), None, 0
         for place, line in enumerate(lines[:-1], 1):

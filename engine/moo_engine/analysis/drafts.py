@@ -12,13 +12,13 @@ from moo_engine.analysis.remarks import Remark
 from moo_engine.analysis.static_values import Scope
 from moo_engine.db.database import Database
 from moo_engine.db.journal import Mark
-from moo_engine.db.objects import CHOWN, DEBUG, EXECUTE, PLAYER, READ, WIZARD, Object, Slot, Verb
-from moo_engine.db.prepositions import NO_PREPOSITION
+from moo_engine.db.objects import CHOWN, DEBUG, EXECUTE, PLAYER, READ, WIZARD, Object, Slot, Verb, full_names
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, parse_body, parse_objects
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value, numbered
 from moo_engine.views.namespace import Namespace
 from moo_engine.views.spelling import did_you_mean
+from moo_engine.views.verbs import METHOD
 
 # What `object #12` means: the world's own #12, a new object, or #12 of a world that has only these texts' objects.
 Numbers = Literal["world's", "new", "whole"]
@@ -129,13 +129,16 @@ class DraftWorld:
     def _number(self, label: str) -> Obj | None:
         return Obj(int(label[1:])) if label[:1] == "#" and label[1:].isdecimal() and len(label) < 19 else None
 
+    def _object_meant(self, expression: str) -> Obj | None:
+        scope = Scope(self._base)
+        scope.names.update(self._names)
+        return number if type(number := scope.value_of(expression)) is Obj else None
+
     def _make(self, subject: Subject) -> None:
         label, key, db = subject.label, subject.label.lower(), self._db
         if subject.form == "verb":
-            scope = Scope(self._base)
-            scope.names.update(self._names)
-            if found := db.objects.get(number) if type(number := scope.value_of(label)) is Obj else None:
-                self.records[subject] = self._copy(found.id)
+            if (number := self._object_meant(label)) is not None and number in db.objects:
+                self.records[subject] = self._copy(number)
             return
         meant = self._names.get(key, self._number(label))
         if meant is None and (label[:1] == "$" or subject.form == "%%object"):
@@ -194,11 +197,8 @@ class DraftWorld:
         self, subject: Subject, record: Object, said: Iterable[tuple[Member, ObjectDefinition]]
     ) -> None:
         db = self._db
-        if subject.parent:
-            scope = Scope(self._base)
-            scope.names.update(self._names)
-            if type(parent := scope.value_of(subject.parent)) is Obj:
-                self._set_parents(record, [parent])
+        if subject.parent and (parent := self._object_meant(subject.parent)) is not None:
+            self._set_parents(record, [parent])
         for member, each in said:
             record.name = record.name if each.name is None else each.name
             record.owner = record.owner if each.owner is None else each.owner
@@ -263,18 +263,8 @@ class DraftWorld:
             key = member.name.lower()
             place = earlier.pop(key, None)
             if place is None and subject.form == "verb":
-                place = next(
-                    (at for at, verb in enumerate(verbs) if key in verb.names.lower().replace("*", "").split()), None
-                )
-            verb = Verb(
-                record.id if record else NOTHING,
-                member.name,
-                owner,
-                READ | EXECUTE | DEBUG,
-                "this",
-                NO_PREPOSITION,
-                "this",
-            )
+                place = next((at for at, verb in enumerate(verbs) if key in full_names(verb.names.lower())), None)
+            verb = Verb(record.id if record else NOTHING, member.name, owner, READ | EXECUTE | DEBUG, *METHOD)
             verb = replace(verb if place is None else verbs[place], program=self._program(outline, member))
             for each in definition.verbs:
                 verb.dobj, verb.preposition, verb.iobj = each.dobj, each.preposition, each.iobj

@@ -38,12 +38,12 @@ def report(found: Sequence[Finding], verbs: int) -> View:
     return Group([Lines([line for each in found for line in finding_lines(each)]), summary]) if found else summary
 
 
-def on_saving(namespace: Namespace, saved: Notice, verbs: Sequence[Verb]) -> View:
+def on_saving(namespace: Namespace, saved: str, verbs: Sequence[Verb]) -> View:
     """`saved`, and under it a line for each of the first few findings."""
     checker = Checker(namespace)
     if not (found := [finding for verb in verbs for finding in checker.verb(verb)]):
-        return saved
+        return Notice(saved)
     lines = [finding_lines(each)[0] for each in found[:_MOST_ON_SAVING]]
     if more := len(found) - len(lines):
         lines.append(Span(f"... and {more:,} more, which %check lists.", "dim"))
-    return Group([saved, Lines(lines)])
+    return Group([Notice(saved), Lines(lines)])

@@ -78,7 +78,7 @@ def _verb(text: str, member: Member, span: Extent, new: str, margin: str) -> Edi
 
 def _margins(text: str, subject: Subject) -> Iterator[Edit]:
     is_file = subject.form == "object"
-    margin, position = STEP * is_file, subject.label_span.end
+    margin, position = STEP if is_file else "", subject.label_span.end
     starts = [(each.head.start, margin) for each in subject.members]
     if is_file:
         starts += [(subject.span.start, ""), (subject.span.end - len("endobject"), "")]

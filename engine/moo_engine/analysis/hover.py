@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from moo_engine.analysis.cursor_context import CursorContext, context_at
 from moo_engine.analysis.cursor_place import InCode, place_of
 from moo_engine.analysis.help import help_for, signature
-from moo_engine.analysis.static_values import Known, Sketch, opener_of, solid_tokens
+from moo_engine.analysis.static_values import Known, Sketch, opener_of
 from moo_engine.db.objects import Verb
-from moo_engine.syntax.scan import BRACKETS, scan
+from moo_engine.syntax.scan import BRACKETS, scan, solid_tokens
 from moo_engine.values.types import Obj
 from moo_engine.views.data import Span, View, visible
 from moo_engine.views.namespace import Namespace
@@ -32,17 +32,12 @@ def inspect_at(
     context = context_at(place_of(namespace, text, end, is_playing))
     if context.kind in ("command", "thing"):  # Its objects decide which verb a command runs.
         context = context._replace(code=context.code + text[end:].partition("\n")[0])
-    if (view := _view(context, text[end:].lstrip().startswith("("), with_source)) is not None:
+    if (view := help_on(context, text[end:].lstrip().startswith("("), with_source)) is not None:
         return view
     for callee, _ in _calls_around(context):
-        if (view := _view(callee, True, with_source)) is not None:
+        if (view := help_on(callee, True, with_source)) is not None:
             return view
     return help_for(namespace, f"%{context.magic.name}") if context.magic else None
-
-
-def help_on(context: CursorContext, is_called: bool) -> View | None:
-    """On just the word that has been typed."""
-    return _view(context, is_called, False)
 
 
 def signature_of(context: CursorContext) -> list[Span]:
@@ -112,7 +107,8 @@ def _marked(line: str, argument: int) -> list[Span]:
     return [*spans, Span(closer + tail)]
 
 
-def _view(context: CursorContext, is_called: bool, with_source: bool) -> View | None:
+def help_on(context: CursorContext, is_called: bool, with_source: bool = False) -> View | None:
+    """On just the word that has been typed."""
     namespace, scope, name = context.namespace, context.scope, context.typed
     record = scope.record(context.owner)
     known: Known = None

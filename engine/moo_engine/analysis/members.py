@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from moo_engine.db.objects import EXECUTE, Object, Verb
+from moo_engine.db.objects import EXECUTE, Object, Verb, full_names
 from moo_engine.values.types import SYSTEM, Obj, Value
 from moo_engine.views.namespace import Namespace
 
@@ -105,7 +105,7 @@ class MemberIndex:
 
     def verb_names(self, objects: ObjectSet | None) -> set[str]:
         verbs = [verb for record in self.records(objects) for verb in record.verbs if verb.perms & EXECUTE]
-        return set(" ".join([verb.names for verb in verbs]).replace("*", "").split())
+        return set(full_names(" ".join([verb.names for verb in verbs])))
 
     # Properties
 

@@ -15,7 +15,7 @@ from moo_engine.analysis.remarks import Remark
 from moo_engine.formats.objdef import is_objdef
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.formats.objdef.moor import is_moor
-from moo_engine.formats.objdef.parser import read_code
+from moo_engine.formats.objdef.parser import REST_OF_HEADER, read_code
 from moo_engine.syntax import cells
 from moo_engine.syntax.line_forms import EXPECTATION, NAMED_LINE, PROGRAM_COMMAND
 from moo_engine.syntax.magics import words
@@ -38,7 +38,6 @@ _NAMED = re.compile(rf'(property|override|define|verb)\b[ \t]*+({STRING}|[^\s(=;
 _VERB_REST = re.compile(
     rf"[ \t]*+\([^()\n]*+\)(?:\s*+(?:owner|flags)\s*+:(?!\s*+\w*+\s*+\()\s*+(?:{STRING}|[#$]?-?\w*+))*+|.*+", re.I
 ).match
-_LINE_END = re.compile(r"[^\S\n]*+(?://.*+)?\n|").match
 _NEXT_MEMBER = re.compile(r'^[ \t]*+(?:verb[ \t]++(?:"|\S++[ \t]*+\()|endobject\b)|\Z', re.I | re.M).search
 _VERB_TARGET = re.compile(rf"(.+?):({VERB_NAME})").fullmatch
 _ANSWER = re.compile(r"[^;(){}=]*").fullmatch
@@ -187,7 +186,7 @@ def _member(text: str, start: int, complain: Callable[[int, int, str], None]) ->
     if named:
         member.name, member.name_span = unquoted(named[2]), _inside_quotes(named[2], named.start(2))
     if kind == "verb":
-        rest = _LINE_END(text, end)
+        rest = REST_OF_HEADER(text, end)
         first = rest.end() if rest else end
         if code := read_code(text, first):
             member.code, member.end = Extent(first, first + len(code[1])), code[2]

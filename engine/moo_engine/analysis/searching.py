@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib import import_module
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from moo_engine.analysis.members import MemberIndex
 from moo_engine.analysis.uses import Use
 from moo_engine.db.objects import Object, Verb
+from moo_engine.platform import regexes
 from moo_engine.values.literals import to_literal
 from moo_engine.views.data import Group, Lines, Link, Notice, Section, Span, Table, Text, View
 from moo_engine.views.errors import ShellError
@@ -72,19 +72,15 @@ def text_finder(text: str) -> Finder:
 
 
 def pattern_finder(pattern: str) -> Finder:
-    """For a regular expression. Where `regex` is installed, one that backtracks without end is stopped."""
+    """For a regular expression. One that backtracks without end is stopped."""
     try:
-        engine, limit = import_module("regex"), {"timeout": _MOST_SECONDS}
-    except ImportError:
-        engine, limit = re, {}
-    try:
-        search = engine.compile(pattern, engine.IGNORECASE).search
-    except (engine.error, RecursionError, OverflowError) as error:
+        search = regexes.compiled(pattern, re.IGNORECASE).search
+    except ValueError as error:
         raise ShellError(f"{pattern} is not a regular expression: {error}.", takes_back=True) from None
 
     def find(line: str) -> tuple[int, int] | None:
         try:
-            return (found.start(), found.end()) if (found := search(line, **limit)) else None
+            return found.span() if (found := regexes.within(_MOST_SECONDS, search, line)) else None
         except TimeoutError:
             raise ShellError("This pattern takes too long on one line.", "Avoid a repeat inside a repeat.") from None
 

@@ -12,12 +12,11 @@ from moo_engine.syntax import nodes as n
 from moo_engine.syntax.parser import parse
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES, Syntax
-from moo_engine.syntax.scan import BRACKETS, Token, scan
+from moo_engine.syntax.scan import BRACKETS, CLOSING_BRACKETS, Token, solid_tokens
 from moo_engine.values.types import SYSTEM, Obj, Value
 from moo_engine.views.namespace import Namespace
 
 _LONGEST = 300  # Characters of an expression that are worth parsing at each key.
-_CLOSERS = frozenset(BRACKETS.values())
 
 
 class Sketch(NamedTuple):
@@ -31,16 +30,12 @@ class Sketch(NamedTuple):
 Known: TypeAlias = Value | Sketch | None
 
 
-def solid_tokens(code: str) -> list[Token]:
-    return [token for token in scan(code) if token.kind not in ("space", "comment")]
-
-
 def opener_of(tokens: Sequence[Token], end: int) -> int:
     """The place of the innermost bracket that is open just before `end`, or -1."""
     depth = 0
     for place in range(end - 1, -1, -1):
         text = tokens[place].text
-        depth += (text in _CLOSERS) - (text in BRACKETS)
+        depth += (text in CLOSING_BRACKETS) - (text in BRACKETS)
         if depth < 0:
             return place
         if text == ";":
@@ -114,7 +109,7 @@ class Scope:
         """The value of the chain of names, members and indexes that stops at `end`."""
         start = end
         while start > 0:
-            is_bracket = tokens[start - 1].text in _CLOSERS
+            is_bracket = tokens[start - 1].text in CLOSING_BRACKETS
             start = opener_of(tokens, start - 1) if is_bracket else start - 1
             if start <= 0:
                 break
@@ -171,7 +166,7 @@ def _expression_at(tokens: Sequence[Token], start: int) -> str:
     """The text from `start` to the end of its statement or of the brackets around it."""
     texts, depth = list[str](), 0
     for _, text, _ in tokens[start : start + _LONGEST]:
-        depth += (text in BRACKETS) - (text in _CLOSERS)
+        depth += (text in BRACKETS) - (text in CLOSING_BRACKETS)
         if depth < 0 or text == ";":
             break
         texts.append(text)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from moo_engine.analysis.members import MemberIndex, ObjectSet
 from moo_engine.analysis.receivers import CodeUnit, Receivers, Sources, sources_in, sources_of
+from moo_engine.db.database import Database
 from moo_engine.db.objects import Verb
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.clauses import Clause, clauses_of, parse_clause
@@ -54,9 +55,8 @@ class Use(NamedTuple):
     name: str = ""  # As it is written there, if it is.
 
 
-def verbs_of(members: MemberIndex) -> list[CodeUnit]:
-    verbs = members.db.all_verbs()
-    return [CodeUnit(verb.program.source, verb) for verb in verbs if verb.program]
+def verbs_of(db: Database) -> list[CodeUnit]:
+    return [CodeUnit(verb.program.source, verb) for verb in db.all_verbs() if verb.program]
 
 
 def uses_of(members: MemberIndex, target: NamedMember, codes: Iterable[CodeUnit]) -> list[Use]:

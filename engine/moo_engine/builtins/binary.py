@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from binascii import a2b_qp
 from contextlib import suppress
@@ -46,6 +47,4 @@ def from_binary(text: str, db: Database | None = None) -> bytes:
 
 
 def md5(data: bytes) -> str:
-    import hashlib  # Imported late: it loads OpenSSL.
-
     return hashlib.md5(data, usedforsecurity=False).hexdigest().upper()

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from moo_engine.formats.objdef.scanner import Scanner
-from moo_engine.syntax.scan import scan
+from moo_engine.syntax.scan import scan, solid_tokens
+from moo_engine.values.copying import copied
 from moo_engine.values.literals import to_literal
 from moo_engine.values.maps import Map
 from moo_engine.values.types import Obj, Value
@@ -64,7 +65,7 @@ def references(code: str) -> list[tuple[str, int]]:
     """Each `$name` in some code, and each word in capitals that it reads and never assigns, with its offset."""
     if not _MAY_REFER(code):
         return []
-    tokens = [token for token in scan(code) if token.kind not in ("space", "comment")]
+    tokens = solid_tokens(code)
     words, found, assigned = ["", *[token.text for token in tokens], ""], [], set()
     for place, (kind, word, start) in enumerate(tokens):
         before, after = words[place], words[place + 2]
@@ -96,25 +97,8 @@ def renumbered(text: str, spell: Callable[[Obj], object]) -> str:
 
 def with_leaves(value: Value, change: Callable[[Any], Value]) -> Value:
     """A copy of `value` in which all but the lists and maps have gone through `change`. What is shared stays so."""
-    copies: dict[int, Value] = {}
-    top: list[Value] = []
-    pending: list[tuple[Any, Iterator[Any], list[Value]]] = [(top, iter([value]), top)]
-    while pending:
-        whole, items, done = pending[-1]
-        for item in items:
-            if not isinstance(item, list | Map):
-                done.append(change(item))
-            elif id(item) in copies:
-                done.append(copies[id(item)])
-            else:
-                pending.append((item, iter(item if isinstance(item, list) else item.parts()), []))
-                break
-        else:
-            pending.pop()
-            if pending:
-                copies[id(whole)] = copy = Map.from_parts(done) if type(whole) is Map else done
-                pending[-1][2].append(copy)
-    return top[0]
+    copy: Value = copied(value, change, Map.from_parts)
+    return copy
 
 
 def exact_literal(value: Value) -> str:

@@ -10,6 +10,8 @@ from functools import cache
 from hashlib import blake2b
 from zlib import crc32
 
+from platformdirs import user_cache_path
+
 _SEAL = 16  # The bytes of the checksum that starts each file.
 _MOST_BYTES = 100 << 20  # Of one kind.
 
@@ -19,8 +21,6 @@ def cache_file(kind: str, key: str) -> str:
 
     The files are pickles, so they go in the user's own folder and not, as is lark's default, in a shared one.
     """
-    from platformdirs import user_cache_path
-
     try:
         folder = user_cache_path("moolab", ensure_exists=True)
     except OSError:
@@ -62,8 +62,6 @@ def _seal(name: str, data: bytes) -> bytes:
 @cache
 def _folder(kind: str) -> str:
     """Empty unless no one else can write there, since what is kept may be run as code."""
-    from platformdirs import user_cache_path
-
     try:
         (folder := user_cache_path("moolab", ensure_exists=True) / kind).mkdir(0o700, exist_ok=True)
         facts = folder.stat()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -18,17 +19,17 @@ def _library() -> Any:
     return regex
 
 
-def check(pattern: str) -> None:
+def compiled(pattern: str, flags: int = 0) -> Any:
     """Raises ValueError if it is not one."""
     try:
-        _library().compile(pattern)
+        return _library().compile(pattern, flags)
     except (_library().error, RecursionError, OverflowError) as error:
         raise ValueError(str(error)) from None
 
 
-def matches(pattern: str, text: str, seconds: float) -> bool:
-    """Whether it matches all of `text`. Raises TimeoutError."""
+def within(seconds: float, search: Callable[..., Any], text: str) -> Any:
+    """Call a method of a `compiled` pattern, such as its `search`. Raises TimeoutError."""
     if _library() is not re:
-        return bool(_library().fullmatch(pattern, text, timeout=seconds))
+        return search(text, timeout=seconds)
     with time_limit(seconds):
-        return bool(re.fullmatch(pattern, text))
+        return search(text)

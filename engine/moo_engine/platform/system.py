@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path, PurePath
+from shutil import which
 
 IS_WINDOWS = sys.platform == "win32"
 IS_BROWSER = sys.platform == "emscripten"
@@ -92,8 +93,6 @@ def command_words(command: str) -> list[str]:
     """Split a command such as $EDITOR. On Windows a backslash is no escape, and a bare path may hold spaces."""
     if not IS_WINDOWS:
         return shlex.split(command)
-    from shutil import which
-
     words = [command] if os.path.isfile(command) else re.findall(r'(?:"[^"]*"|[^\s"])+', command)
     words = [word.replace('"', "") for word in words]
     return [which(word) or word for word in words[:1]] + words[1:]  # `code` is code.cmd, which only a search finds.

@@ -109,5 +109,4 @@ ObjectRef = Annotated[Object, Argument("OBJ", find_object, _objects, greedy=True
 Showable = Annotated[Value, Argument("OBJ", _showable, _objects, greedy=True)]
 Parent = Annotated[Object, Argument("PARENT", find_object, _objects)]
 NewVerb = Annotated[VerbName, Argument("OBJ:NAME", verb_name, complete_verbs)]
-OldVerb = Annotated[VerbName, Argument("OBJ:VERB", verb_name, complete_verbs)]
 VerbRef = Annotated[Verb, Argument("OBJ:VERB", find_verb, complete_verbs)]

@@ -6,11 +6,9 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from moo_engine.syntax.clauses import clauses_of
-from moo_engine.syntax.scan import BRACKETS, CLAUSES, OPENERS, Token, scan
+from moo_engine.syntax.scan import BRACKETS, CLAUSES, CLOSING_BRACKETS, CLOSING_WORDS, OPENERS, Token, scan
 
 STEP = "  "
-_CLOSERS = frozenset(BRACKETS.values())
-_ENDS = frozenset(OPENERS.values())
 _PREFIXES = frozenset("-!~?@")  # Where no operand stands before them.
 
 
@@ -32,7 +30,7 @@ def lay_out(source: str, margin: str = "") -> str:
         place = bisect_right(ends, start)
         is_inside = keyword is None and place < len(clauses) and clauses[place].start < start
         if keyword is not None:
-            depth -= keyword in _ENDS or keyword in CLAUSES
+            depth -= keyword in CLOSING_WORDS or keyword in CLAUSES
             is_after_operand = False
             if previous and not breaks:
                 breaks = 1
@@ -40,14 +38,16 @@ def lay_out(source: str, margin: str = "") -> str:
             if not is_inside:
                 indent = depth
             elif brackets:
-                indent = brackets[-1] + (text not in _CLOSERS)
+                indent = brackets[-1] + (text not in CLOSING_BRACKETS)
             else:
                 indent = depth + 1
             parts.append(("\n" * breaks if parts else "") + margin + STEP * indent)
         elif kind == "comment" or is_after_comment:
-            parts.append("" if kind != "comment" and text in (";", ",", *_CLOSERS) else " ")
+            parts.append("" if kind != "comment" and text in (";", ",", *CLOSING_BRACKETS) else " ")
         elif previous and previous.text in ("|", "&", "^") and text[0] == "." and kind == "number":
-            parts.append(" " * (start > position))  # ToastStunt reads `a ^.5` as `a ^. 5`, and LambdaMOO as `a ^ .5`.
+            parts.append(
+                (" " if start > position else "")
+            )  # ToastStunt reads `a ^.5` as `a ^. 5`, and LambdaMOO as `a ^ .5`.
         elif previous and (_is_spaced(previous, token, is_after_prefix) or _would_join(previous.text, text[:8])):
             parts.append(" ")
         parts.append(text)
@@ -58,13 +58,13 @@ def lay_out(source: str, margin: str = "") -> str:
         if text in BRACKETS:
             # A head's own lines go deeper than its body, or they would look like a part of it.
             brackets.append(indent + (not brackets and indent < depth))
-        elif text in _CLOSERS and brackets:
+        elif text in CLOSING_BRACKETS and brackets:
             brackets.pop()
         is_after_prefix = text in _PREFIXES and not is_after_operand
         is_named_block = previous is not None and previous.text.lower() in ("while", "fork", "except")
         is_after_operand = (
             kind in ("name", "number", "object", "string")
-            or text in _CLOSERS
+            or text in CLOSING_BRACKETS
             or text.lower() in ("$", "any")
             or (text == "^" and not is_after_operand)
         )
@@ -77,7 +77,11 @@ def lay_out(source: str, margin: str = "") -> str:
 
 
 def _is_spaced(before: Token, after: Token, is_after_prefix: bool) -> bool:
-    if is_after_prefix or before.text in (*BRACKETS, ".", ":", "..") or after.text in (*_CLOSERS, ",", ";", ".."):
+    if (
+        is_after_prefix
+        or before.text in (*BRACKETS, ".", ":", "..")
+        or after.text in (*CLOSING_BRACKETS, ",", ";", "..")
+    ):
         return False
     if after.text in (".", ":") or (before.text == "$" and after.kind == "name"):
         return False

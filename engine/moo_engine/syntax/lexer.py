@@ -11,14 +11,13 @@ from pygments.token import Comment, Error, Generic, Keyword, Name, Number, Opera
 from pygments.token import _TokenType as TokenType
 
 from moo_engine.syntax import line_forms as forms
-from moo_engine.syntax.rules import CALL_VARIABLES, COMMAND_VARIABLES, TYPE_NAMES
+from moo_engine.syntax.rules import PRESET_VARIABLES, TYPE_NAMES
 from moo_engine.syntax.scan import Nesting, Token, scan
 
 Coloured = Iterator[tuple[TokenType, str]]
 
 _PLAIN_KINDS = {"space": Text.Whitespace, "comment": Comment.Multiline, "object": Name.Constant, "other": Error}
 _CONSTANTS = frozenset([*TYPE_NAMES, "MAP", "ANON", "WAIF", "BOOL", "TRUE", "FALSE"])
-_PRESET = frozenset([*CALL_VARIABLES, *COMMAND_VARIABLES])
 _DECLARATIONS = frozenset("object endobject define property override verb endverb".split())
 # COOL's words are names in MOO, so each counts only where no variable could stand: with a name or bracket after it.
 _COOL_WORDS = frozenset("object parents verb blocked method var ignore raise at to num str obj list map err".split())
@@ -168,4 +167,4 @@ def _kind_of(kind: str, text: str, before: str, after: str, follows_object: bool
         return Name.Exception
     if text.upper() in _CONSTANTS and (text.isupper() or text in ("true", "false")):
         return Keyword.Constant
-    return Name.Builtin.Pseudo if text.lower() in _PRESET else Name
+    return Name.Builtin.Pseudo if text.lower() in PRESET_VARIABLES else Name

@@ -24,6 +24,7 @@ _TOKENS = re.compile(
 OPENERS = {"if": "endif", "for": "endfor", "while": "endwhile", "fork": "endfork", "try": "endtry"}
 CLAUSES = frozenset(["elseif", "else", "except", "finally"])
 BRACKETS = {"(": ")", "[": "]", "{": "}", "`": "'"}
+CLOSING_WORDS, CLOSING_BRACKETS = frozenset(OPENERS.values()), frozenset(BRACKETS.values())
 _CLOSERS = {**OPENERS, **BRACKETS}
 _CLOSING = frozenset(_CLOSERS.values())
 
@@ -66,3 +67,7 @@ class Nesting:
     def is_at_rest(self) -> bool:
         """Whether the code could end here."""
         return not (self.open or self._comment or self._dangling)
+
+
+def solid_tokens(code: str) -> list[Token]:
+    return [token for token in scan(code) if token.kind not in ("space", "comment")]

@@ -8,6 +8,9 @@ from moo_engine.views.data import Result
 from moo_engine.views.namespace import Namespace
 
 LONGEST_RESULT = 10_000
+TYPE_PHRASES: dict[type, str] = {
+    int: "an integer", float: "a float", str: "a string", list: "a list", Obj: "an object", Err: "an error",
+}  # fmt: skip
 
 
 def short_literal(value: Value, limit: int = 60) -> str:
@@ -32,6 +35,5 @@ def result(namespace: Namespace, value: Value) -> Result:
 
 def describe_type(value: object) -> str:
     """As in "an integer"."""
-    names = {int: "an integer", float: "a float", str: "a string", list: "a list", Obj: "an object", Err: "an error"}
     name = type(value).__name__.lower()
-    return names.get(type(value)) or f"a{'n' if name[0] in 'aeiou' else ''} {name}"
+    return TYPE_PHRASES.get(type(value)) or f"a{'n' if name[0] in 'aeiou' else ''} {name}"

@@ -16,6 +16,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.protocol import JsonRPCNotification, JsonRPCProtocol, JsonRPCRequestMessage, JsonRPCResponseMessage
 from pygls.server import JsonRPCServer
 
+from moo_engine.platform import collector
 from moo_engine.platform.collector import sparing_collector
 from moo_engine.views.errors import ShellError
 from moo_engine.views.text import plain_text
@@ -161,7 +162,7 @@ class LanguageServer(JsonRPCServer):
             message = {"uri": self._features.uri(key), "version": self._versions.get(key), "diagnostics": found}
             self.protocol.notify("textDocument/publishDiagnostics", message)
         if is_first:
-            gc.freeze()  # Or a full collection would search the whole core between two keys.
+            collector.freeze()  # Or a full collection would search the whole core between two keys.
 
 
 def _is_fault(record: logging.LogRecord) -> bool:

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from moo_engine.db.objects import VERB_BITS, Verb, letters
 from moo_engine.formats.files import printable
 from moo_engine.syntax.layout import STEP
-from moo_engine.syntax.scan import CLAUSES, OPENERS
+from moo_engine.syntax.scan import CLAUSES, CLOSING_WORDS, OPENERS
 from moo_engine.values.literals import quote
 from moo_engine.values.types import Obj
 from moo_engine.views.namespace import Namespace
@@ -21,7 +21,6 @@ from moo_engine.views.values import short_literal
 from moo_engine.views.verbs import specifiers_of, specifiers_text
 
 _KEYWORD = re.compile(r"[a-z]*\b").match
-_ENDS = frozenset(OPENERS.values())
 
 
 def folder() -> Path:
@@ -90,7 +89,7 @@ class CoreFiles:
             for line in verb.program.source.removesuffix("\n").split("\n") if verb.program else ():
                 # A dump has a statement to a line and no indentation.
                 word = found[0] if verb.program and verb.program.stored and (found := _KEYWORD(line)) else ""
-                depth -= word in _ENDS or word in CLAUSES
+                depth -= word in CLOSING_WORDS or word in CLAUSES
                 lines[verb].append(add(STEP * depth, line.replace("\r", " ")))
                 depth += word in OPENERS or word in CLAUSES
             add("  endverb")

@@ -15,6 +15,7 @@ from moo_engine.analysis.members import MemberIndex, written_in
 from moo_engine.analysis.outline import Member, Outline, Subject
 from moo_engine.analysis.receivers import CodeUnit
 from moo_engine.analysis.remarks import Remark
+from moo_engine.analysis.uses import verbs_of
 from moo_engine.db.objects import Verb
 from moo_engine.values.types import Obj
 from moo_engine.views.namespace import Namespace
@@ -126,8 +127,7 @@ class FileSet:
             for each in code_in(outline, owner.draft)[0]
         ]
         own = {each.verb for each in found}
-        verbs = [verb for record in self.namespace.db.objects.values() for verb in record.verbs if verb not in own]
-        return found + [CodeUnit(verb.program.source, verb) for verb in verbs if verb.program]
+        return found + [each for each in verbs_of(self.namespace.db) if each.verb not in own]
 
     def subjects(self) -> Iterator[tuple[str, Subject, Obj]]:
         for layer in self.layers():

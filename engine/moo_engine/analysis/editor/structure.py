@@ -9,7 +9,7 @@ from typing import NamedTuple
 from moo_engine.analysis.outline import Extent, Outline
 from moo_engine.syntax.clauses import clauses_of
 from moo_engine.syntax.rules import PRESET_VARIABLES, Syntax
-from moo_engine.syntax.scan import CLAUSES, OPENERS, scan
+from moo_engine.syntax.scan import CLAUSES, CLOSING_WORDS, OPENERS, scan
 from moo_engine.syntax.strings import OPEN_STRING
 
 # As the Language Server Protocol names them.
@@ -26,7 +26,6 @@ KINDS = (
     "enumMember",
     "macro",
 )
-_ENDS = frozenset(OPENERS.values())
 _HEAD_WORD = re.compile(
     rf"(?P<comment>//.*|/\*(?s:.*?)(?:\*/|\Z))|(?P<string>{OPEN_STRING})|(?P<number>\b[0-9][\w.]*)|(?P<name>[$#]?-?\w+)"
 ).finditer
@@ -58,7 +57,7 @@ def folds(outline: Outline) -> Iterator[Extent]:
     for start, end in _code(outline):
         opened: list[int] = []
         for keyword, first, _ in clauses_of(text[start:end]):
-            if opened and (keyword in CLAUSES or keyword in _ENDS):
+            if opened and (keyword in CLAUSES or keyword in CLOSING_WORDS):
                 yield Extent(opened.pop(), before(start + first))
             if keyword in OPENERS or keyword in CLAUSES:
                 opened.append(start + first)

@@ -10,10 +10,10 @@ from moo_engine.analysis.editor.file_set import FileSet, Location
 from moo_engine.analysis.outline import Extent, Member, Outline, Subject
 from moo_engine.analysis.receivers import CodeUnit
 from moo_engine.analysis.uses import nodes_of_clause, receivers_in
-from moo_engine.db.objects import Object, Verb
+from moo_engine.db.objects import Object, Verb, full_names
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.clauses import clauses_of
-from moo_engine.syntax.scan import Token, scan
+from moo_engine.syntax.scan import Token, solid_tokens
 from moo_engine.syntax.strings import OPEN_STRING
 from moo_engine.values.types import SYSTEM, Obj
 
@@ -91,7 +91,7 @@ def _in_code(files: FileSet, code: CodeUnit, position: int) -> Symbol | None:
                 return Symbol("property", name, span, definers=tuple(members.definers(objects, name.lower())))
             case n.Call() if node.name.lower() == "pass" and node.start <= at <= node.start + 4:
                 if code.verb and code.verb.definer in members.db.objects:
-                    name = (code.verb.names.replace("*", "").split() or [""])[0]
+                    name = (full_names(code.verb.names) or [""])[0]
                     span = Extent(shift + node.start, shift + node.start + 4)
                     return Symbol("verb", name, span, tuple(members.passed_to(code.verb.definer, name.lower())))
             case n.Literal() if type(node.value) is Obj and text[node.start] == "#" and node.start <= at <= node.end:
@@ -113,7 +113,7 @@ def _bare(text: str, name: n.Node, shift: int) -> Extent:
 
 def variables_in(source: str) -> Iterator[Token]:
     """By their neighbours alone, so that code need not parse."""
-    tokens = [token for token in scan(source) if token.kind not in ("space", "comment")]
+    tokens = solid_tokens(source)
     texts = [token.text.lower() for token in tokens] + [""]
     for place, token in enumerate(tokens):
         before, after = texts[place - 1], texts[place + 1]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from moo_engine.analysis.hints.misplaced import cell_line_hint, command_hint
 from moo_engine.analysis.other_dialect import foreign_function
 from moo_engine.syntax.problems import Problem
-from moo_engine.syntax.scan import BRACKETS, OPENERS, Token, scan
+from moo_engine.syntax.scan import BRACKETS, OPENERS, Token, solid_tokens
 from moo_engine.syntax.strings import STRING
 from moo_engine.views.namespace import Namespace
 from moo_engine.views.spelling import did_you_mean
@@ -127,7 +127,7 @@ def syntax_hints(namespace: Namespace, source: str, problem: Problem, lines_abov
         hint = (habit or known) if problem.message.startswith("Malformed") else known
         said = command_hint(namespace, line) if source.strip() == source[start:].strip() == line.strip() else ""
         return start, end, [each for each in (hint, said) if each]
-    tokens = [token for token in scan(source[:start]) if token.kind not in ("space", "comment")]
+    tokens = solid_tokens(source[:start])
     expected = [f"Expected {_alternatives(problem.expected)}."] if problem.expected else []
     if not habit and _has_braced_block(tokens):
         habit = _NO_BRACES

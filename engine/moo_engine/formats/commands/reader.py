@@ -184,7 +184,7 @@ class _Reader:
         if words[0] not in ARGUMENT_SPECIFIERS or preposition is None:
             self.fail("expected the verb's arguments, as in: this none none")
         arguments = words[0], preposition, words[last]
-        usual = READ | DEBUG | EXECUTE * (arguments == ("this", NO_PREPOSITION, "this"))
+        usual = READ | DEBUG | (EXECUTE if arguments == ("this", NO_PREPOSITION, "this") else 0)
         perms = self.bits(words[last + 1], VERB_BITS) if words[last + 1 :] else usual
         owner = _owner(words[last + 2 :])
         definition.verbs.append(VerbDefinition(self.offset, names, *arguments, owner, perms, "", self.offset, ""))

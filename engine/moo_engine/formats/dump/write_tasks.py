@@ -68,6 +68,6 @@ def _write_call(writer: Writer, frame: VerbFrame) -> None:
     writer.put("0\n-111\n")
     writer.activation(frame)
     writer.put(f"{this} -7 -8 {player} -9 {frame.programmer.number} {routine.definer.number} -10 ")
-    writer.put(f"{writer.debug_bit * routine.debug}\nNo\nMore\nParse\nInfos\n")
+    writer.put(f"{writer.debug_bit if routine.debug else 0}\nNo\nMore\nParse\nInfos\n")
     writer.line(frame.verb)
     writer.line(routine.names)

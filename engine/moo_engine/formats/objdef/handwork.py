@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from moo_engine.db.objects import full_names
 from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef.definitions import ObjdefError, ObjectDefinition
 from moo_engine.formats.objdef.manifest import MANIFEST
@@ -55,10 +56,10 @@ def keep_handwork(folder: Path, draft: Path, syntax: Syntax, encoding: str) -> N
 def _adopt_orphans(comments: defaultdict[_Anchor, list[str]], anchors: list[_Anchor]) -> None:
     """A comment on a member that is gone goes to a verb that shares a name with it, or else to its object."""
     for number, name, count in [each for each in comments if each not in anchors and (each[0], "", 0) in anchors]:
-        words = {*name[1:].replace("*", "").lower().split()}
+        words = {*full_names(name[1:].lower())}
         heirs = [
             each for each in anchors if each[0] is number and each[1][:1] == name[:1] == ":"
-            and words & {*each[1][1:].replace("*", "").lower().split()}
+            and words & {*full_names(each[1][1:].lower())}
         ]  # fmt: skip
         comments[heirs[0] if heirs else (number, "", 0)] += comments.pop((number, name, count))
 

@@ -25,7 +25,7 @@ _OPENING = re.compile(GAP + r"(?:object|define)\s+[#$\w]", re.IGNORECASE).match
 _BARE_NAME = re.compile(r'[^\s(=;"]+').match
 _ARGUMENTS = re.compile(r"\(([^()\n]*)\)").match
 _OPTION = re.compile(r"\s*+(owner|flags)\s*+:(?!\s*+\w*+\s*+\()", re.IGNORECASE).match  # Not `owner:tell(...)`.
-_REST_OF_HEADER = re.compile(r"[^\S\n]*+(?://.*+)?\n|").match
+REST_OF_HEADER = re.compile(r"[^\S\n]*+(?://.*+)?\n|").match
 # Steps over strings and comments to an `endverb` that is no variable, property or verb, or to the next verb.
 _CODE = rf"""(?:[^"/ev]++ | {OPEN_STRING} | //.*+ | /\*(?s:.*?)(?:\*/|\Z)
          | (?!(?<![\w.:$])(?:ENDING(?!\w)(?![^\S\n]*+[-=.:;,()\[\]+])
@@ -204,7 +204,7 @@ class _Parser(Scanner):
             self.option(verb, VERB_BITS)
         if verb.owner is not None:
             self.skip_metadata()
-        rest = _REST_OF_HEADER(self.text, self.previous_end)
+        rest = REST_OF_HEADER(self.text, self.previous_end)
         verb.source_offset = rest.end() if rest else self.previous_end
         if (code := read_code(self.text, verb.source_offset, ending)) is None:
             raise ObjdefError(f"the verb {excerpt(names)} has no {ending}", offset, end, at_end=True)

@@ -88,7 +88,7 @@ class Renderer:
         head = [f"name: {_string(record.name)}"]
         if several := record.parents[1:]:
             head.append(f"parents: {self._literal(list(record.parents))}")
-        for attribute in ("parent", "location", "owner")[bool(several) :]:
+        for attribute in ("location", "owner") if several else ("parent", "location", "owner"):
             if (target := getattr(record, attribute)) is not NOTHING or attribute == "owner":
                 head.append(f"{attribute}: {self._scalar(target)}")
         head += [f"{attribute}: true" for attribute, bit in FLAG_ATTRIBUTES.items() if record.flags & bit]

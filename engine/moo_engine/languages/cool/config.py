@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
+from moo_engine.formats.files import FormatError
 from moo_engine.languages.cool.values import IDENTIFIER
 from moo_engine.world.ledger import Account
 
@@ -21,12 +23,6 @@ _WITHOUT_EFFECT = re.compile(r"cache\s+(depth|width)\s+[0-9]+|promiscuous|verify
 class ServerAddress(NamedTuple):
     host: str
     port: int
-
-
-class ConfigError(Exception):
-    def __init__(self, cause: str, line: int) -> None:
-        super().__init__(cause)
-        self.cause, self.line = cause, line
 
 
 @dataclass
@@ -46,25 +42,25 @@ class CoolConfig:
         return [*self.servers] or [LOCAL]
 
 
-def parse_config(text: str) -> CoolConfig:
-    """Raises ConfigError."""
+def parse_config(text: str, path: Path | str = "the saved settings") -> CoolConfig:
+    """Raises FormatError."""
     config = CoolConfig()
     for number, line in enumerate(text.splitlines(), 1):
         setting = line.partition("#")[0].strip().lower()
         match setting.split():
             case ["server", name, host, port] if IDENTIFIER.fullmatch(name) and _within(port, 65_535):
                 if name in config.servers:
-                    raise ConfigError(f"the server {name} is listed twice", number)
+                    raise FormatError(path, f"the server {name} is listed twice", number)
                 config.servers[name] = ServerAddress(host, int(port))
             case ["server", *_]:
-                raise ConfigError("write `server NAME HOST PORT`, with one word for a name", number)
+                raise FormatError(path, "write `server NAME HOST PORT`, with one word for a name", number)
             case [name, *value] if name in _NUMBERS:
                 most = {"player_port": 65_535, "max_age": _DEEPEST}.get(name, 2**31 - 1)
                 if len(value) != 1 or not _within(value[0], most):
-                    raise ConfigError(f"{name} takes a number from 0 to {most}", number)
+                    raise FormatError(path, f"{name} takes a number from 0 to {most}", number)
                 setattr(config, name, int(value[0]))
             case [_, *_] if not _WITHOUT_EFFECT.fullmatch(setting):
-                raise ConfigError(f"this is not a setting; they include server, {', '.join(_NUMBERS)}", number)
+                raise FormatError(path, f"this is not a setting; they include server, {', '.join(_NUMBERS)}", number)
         config.promiscuous |= setting == "promiscuous"
     config.max_age = config.max_age or _DEEPEST  # 0 is for no limit.
     return config

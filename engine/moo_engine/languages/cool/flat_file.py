@@ -7,9 +7,9 @@ from pathlib import Path
 
 from moo_engine.formats.expansion import check_expansion
 from moo_engine.formats.files import FormatError, Unwritable, new_file, read_text
-from moo_engine.languages.cool.config import ConfigError, parse_config
+from moo_engine.languages.cool.config import parse_config
 from moo_engine.languages.cool.dialect import DIALECT
-from moo_engine.languages.cool.world_source import FlatFileError, load_source, source_lines
+from moo_engine.languages.cool.world_source import load_source, source_lines
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.values.errors import TooLarge
 from moo_engine.world.image import Image
@@ -31,11 +31,7 @@ def settings_beside(path: Path) -> str | None:
     settings = path.with_name(path.name.removesuffix(".new")).with_suffix(".cfg")
     if not settings.is_file():
         return None
-    text = read_text(settings)
-    try:
-        parse_config(text)
-    except ConfigError as error:
-        raise FormatError(settings, error.cause, error.line) from None
+    parse_config(text := read_text(settings), settings)
     return text
 
 
@@ -43,10 +39,7 @@ def read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
 
     if dialect is not None and dialect is not DIALECT:
         raise FormatError(path, f"this is COOL source, which cannot be read as {dialect.name}")
-    try:
-        return load_source(read_text(path, encoding), settings_beside(path) or "")
-    except FlatFileError as error:
-        raise FormatError(path, error.cause, error.line) from None
+    return load_source(path, read_text(path, encoding), settings_beside(path) or "")
 
 
 def write(image: Image, path: Path, encoding: str) -> list[str]:

@@ -68,7 +68,7 @@ class CoolServer(ThreadHost):
         self._streak = 0
 
     def configure(self, settings: str) -> None:
-        """Before the start, take other settings than those saved with the world. Raises ConfigError."""
+        """Before the start, take other settings than those saved with the world. Raises FormatError."""
         self.config = parse_config(settings)
         self.ledger.put(CONFIG, "", settings)
         self.links.servers = self.config.server_names()

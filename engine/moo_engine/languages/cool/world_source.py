@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from moo_engine.db.database import Database
+from moo_engine.formats.files import FormatError
 from moo_engine.languages.cool.config import CONFIG, parse_config
 from moo_engine.languages.cool.definitions import SYMBOLS, Compiled, Compiler, decompile
 from moo_engine.languages.cool.dialect import DIALECT
@@ -23,14 +25,8 @@ _DEFINE = re.compile(r"#\s*define\s+([A-Za-z_]\w*)\s+#(-?[0-9]{1,9})\s*", re.ASC
 _MOST_NOTES = 5
 
 
-class FlatFileError(Exception):
-    def __init__(self, cause: str, line: int | None = None) -> None:
-        super().__init__(cause)
-        self.cause, self.line = cause, line
-
-
-def load_source(text: str, settings: str = "") -> Image:
-    """Raises FlatFileError. What only the old server would refuse, such as a variable since removed, is a note."""
+def load_source(path: Path, text: str, settings: str) -> Image:
+    """Raises FormatError. What only the old server would refuse, such as a variable since removed, is a note."""
     config = parse_config(settings)
     ledger = Ledger({})
     if settings:
@@ -44,16 +40,16 @@ def load_source(text: str, settings: str = "") -> Image:
     text = _MARKS.sub(without_mark, re.sub(r"\r\n?", "\n", text))
     objects, definitions = Objects(Database()), [*chunks(text)]
     if not definitions:
-        raise FlatFileError("this holds no objects")
+        raise FormatError(path, "this holds no objects")
     compiler = Compiler(objects, DIALECT.syntax, ledger, config.server_names())
     compiler.name_objects(definitions)
     notes: list[str] = []
     missing: dict[Obj, Obj] = {}  # Each parent that did not exist, with a child of it.
     for chunk in definitions:
-        compiled = _compile(compiler, text, chunk, notes)
+        compiled = _compile(compiler, path, text, chunk, notes)
         if compiled.number in missing:
             cause = f"{compiled.number} is a parent of {missing[compiled.number]}, so it must come before it"
-            raise FlatFileError(cause, _line(text, chunk.start))
+            raise FormatError(path, cause, _line(text, chunk.start))
         missing |= {parent: compiled.number for parent in compiled.parents if not objects.find(parent)}
         compiler.install(compiled)
     objects.note_number(objects.db.max_object)
@@ -64,7 +60,7 @@ def _line(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def _compile(compiler: Compiler, text: str, chunk: Chunk, notes: list[str]) -> Compiled:
+def _compile(compiler: Compiler, path: Path, text: str, chunk: Chunk, notes: list[str]) -> Compiled:
     def first_problem(error: CompileError) -> tuple[str, int]:
         problem = error.problems[0]
         expected = f"; expected {' or '.join(sorted(problem.expected))}" if 0 < len(problem.expected) < 5 else ""
@@ -76,7 +72,7 @@ def _compile(compiler: Compiler, text: str, chunk: Chunk, notes: list[str]) -> C
         try:
             compiled = replace(compiler, lenient=True).definition(chunk)
         except CompileError as error:
-            raise FlatFileError(*first_problem(error)) from None
+            raise FormatError(path, *first_problem(error)) from None
         if len(notes) < _MOST_NOTES:
             cause, line = first_problem(refusal)
             notes.append(f"{cause}, in {chunk.heading} at line {line}. The object was loaded all the same.")

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 
 def _workbench() -> Workbench:
-    from moo_engine.languages.lambdamoo.workbench import WORKBENCH
+    from moo_engine.languages.lambdamoo.workbench import moo_workbench
 
-    return WORKBENCH
+    return moo_workbench("toaststunt")
 
 
 LANGUAGE = Language(DIALECT, MooServer, Simulation, core_of, (TEXT_DUMP, *FOR_MOO), _workbench)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 
 from moo_engine.analysis import diagnostics, help_topics
 from moo_engine.shell.workbench import Workbench
@@ -23,6 +23,7 @@ def _magics() -> Mapping[str, Magic]:
     return MAGICS
 
 
+@cache
 def moo_workbench(relative: str) -> Workbench:
     """`relative` names the other dialect of MOO."""
 
@@ -56,6 +57,3 @@ def moo_workbench(relative: str) -> Workbench:
         )
 
     return Workbench(lambda server, name, encoding: Session(Namespace(server, present, _magics), name, encoding))
-
-
-WORKBENCH = moo_workbench("toaststunt")

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 
 def _workbench() -> Workbench:
-    from moo_engine.languages.toaststunt.workbench import WORKBENCH
+    from moo_engine.languages.lambdamoo.workbench import moo_workbench
 
-    return WORKBENCH
+    return moo_workbench("lambdamoo")
 
 
 LANGUAGE = Language(DIALECT, ToastServer, Simulation, core_of, (TEXT_DUMP, *FOR_MOO), _workbench)

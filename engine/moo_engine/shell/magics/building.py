@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Annotated
 
 from moo_engine.analysis.findings import on_saving
-from moo_engine.db.objects import ARGUMENT_SPECIFIERS, CHOWN, READ, Object, Verb
+from moo_engine.db.objects import ARGUMENT_SPECIFIERS, CHOWN, READ, Object, Verb, full_names
 from moo_engine.db.prepositions import PREPOSITIONS, parse_preposition
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, VerbDefinition, parse_body
 from moo_engine.shell.arguments import Integer, NewVerb, Parent, Phrase, Word
@@ -69,10 +69,13 @@ def verb(
     old = _meant(namespace, target, names, arguments, nth)
     is_same = old is not None and source_of(old).rstrip() == body.text.rstrip()
     program = old.program if old and is_same else _compile(shell, body.text, body.line)
-    if not (words := _spellings(names)) and old is None and "*" not in names:
+    if not (words := full_names(names.lower())) and old is None and "*" not in names:
         raise ShellError("A verb needs a name.", takes_back=True)
     named = [
-        each for word in words for each in namespace.db.verbs_named(target, word) if word in _spellings(each.names)
+        each
+        for word in words
+        for each in namespace.db.verbs_named(target, word)
+        if word in full_names(each.names.lower())
     ]
     inherited = next((each for each in named if each.definer is not target.id), None)
     specifiers = arguments or (specifiers_of(model) if (model := old or inherited) else METHOD)
@@ -81,7 +84,7 @@ def verb(
     if old and is_same and (old.names, specifiers_of(old)) == (names, specifiers):
         if program and not program.stored:
             program.origin = shell.cell, body.line
-        return _with_findings(namespace, f"{title} is unchanged.", [] if program is None or program.stored else [old])
+        return on_saving(namespace, f"{title} is unchanged.", [] if program is None or program.stored else [old])
     made, note = put_verb(namespace, target, old, names, specifiers, program), ""
     if old and specifiers_of(old) != specifiers:
         note = f", which was ({specifiers_text(specifiers_of(old))})"
@@ -90,16 +93,16 @@ def verb(
         note = f", after {other}, which shares a name and is tried first"
     elif not old and inherited and not arguments and specifiers != METHOD:
         note = f", with the arguments of the inherited {namespace.expression_for(inherited.definer)}:{inherited.names}"
-    return _with_findings(namespace, f"{'Updated' if old else 'Added'} {title}{note}.", [made])
+    return on_saving(namespace, f"{'Updated' if old else 'Added'} {title}{note}.", [made])
 
 
 def _meant(
     namespace: Namespace, target: Object, names: str, arguments: Specifiers | None, nth: int | None
 ) -> Verb | None:
     """The verb that a header names: by all its names, by one of them in full, or by all of them and more."""
-    words = {*_spellings(names)}
+    words = {*full_names(names.lower())}
     exact = [each for each in target.verbs if each.names.lower() == names.lower()]
-    spelled = [(each, {*_spellings(each.names)}) for each in target.verbs if each not in exact]
+    spelled = [(each, {*full_names(each.names.lower())}) for each in target.verbs if each not in exact]
     others = [each for each, own in spelled if own and (own <= words or (words == {names.lower()} and words <= own))]
     fitting = [[each for each in group if specifiers_of(each) == arguments] for group in (exact, others)]
     if nth is not None:
@@ -118,16 +121,6 @@ def _meant(
             takes_back=True,
         )
     return alike[0] if len(alike) == 1 or (alike and arguments is None) else None
-
-
-def _with_findings(namespace: Namespace, saved: str, verbs: list[Verb]) -> View:
-
-    return on_saving(namespace, Notice(saved), verbs)
-
-
-def _spellings(names: str) -> list[str]:
-    """Each name in full, since `l` or `*` should not replace `l*ook`."""
-    return names.lower().replace("*", "").split()
 
 
 def edit_and_run(shell: Shell, text: str) -> View | None:
@@ -175,9 +168,7 @@ def object_(shell: Shell, name: Word, parent: Parent, title: Phrase | None = Non
     _rename(namespace, record, name.lstrip("$"), title or record.name)
     define(namespace, name, record, earlier, definition, programs)
     written = [each for each in record.verbs if each.program in programs]
-    return _with_findings(
-        namespace, f"{'Made' if is_new else 'Updated'} {name}, {namespace.label(record.id)}.", written
-    )
+    return on_saving(namespace, f"{'Made' if is_new else 'Updated'} {name}, {namespace.label(record.id)}.", written)
 
 
 def _bind(namespace: Namespace, name: str, record: Object) -> None:

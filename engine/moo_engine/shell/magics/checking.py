@@ -78,7 +78,9 @@ def check(
             opening, titles = as_it_was(namespace, shell.session.opening.snapshot.mark), {each.verb for each in found}
             checker = Checker(opening, strict)
             former = opening.db.all_verbs()
-            old = Baseline(checker.verbs([each for each in former if checker.title(each) in titles], progress))
+            old = Baseline(
+                checker.verbs([each for each in former if checker.members.verb_title(each) in titles], progress)
+            )
             found = [each for each in found if not old.hides(each)]
         return report(found, len(verbs))
 
@@ -99,7 +101,7 @@ def rename(shell: Shell, member: MemberName, new: Word) -> View:
     target = verb_target(members, found, name) if isinstance(found, Verb) else NamedMember(found.id, name, False)
     new = new.removeprefix("$") if target.definer is SYSTEM else new
     with sparing_collector():
-        plan = plan_renaming(members, target, new, verbs_of(members))
+        plan = plan_renaming(members, target, new, verbs_of(members.db))
     title = f"{members.title(target.definer)}{':' if target.is_verb else '.'}{target.names}"
     edits: dict[Verb, list[Edit]] = {verb: [] for verb in plan.verbs}
     for code, edit in plan.edits:

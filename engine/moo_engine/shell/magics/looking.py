@@ -190,7 +190,7 @@ def callers(shell: Shell, member: MemberName, *, page: Page = 1, all_: bool = Fa
         NamedMember(found.definer, found.names, True) if isinstance(found, Verb) else NamedMember(found.id, name, False)
     )
     with sparing_collector():
-        uses = uses_of(members, target, verbs_of(members))
+        uses = uses_of(members, target, verbs_of(members.db))
     shown = None if all_ else page
     sure, possible = [each for each in uses if each.is_sure], [each for each in uses if not each.is_sure]
     return Group([uses_view(members, sure, "sure", shown), uses_view(members, possible, "possible", shown)])

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from moo_engine.compiler.routine import Routine
 from moo_engine.db.database import Database
-from moo_engine.db.objects import Verb
+from moo_engine.db.objects import Verb, full_names
 from moo_engine.syntax.cells import cell_lines
 from moo_engine.syntax.line_forms import NAMED_LINE, PROGRAM_COMMAND
 from moo_engine.syntax.problems import CompileError
@@ -56,11 +56,7 @@ def is_set_on(db: Database, verb: tuple[Obj, str] | None, routine: Routine) -> b
         return False
     if any(each.names == verb[1] for each in record.verbs):
         return routine.names == verb[1]
-    return not {*_names(verb[1])}.isdisjoint(_names(routine.names))
-
-
-def _names(names: str) -> list[str]:
-    return names.lower().replace("*", "").split()
+    return not {*full_names(verb[1].lower())}.isdisjoint(full_names(routine.names.lower()))
 
 
 def typed_programs(cell: str) -> Iterator[tuple[int, str, list[str]]]:

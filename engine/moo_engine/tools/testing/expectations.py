@@ -31,7 +31,8 @@ class Expectation(NamedTuple):
         if not self.is_pattern:
             return self.text.rstrip().replace("\xa0", " ") == seen.rstrip().replace("\xa0", " ")
         try:
-            return any(regexes.matches(self.text.rstrip(), each, _PATTERN_SECONDS) for each in {seen, seen.rstrip()})
+            whole = regexes.compiled(self.text.rstrip()).fullmatch
+            return any(regexes.within(_PATTERN_SECONDS, whole, each) for each in {seen, seen.rstrip()})
         except TimeoutError:
             raise ShellError(f"Line {self.line + 1}:  This regular expression takes too long to match.") from None
 
@@ -41,7 +42,7 @@ class Expectation(NamedTuple):
 
     def validate(self) -> None:
         try:
-            regexes.check(self.text.rstrip() if self.is_pattern else "")
+            regexes.compiled(self.text.rstrip() if self.is_pattern else "")
         except ValueError as error:
             message = f"Line {self.line + 1}:  This is not a regular expression: {error}."
             raise ShellError(message, f"For plain text write {self.who}: TEXT", takes_back=True) from None
@@ -87,6 +88,6 @@ def difference(expected: Sequence[Expectation], seen: Sequence[str]) -> list[Tex
         mark, style = (" ", "dim") if tag == "equal" or skips else ("+", "added")
         shown = seen[start:end][:_MOST_SHOWN]
         lines += [Span(f"{mark} {who}: {text[:_WIDEST]}{'…' if len(text) > _WIDEST else ''}", style) for text in shown]
-        if more := end - start - len(shown) + unseen * (end == len(seen) > start):
+        if more := end - start - len(shown) + (unseen if end == len(seen) > start else 0):
             lines.append(Span(f"{mark} ... and {more:,} more lines", style))
     return lines if seen else [*lines, Span(f"+ {who}: {NOTHING}", "added")]

@@ -14,15 +14,15 @@ from moo_engine.compiler.builtin import Builtin
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.problems import Problem
 from moo_engine.values.maps import Map
-from moo_engine.values.types import Err, Obj
+from moo_engine.values.types import Obj
 from moo_engine.views.namespace import Namespace
+from moo_engine.views.values import TYPE_PHRASES
 
 _PRESETS: dict[str, type] = {
     **dict.fromkeys(("argstr", "dobjstr", "prepstr", "iobjstr", "verb"), str),
     **dict.fromkeys(("player", "dobj", "iobj"), Obj),
     "args": list,
 }
-_NAMES = {int: "an integer", float: "a float", str: "a string", list: "a list", Obj: "an object", Err: "an error"}
 _SETTERS = (n.Assign, n.ForList, n.ForRange, n.While, n.Fork, n.Handler)
 _SEQUENCES = (str, list, Map)  # length() is declared to take anything, as function_info() says, and checks for itself.
 
@@ -73,7 +73,9 @@ class _BuiltinCalls:
                 return
             wanted = _SEQUENCES if builtin.name == "length" else parameter.types
             if wanted and (kind := self._type(argument)) and kind not in wanted:
-                choices = " or ".join([_NAMES[each] for each in wanted if each in _NAMES] or map(_name, wanted))
+                choices = " or ".join(
+                    [TYPE_PHRASES[each] for each in wanted if each in TYPE_PHRASES] or map(_name, wanted)
+                )
                 message = f"Argument {place} of {builtin.name}() must be {choices}, and this is {_name(kind)}."
                 yield Remark("argument-type", argument.start, argument.end, message, "E_TYPE")
 
@@ -116,4 +118,4 @@ def _span(least: int, most: int) -> str:
 
 
 def _name(kind: type) -> str:
-    return _NAMES.get(kind) or f"a value of type {kind.__name__.upper()}"
+    return TYPE_PHRASES.get(kind) or f"a value of type {kind.__name__.upper()}"

@@ -9,7 +9,7 @@ from moo_engine.analysis.lint.context import MOST_GUESSES, LintContext
 from moo_engine.analysis.lint.rules.builtin_calls import wrong_count
 from moo_engine.analysis.members import ObjectSet
 from moo_engine.analysis.remarks import Remark, comment_text, misspelt
-from moo_engine.db.objects import DEBUG, EXECUTE, Verb
+from moo_engine.db.objects import DEBUG, EXECUTE, Verb, full_names
 from moo_engine.syntax import nodes as n
 from moo_engine.syntax.clauses import clauses_of, parse_clause
 from moo_engine.syntax.rules import Syntax
@@ -198,7 +198,7 @@ def mentions(nodes: Iterable[n.Node]) -> set[str]:
         match node:
             case n.Call(name=name) | n.VerbCall(name=n.Literal(value=str() as name)) if _is_reflection(name.lower()):
                 strings = [each.value for each in n.walk(*node.arguments) if isinstance(each, n.Literal)]
-                words.update(*[each.lower().replace("*", "").split() for each in strings if type(each) is str])
+                words.update(*[full_names(each.lower()) for each in strings if type(each) is str])
             case n.Binary(operator="in", left=n.Literal(value=str() as word), right=n.Call() | n.VerbCall()):
                 words.add(word.lower())
     return words

@@ -8,7 +8,7 @@ from typing import cast
 
 from moo_engine.analysis.completion import Item, items_for
 from moo_engine.analysis.cursor_context import CursorContext
-from moo_engine.db.objects import Object
+from moo_engine.db.objects import Object, full_names
 from moo_engine.languages.cool.nodes import BUILT_IN_VARIABLES, KEYWORDS
 from moo_engine.languages.cool.values import TYPE_NAMES, Remote, type_name
 from moo_engine.languages.cool.workbench.namespace import CoolNamespace
@@ -78,4 +78,4 @@ def _commands(namespace: CoolNamespace, context: CursorContext) -> Iterator[Item
     for record in filter(None, map(namespace.server.objects.find, [*places, *things])):
         for ancestor in db.lineage(record):
             for names, _, method in namespace.server.objects.templates(ancestor):
-                yield from [Item(name, "command", f"{ancestor.id}.{method}") for name in names.replace("*", "").split()]
+                yield from [Item(name, "command", f"{ancestor.id}.{method}") for name in full_names(names)]

@@ -161,7 +161,7 @@ def verb(shell: Shell, name: NewMethod, *, body: Body) -> View:
     program.origin = shell.cell, body.line + body.text.count("\n", 0, len(body.text) - len(body.text.lstrip()))
     old = objects.own_method(target, word)
     objects.put_method(new_method(target.id, word, program, blocked=old is not None and is_blocked(old)))
-    saved = Notice(f"{'Updated' if old else 'Added'} {namespace.expression_for(target.id)}.{word}.")
+    saved = f"{'Updated' if old else 'Added'} {namespace.expression_for(target.id)}.{word}."
     return on_saving(namespace, saved, [each for each in target.verbs if each.program is program])
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
+import hmac
+
 from moo_engine.builtins.binary import bytes_of, from_binary
 from moo_engine.builtins.values import toliteral
 from moo_engine.compiler.builtin import builtin
@@ -14,9 +17,6 @@ _KEYED = ("sha1", "sha256")
 
 
 def _digest(data: bytes, key: bytes | None, algorithm: str, binary: Value) -> str:
-    import hashlib  # Imported late: it loads OpenSSL.
-    import hmac
-
     choices = _HASHES if key is None else _KEYED
     if (name := algorithm.lower()) not in choices:
         raise MooError(E_INVARG, "because", f"The algorithms are {', '.join(choices)}.")

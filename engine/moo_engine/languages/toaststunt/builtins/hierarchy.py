@@ -51,14 +51,15 @@ def children(task: Task, object_: Value) -> list[Any]:
 @builtin(pure=True)
 def ancestors(task: Task, object_: Value, with_itself: Value = 0) -> list[Any]:
     """All that `object` inherits from, in the order of search; first `object`, if `with_itself` is true."""
-    return [object_] * bool(with_itself) + [above.id for above in task.db.lineage(record_of(task, object_))[1:]]
+    _, *above = task.db.lineage(record_of(task, object_))
+    return ([object_] if with_itself else []) + [record.id for record in above]
 
 
 @builtin(pure=True)
 def descendants(task: Task, object_: Value, with_itself: Value = 0) -> list[Any]:
     """All that inherits from `object` and has a number; first `object`, if `with_itself` is true."""
     _, *below = task.db.descendants(record_of(task, object_))
-    return [object_] * bool(with_itself) + [record.id for record in below if type(record.id) is Obj]
+    return ([object_] if with_itself else []) + [record.id for record in below if type(record.id) is Obj]
 
 
 @builtin()

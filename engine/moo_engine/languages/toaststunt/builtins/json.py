@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -44,8 +45,6 @@ def parse_json(task: Task, text: str, mode: str = "common-subset") -> Value:
 
         parse_json("{\\"a\\": [1, true]}")  =>  ["a" -> {1, true}]
     """
-    import json
-
     embedded, deepest = _embeds_types(mode), min(host_of(task).option("json_max_parse_depth", 1000), _DEEPEST_PARSED)
 
     def respelled(escape: re.Match[str]) -> str:

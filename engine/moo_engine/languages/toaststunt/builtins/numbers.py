@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from typing import Any
 
 from moo_engine.builtins import numbers, tasks, values
@@ -87,8 +88,6 @@ def random_bytes(task: Task, count: int) -> str:
 
     They come from the operating system, so `%seed` does not repeat them.
     """
-    import os
-
     if not 0 <= count <= _MOST_RANDOM_BYTES:
         raise MooError(E_INVARG, "because", f"Ask for 0 to {_MOST_RANDOM_BYTES} bytes.").saying("Invalid count", count)
     return within_limit(task, to_binary(os.urandom(count)))
@@ -180,4 +179,4 @@ def relative_heading(start: list[Any], end: list[Any]) -> list[Any]:
     """
     x, y, z = _offsets(start, end, 3, (float,), "three floats")
     bearing = math.atan2(y, x) * _DEGREES
-    return [int(bearing + 360.0 * (bearing < 0.0)), int(math.atan2(z, math.sqrt(x * x + y * y)) * _DEGREES)]
+    return [int(bearing + 360.0 if bearing < 0.0 else bearing), int(math.atan2(z, math.sqrt(x * x + y * y)) * _DEGREES)]

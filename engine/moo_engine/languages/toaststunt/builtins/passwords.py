@@ -74,7 +74,7 @@ def salt(prefix: str, random: str) -> str:
 def crypt(task: Task, text: str, salt: str = "") -> str:
     """A salt that starts with "$2a$" chooses bcrypt: see salt(). Only a wizard may choose an unusual strength."""
     strength, is_bcrypt = _strength(salt, "Invalid salt"), salt[:4] in _BCRYPT
-    if strength != _USUAL_COST * is_bcrypt and not task.db.is_wizard(task.programmer):
+    if strength != (_USUAL_COST if is_bcrypt else 0) and not task.db.is_wizard(task.programmer):
         raise MooError(E_PERM, "wizard", "choose a hash's strength").saying(
             "Cannot specify non-default strength", strength
         )
