@@ -46,7 +46,7 @@ def lay_out(source: str, margin: str = "") -> str:
             parts.append("" if kind != "comment" and text in (";", ",", *CLOSING_BRACKETS) else " ")
         elif previous and previous.text in ("|", "&", "^") and text[0] == "." and kind == "number":
             parts.append(
-                (" " if start > position else "")
+                " " if start > position else ""
             )  # ToastStunt reads `a ^.5` as `a ^. 5`, and LambdaMOO as `a ^ .5`.
         elif previous and (_is_spaced(previous, token, is_after_prefix) or _would_join(previous.text, text[:8])):
             parts.append(" ")
