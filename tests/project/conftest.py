@@ -1,7 +1,9 @@
 """A project in a folder, and a live server for it with an ordinary programmer named alice."""
 
 import io
+import os
 import shutil
+import ssl
 from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 
 import pytest
@@ -66,20 +68,26 @@ endobject
 
 
 @contextmanager
-def target(kind, shared, folder):
+def target(kind, shared, folder, certificate=None):
     """Yields the port, and the core. Alice has no password, and a quota of 30 objects or 300,000 bytes."""
-    name = {"starter": None, "lambdamoo": "LambdaCore.db", "toaststunt": "ToastCore.db"}[kind]
-    command = name and command_of(f"MOOLAB_{kind.upper()}")
-    core = str(shared() / "worlds" / name) if name else "starter"
+    name = {"lambdamoo": "LambdaCore.db", "toaststunt": "ToastCore.db"}.get(kind)
+    command = kind != "starter" and command_of(f"MOOLAB_{kind.upper()}" if name else "MOOLAB_LAMBDAMOO")
+    core = str(shared() / "worlds" / name) if name else os.environ.get("MOOLAB_JHCORE") if command else "starter"
+    if not core:
+        pytest.skip("set MOOLAB_JHCORE to the path of a JHCore database")
     world = World(core)
     alice = core_of(world.simulation).make_player("alice")
     world.eval("move(a, $player_start); `a.size_quota[1] = 300000 ! ANY => a.ownership_quota = 30';", a=alice)
+    if certificate:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate)
+        command = command and command.replace("-p {port}", f"-r {certificate} -k {certificate} -t {{port}}")
     if command:
         world.save(path := folder / "real.db")
         with serve(command, path) as server:
             yield server.port, core
         return
-    tcp = TcpServer(world.server, port=0)
+    tcp = TcpServer(world.server, port=0, tls=certificate and tls)
     tcp.start()
     try:
         yield tcp.port, core
@@ -150,4 +158,4 @@ def shop(workshop):
     return workshop
 
 
-everywhere = pytest.mark.parametrize("workshop", ["starter", "lambdamoo", "toaststunt"], indirect=True)
+everywhere = pytest.mark.parametrize("workshop", ["starter", "lambdamoo", "toaststunt", "jhcore"], indirect=True)

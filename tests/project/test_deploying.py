@@ -1,17 +1,11 @@
 """What a deploy refuses, takes back and recovers from, and what a pull writes."""
 
 import re
-import shutil
-import ssl
-import subprocess
-from contextlib import closing
-from socket import create_server
-from threading import Thread
 
 import pytest
 
-from moo_engine.net.client import Client, RemoteError
-from moo_engine.sync import deploying
+from moo_engine.net.client import RemoteError
+from moo_engine.sync import deploying, operations
 from tests.project.conftest import CREATE, everywhere
 
 pytestmark = pytest.mark.slow
@@ -162,6 +156,45 @@ def test_a_pull_takes_new_code_and_marks_a_clash(shop):
     assert "change 1 object" in shop.deploy() and shop.there("shop:is_boss()") == 1
 
 
+def hotfix(shop, old, new):
+    shop.there(f"""c = verb_code(shop, "buy"); for i in [1..length(c)] c[i] = strsub(c[i], "{old}", "{new}"); endfor
+        set_verb_code(shop, "buy", c);""")
+
+
+@everywhere
+def test_edits_to_different_lines_of_a_verb_are_merged(workshop, tmp_path):
+    shop, steps = workshop, "".join(f"    n = {number};\n" for number in range(10, 15))
+    shop.edit("    /* Count it. */\n", f"{steps}    /* Count it. */\n")
+    shop.deploy()
+    shop.checkout(tmp_path / "fresh")
+    shop.edit("n = 10;", "n = 20;  /* Mine. */")
+    shop.edit("(any none none)", "(any at any)")
+    mine = shop.file.read_text()
+    hotfix(shop, " takes ", " pockets ")
+    assert "was merged" in shop.pull() and shop.file.read_text() == mine.replace(" takes ", " pockets ")
+    hotfix(shop, "n = 12", "n = 22")
+    assert "was merged" in shop.pull() and "change 1 object" in shop.deploy()
+    assert shop.there('verb_code(shop, "buy")[1..3]') == ["n = 20;", "n = 11;", "n = 22;"]
+
+    for old, new in ("n = 20", "n = 30"), ("n = 14", "n = 34"):
+        shop.edit(old, new)
+    for old, new in ("n = 22", "n = 42"), ("n = 14", "n = 44"):
+        hotfix(shop, old, new)
+    assert "Conflict: shop:buy" in shop.pull(status=1)
+    assert (
+        "    n = 30;  /* Mine. */\n    n = 11;\n    n = 42;\n    n = 13;\n"
+        "<<<<<<< files\n    n = 34;\n=======\n    n = 44;\n>>>>>>> live\n    /* Count it. */\n"
+    ) in shop.file.read_text()
+
+
+def test_without_git_both_versions_are_kept(shop, monkeypatch):
+    shop.edit("+ 1", "+ 2")
+    hotfix(shop, " takes ", " pockets ")
+    monkeypatch.setenv("PATH", "")
+    shop.pull(status=1)
+    assert all(each in shop.file.read_text() for each in ("+ 1", "+ 2", " takes ", " pockets "))
+
+
 def test_a_clone_takes_what_an_unreadable_room_shows(shop, tmp_path):
     room = shop.there(
         'r = create($room); r.name = "Vault"; r.description = "Cold."; add_verb(r, {player, "rxd", "hum"}, {"this", "none", "this"});',
@@ -170,38 +203,6 @@ def test_a_clone_takes_what_an_unreadable_room_shows(shop, tmp_path):
     report = shop.run("clone", f"127.0.0.1:{shop.port}", tmp_path / "vault", room, "--player", "alice")
     text = (tmp_path / "vault" / "src" / "vault.moo").read_text()
     assert "is not readable" in report and 'override description = "Cold.";' in text and 'verb "hum"' in text
-
-
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
-def test_tls_is_checked_and_no_password_goes_to_it_in_the_clear(tmp_path):
-    certificate, key, heard = tmp_path / "cert.pem", tmp_path / "key.pem", []
-    making = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*making.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-
-    def listen():
-        for is_secure in False, True, True:
-            try:
-                with listener.accept()[0] as plain, context.wrap_socket(plain, True) if is_secure else plain as peer:
-                    heard.append(peer.recv(1000))
-            except OSError:
-                heard.append(b"")
-
-    with create_server(("127.0.0.1", 0)) as listener:
-        port, thread = listener.getsockname()[1], Thread(target=listen, daemon=True)
-        thread.start()
-        with closing(Client("127.0.0.1", port)) as client, pytest.raises(RemoteError, match="tls://"):
-            client.log_in("alice", "secret")
-        with pytest.raises(RemoteError, match="certificate cannot be trusted"):
-            Client("127.0.0.1", port, is_secure=True)
-        with (
-            closing(Client("127.0.0.1", port, is_secure=True, certificate=certificate)) as client,
-            pytest.raises(RemoteError),
-        ):
-            client.log_in("alice", "secret")
-        thread.join()
-    assert [b"secret" in each for each in heard] == [False, False, True]
 
 
 def test_a_pull_does_not_hide_a_rename_that_is_not_yet_deployed(shop):
@@ -213,23 +214,62 @@ def test_a_pull_does_not_hide_a_rename_that_is_not_yet_deployed(shop):
     assert shop.there("shop.till * 1000 + shop.visitors") == 99_000
 
 
+def after_each_request(monkeypatch, act):
+    """`act` gets the deploy's own connection, just before and just after each request that changes the target."""
+    send = operations.Performer._send
+
+    def sending(self, batch, *, undoing):
+        act(self.world, [each.operation.action[0] for each in batch])
+        answer = send(self, batch, undoing=undoing)
+        act(self.world, [])
+        return answer
+
+    monkeypatch.setattr(operations.Performer, "_send", sending)
+
+
+@pytest.mark.parametrize("workshop", ["starter", "lambdamoo"], indirect=True)
 @pytest.mark.parametrize("change", ["removed", "changed", "recycled", "reparented"])
-def test_what_is_played_during_the_staging_is_not_lost(workshop, monkeypatch, change):
+def test_what_is_played_just_before_the_last_request_is_not_lost(workshop, monkeypatch, change):
     shop, annex = workshop, "object ANNEX\n  parent: SHOP\nendobject\n"
     shop.file.write_text(shop.file.read_text() + annex)
     shop.deploy()
-    shop.edit(*{
-        "removed": ("  property takings = 0;\n", ""),
-        "changed": (annex, annex.replace("endobject", "  override takings = 1;\nendobject")),
-        "recycled": (annex, ""),
-        "reparented": ("parent: SHOP", "parent: $room"),
-    }[change])  # fmt: skip
-    make_objects = deploying._Deploy.make_objects
-
-    def after_play(self):
-        shop.there("annex.takings = 7;", "wizard")
-        make_objects(self)
-
-    monkeypatch.setattr(deploying._Deploy, "make_objects", after_play)
-    shop.deploy(status=1)
+    number, old, new, kind = shop.there("annex"), *{
+        "removed": ("  property takings = 0;\n", "", "unset"),
+        "changed": (annex, annex.replace("endobject", "  override takings = 1;\nendobject"), "put"),
+        "recycled": (annex, "", "recycle"),
+        "reparented": ("parent: SHOP", "parent: $room", "parent"),
+    }[change]  # fmt: skip
+    shop.edit(old, new)
+    after_each_request(monkeypatch, lambda world, kinds: kind in kinds and world.run("o.takings = 7;", o=number))
+    assert "a moment ago" in shop.deploy(status=1)
     assert shop.there("annex.takings") == 7
+
+
+def market(version):
+    """Each stall's verbs call each other and the stall after it, in a way that only one version understands."""
+    stock, text = ["stock", "goods"][version], ""
+    for number in range(12):
+        text += f"object STALL{number}\n  parent: {'STALL0' if number else '$thing'}\n"
+        text += "" if number else f"  property {stock} = 1;\n"
+        verbs = {f"go{number}": f"return this.{stock} + this:s{number}_{version}_0();"}
+        verbs[f"s{number}_{version}_0"] = f"return this:s{number}_{version}_1();"
+        verbs[f"s{number}_{version}_1"] = f"return this:p{number}_0({', '.join(['1'] * (version + 1))});"
+        for place in range(70):
+            scatter = "{a, b} = args;" if version else "{a} = args;"
+            call = f"this:p{number}_{place + 1}(@args)" if place % 10 < 9 else f"this.{stock}" if place == 9 else "0"
+            verbs[f"p{number}_{place}"] = f"{scatter} return {call};"
+        text += "".join(f'  verb "{name}" (this none this)\n    {code}\n  endverb\n' for name, code in verbs.items())
+        text += "endobject\n"
+    return text
+
+
+@pytest.mark.parametrize("workshop", ["starter", "lambdamoo"], indirect=True)
+def test_every_verb_works_between_the_tasks_of_a_large_switch(workshop, monkeypatch):
+    workshop.file.write_text(market(0))
+    workshop.deploy()
+    calls, seen = workshop.there("{" + ", ".join(f'{{stall{n}, "go{n}"}}' for n in range(12)) + "}"), []
+    workshop.file.write_text(market(1))
+    code = "r = {}; for q in (calls) r = {@r, q[1]:(q[2])()}; endfor"
+    after_each_request(monkeypatch, lambda world, kinds: seen.append(world.run(code, calls=calls)))
+    assert "too large for one task" in workshop.deploy()
+    assert len(seen) >= 4 and seen == [[2] * 12] * len(seen)

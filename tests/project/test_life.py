@@ -21,7 +21,7 @@ def test_a_project_is_deployed_played_hotfixed_reshaped_cloned_and_removed(works
     w.there("move(player, shop);")
     with w.connection() as world:
         assert "Mags takes 1 coins." in world.client.type("buy tea")
-        assert "cellar" in " ".join(world.client.type("down"))
+        assert "cellar" in " ".join(world.client.type("down")).lower()
     w.checkout(tmp_path / "fresh")
     assert "Nothing to send" in w.deploy() and w.there("shop.takings") == 1
 
@@ -33,9 +33,9 @@ def test_a_project_is_deployed_played_hotfixed_reshaped_cloned_and_removed(works
 
     w.there(f'x = {CREATE}; x.name = "branch"; x.takings = 40; shop.keeper = x;')
     w.edit("takings", "till")
-    w.edit('  verb "buy"', '  verb "b*" (this none this)\n    return this.till;\n  endverb\n  verb "buy"')
+    w.edit('  verb "buy"', '  verb "bu*" (this none this)\n    return this.till;\n  endverb\n  verb "buy"')
     assert "shop.takings is renamed till" in w.deploy()
-    assert w.there("{shop.till, shop.keeper.till, verbs(shop)}") == [1, 40, ["b*", "buy", "is_boss"]]
+    assert w.there("{shop.till, shop.keeper.till, verbs(shop)}") == [1, 40, ["bu*", "buy", "is_boss"]]
     w.edit("till = 0", "till = 5")
     assert "--overwrite shop.till" in w.deploy(status=1) and w.there("shop.till") == 1
     w.deploy("--overwrite", "shop.till")

@@ -21,6 +21,7 @@ TIMEOUT = 20.0  # Seconds, for each answer.
 _GRACE = 1.0  # How long an answer may still take after a sign that none will come.
 _QUIET = 3.0  # A command that asks a question, or is the answer to one, has no suffix: silence ends it.
 _POLL = 0.05
+_UNKNOWN_ISSUER = (18, 19, 20)  # OpenSSL's codes for a certificate that no known authority has signed.
 _BAD_LOGIN = re.compile(r"(different|wrong|incorrect|invalid) password|not exist|no such player", re.IGNORECASE).search
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]").search
 
@@ -62,12 +63,19 @@ def parse_address(text: str) -> Address | None:
 def _secured(plain: socket.socket, host: str, certificate: Path | None) -> socket.socket:
     import ssl  # Late, since a browser's Python has none.
 
+    context = None
     try:
-        return ssl.create_default_context(cafile=certificate).wrap_socket(plain, server_hostname=host)
+        context = ssl.create_default_context(cafile=certificate)
+        return context.wrap_socket(plain, server_hostname=host)
     except ssl.SSLCertVerificationError as error:
-        raise OSError(f"its certificate cannot be trusted ({error.verify_message.rstrip('.')})") from None
+        cause = f"its certificate cannot be trusted ({error.verify_message.rstrip('.')})"
+        if certificate is None and error.verify_code in _UNKNOWN_ISSUER:
+            cause += ". To trust one that its owner gave you, name the file as the certificate, or in SSL_CERT_FILE"
+        raise OSError(cause) from None
     except ssl.SSLError as error:
-        raise OSError(f"TLS failed ({error.reason or error}); is this the port for TLS?") from None
+        if context is None:
+            raise OSError(f"{certificate} holds no PEM certificate") from None
+        raise OSError(f"TLS failed ({error.reason or error}), so this may not be the port for TLS") from None
     except FileNotFoundError:
         raise OSError(f"there is no certificate file {certificate}") from None
     finally:
@@ -83,6 +91,8 @@ class Client:
         link: Link | None = None,
     ) -> None:  # fmt: skip
         self.address = ("tls://" if is_secure else "") + (f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+        if certificate and not is_secure:
+            raise RemoteError(f"A certificate is only for TLS, so write the address as tls://{self.address}")
         self._is_secure, self._certificate = is_secure, certificate
         self._encoding, self._pause, self._timeout = encoding, pause, timeout
         self._decoder = LineDecoder(encoding, typed=False)

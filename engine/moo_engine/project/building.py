@@ -18,7 +18,7 @@ from moo_engine.formats.portable import verb_keys, with_leaves
 from moo_engine.project.config import CONFIG, Config, is_project, read_config, shown
 from moo_engine.project.sources import Place, Source, Sources, parents_of
 from moo_engine.runtime.dialect import Dialect
-from moo_engine.sync.links import MADE_NAMES
+from moo_engine.sync.packing import MADE_NAMES
 from moo_engine.sync.parts import descends
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program

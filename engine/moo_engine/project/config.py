@@ -117,8 +117,10 @@ def read_config(folder: Path) -> Config:
         fail(f"{excerpt(table['dialect'])} is not a dialect; choose from {', '.join(LANGUAGES)}", "dialect")
     for name, settings in sections.items():
         check(settings, ("address", "player", "encoding", "certificate"), name)
-        if parse_address(settings.get("address", "")) is None:
+        if (place := parse_address(settings.get("address", ""))) is None:
             fail(f'the target {name} needs address = "HOST:PORT" or "tls://HOST:PORT"', "address", name)
+        if "certificate" in settings and not place.is_secure:
+            fail("a certificate is only for TLS, so start the address with tls://", "certificate", name)
         certificate = folder / settings["certificate"] if "certificate" in settings else None
         player = settings.get("player")
         targets[name] = Target(name, settings["address"], player, settings.get("encoding", encoding), certificate)

@@ -48,13 +48,17 @@ def _record(entry: dict[str, Any]) -> Record:
 
 
 def _base(text: str) -> Base:
+    text, _, lines = text.partition(" | ")
     digests = ["" if each == "-" else each for each in text.split(" ")]
-    return Base(*digests) if digests[1:] else Base(digests[0], digests[0])
+    here, there = digests if digests[1:] else digests * 2
+    if lines and not lines.split()[2:]:
+        raise ValueError
+    return Base(here, there, lines=lines)
 
 
 def _text(base: Base) -> str:
     digests = [base.here] if base.here == base.there else [base.here, base.there]
-    return " ".join([each or "-" for each in digests])
+    return " ".join([each or "-" for each in digests]) + (f" | {base.lines}" if base.lines else "")
 
 
 def _quoted(text: str) -> str:

@@ -50,7 +50,8 @@ def _patched(written: list[str], ours: list[str], theirs: list[str], margin: str
             comments = [token.text for token in scan("\n".join(block)) if token.kind == "comment"]
             new = [_laid_out(line, margin, step) for line in new] or [margin for _ in comments[:1]]
             if comments:
-                new[-1] += (" " if new[-1].strip() else "") + " ".join(comments)
+                gap = re.search(r"\S([ \t]+)" + re.escape(comments[0]), "\n".join(block))
+                new[-1] += ((gap[1] if gap else " ") if new[-1].strip() else "") + " ".join(comments)
             result += "\n".join(new).split("\n") if new else []
         first, done = last + 1, upto
     return result

@@ -18,6 +18,7 @@ from moo_engine.project.merging import merged, with_markers
 from moo_engine.project.shipping import shipment_of
 from moo_engine.project.sources import Place, Source, SourceFile
 from moo_engine.project.spelling import FLAG_WORDS, Speller
+from moo_engine.project.three_way import merged_verbs
 from moo_engine.sync.incoming import News, news
 from moo_engine.sync.matching import survey
 from moo_engine.sync.planning import numbers_in, order_digest
@@ -43,7 +44,7 @@ class _Edit(NamedTuple):
     start: int
     end: int
     text: str
-    is_conflict: bool
+    ours: str | None = None  # In a conflict: the other side, which is the file's.
 
 
 def pull(project: Project, world: RemoteWorld, target: str, lock: Lock, choices: Choices) -> Pulled:
@@ -61,7 +62,7 @@ class _Pull:
         labels = {self.survey.lock[label].number: each.definition.label for label, each in self.linked.items()}
         self.speller = Speller(labels, self.survey.names, project.db)
         self.edits: dict[SourceFile, list[_Edit]] = {}
-        self.accepted: list[tuple[str, str, bool]] = []  # Each label and key, and whether it is in conflict.
+        self.accepted: list[tuple[str, str, bool]] = []  # Each label and key, and whether the file has an edit to send.
         self.reordered: list[str] = []
         code = [
             part.text or ""
@@ -84,7 +85,9 @@ class _Pull:
             record, copy = found.lock[label], found.copies[label]
             for key, part in wanted.items():
                 same = Base(digest(part), digest(copy.parts.get(key)))
-                if record.bases.get(key) != same and agree(part, copy.parts.get(key), self.sources.syntax):
+                if record.bases.get(key, Base())[:2] != same[:2] and agree(
+                    part, copy.parts.get(key), self.sources.syntax
+                ):
                     record.bases[key] = same
             items = [*news(wanted, record, copy, self.sources.syntax)]
             for item in items:
@@ -97,13 +100,15 @@ class _Pull:
             if texts[path] == text:
                 texts[path] = clean[path] = self.in_order(path, text)
         changed = {path: text for path, text in texts.items() if text != self.sources.files[path].text}
-        if changed:
+        if changed or self.accepted:
             self.record(build(self.project.folder, texts=clean)[0])
         encoding = self.project.config.encoding
         for path, text in changed.items():
             _check_writable(path, self.sources.files[path].text, text, encoding)
         for path, text in changed.items():
             _rewrite(path, text, encoding)
+        for label in self.linked:
+            found.lock[label].mark_lines(found.copies[label].parts)
         write_lock(self.project.folder, self.target, found.lock)
         result.files = [*changed]
         return result
@@ -150,6 +155,11 @@ class _Pull:
         key, ours, theirs, is_conflict = item
         name, shown_as = full_title(source.label, key), self.numbering.shown
         self.accepted.append((source.label, key, is_conflict))
+        marks, kept = self.survey.lock[source.label].bases.get(key, Base()).lines, None
+        if is_conflict and ours and theirs and marks:
+            kept, theirs = merged_verbs(ours, theirs, marks, self.sources.syntax) or (None, theirs)
+            if not (is_conflict := kept != theirs):
+                self.result.notes.append(f"{name} has changed on both sides, and was merged. Test it, then deploy.")
         if is_conflict:
             self.result.conflicts.append(f"{name} in {shown(source.file.path)}")
         else:
@@ -165,7 +175,8 @@ class _Pull:
             head = head if "flags" in head.partition("(")[2] else _with_option(head, f"flags: {theirs.text}")
             self.edit(source, f".{key[1:]}", f"{head}{equals}{rest};", is_conflict)
         else:
-            self.edit(source, key, theirs and self.member(source, key, ours, theirs), is_conflict)
+            new, old = [each and self.member(source, key, ours, each) for each in (theirs, kept)]
+            self.edit(source, key, new, is_conflict, old)
 
     def member(self, source: Source, key: str, ours: Part | None, theirs: Part) -> str:
         """Its text, from its first word."""
@@ -188,12 +199,14 @@ class _Pull:
             head, tail = head.rstrip() + ("\n" if lines else ""), f"\n{margin}endverb"
         return head + "\n".join(lines) + tail
 
-    def edit(self, source: Source, key: str, new: str | None, is_conflict: bool) -> None:
+    def edit(self, source: Source, key: str, new: str | None, is_conflict: bool, kept: str | None = None) -> None:
+        """In a conflict, `kept` takes the place of the file's own text."""
         text, margin = source.file.text, _margin(source, key)
         if key in source.spans:
             start, end = source.spans[key]
             first, last = text.rfind("\n", 0, start) + 1, text.index("\n", end) + 1
             before, after = text[first:start], text[end:last]
+            kept = kept and before + kept + after
             if new is not None or before.strip() or not re.fullmatch(r"\s*(//.*)?\n", after):
                 start, end, new = (
                     (first, last, before + (new or "") + after) if is_conflict else (start, end, new or "")
@@ -206,15 +219,17 @@ class _Pull:
             start = end = min(text.index("\n", anchor) + 1, source.end)
             gap = "\n" if key[0] == ":" or text[start - 1] != "\n" else ""
             new = f"{gap}{margin}{new}\n" if new else ""
-        self.edits.setdefault(source.file, []).append(_Edit(start, end, new, is_conflict))
+        self.edits.setdefault(source.file, []).append(
+            _Edit(start, end, new, (kept or text[start:end]) if is_conflict else None)
+        )
 
     def text_of(self, file: SourceFile, *, conflicts: bool) -> str:
         pieces, done = list[str](), 0
-        for start, end, text, is_conflict in sorted(self.edits.get(file, []), key=lambda edit: edit[:2]):
+        for start, end, text, kept in sorted(self.edits.get(file, []), key=lambda edit: edit[:2]):
             if start < done:
                 file.fail("two members that are to change share this line; give each a line of its own", start)
-            if is_conflict:
-                ours, theirs = [each.split("\n")[:-1] for each in (file.text[start:end], text)]
+            if kept is not None:
+                ours, theirs = [each.split("\n")[:-1] for each in (kept, text)]
                 lines = with_markers(ours, theirs, self.target) if conflicts else ours
                 text = "".join([f"{line}\n" for line in lines])
             pieces += file.text[done:start], text
@@ -240,7 +255,7 @@ class _Pull:
         found = self.survey
         found.shipment = shipment_of(rebuilt)
         numbering = found.numbering()
-        for label, key, is_conflict in self.accepted:
+        for label, key, is_edited in self.accepted:
             parts, record = found.shipment.things[label].parts, found.lock[label]
             keys = [key, f"~{key[1:]}"] if key[0] == "." else [key, ".aliases"] if key == "name" else [key]
             for each in keys:
@@ -250,7 +265,7 @@ class _Pull:
                     if each in self.linked[label].spans or each not in record.bases:
                         continue
                     there = record.bases[each].there
-                record.bases[each] = Base(UNSEEN if is_conflict and each == key else here, there)
+                record.bases[each] = Base(UNSEEN if is_edited and each == key else here, there)
             record.bases = {each: base for each, base in record.bases.items() if any(base)}
         for label in self.reordered:
             parts, bases = found.shipment.things[label].parts, found.lock[label].bases

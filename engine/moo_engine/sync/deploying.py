@@ -25,7 +25,7 @@ from moo_engine.sync.states import (
     full_title,
     staged_name,
 )
-from moo_engine.sync.vetting import late_losses, vet
+from moo_engine.sync.vetting import vet
 from moo_engine.values.types import NOTHING, Obj
 
 
@@ -43,6 +43,8 @@ def make_plan(world: RemoteWorld, shipment: Shipment, lock: Lock, choices: Choic
 def carry_out(plan: Plan, world: RemoteWorld, save: Callable[[Lock], None]) -> list[str]:
     """Returns what the user must be warned of. Raises DeployError."""
     assert not plan.problems
+    for work in plan.work.values():
+        work.record.mark_lines(work.copy.parts)
     if plan.is_empty:
         save(plan.lock())
         return []
@@ -59,7 +61,8 @@ def carry_out(plan: Plan, world: RemoteWorld, save: Callable[[Lock], None]) -> l
 class _Deploy:
     def __init__(self, plan: Plan, world: RemoteWorld, save: Callable[[Lock], None]) -> None:
         self.plan, self.world, self.save, self.survey = plan, world, save, plan.survey
-        self.performer, self.likely = Performer(world), likely_properties(plan.survey.shipment)
+        self.likely = likely_properties(plan.survey.shipment)
+        self.performer = Performer(world, self.likely)
         # An adoption is not kept by itself: with no digests, the lock could not recognise the object again.
         known = plan.survey.lock.items()
         self.before = {label: record.copy() for label, record in known if label not in plan.survey.adopted}
@@ -73,9 +76,6 @@ class _Deploy:
         self.save(self.intentions())
         stage, switch = sequence(plan)
         self.performer.perform(stage)
-        if losses := late_losses(plan, self.world):  # Players have gone on during the staging.
-            self.performer.undo()
-            raise Refusal("the plan", losses[0].rstrip("."))
         self.performer.perform(switch)
         tasks = self.performer.tasks
         notes = self.read_back()
@@ -155,6 +155,7 @@ class _Deploy:
         if work.order:
             bases[ORDER] = Base(order_digest(work.wanted), order_digest(work.wanted))
         record.bases = {key: bases[key] for key in dict.fromkeys([*work.wanted, *bases]) if any(bases.get(key, ()))}
+        record.mark_lines(copy.parts)
 
     def unlinked(self, work: Work, listing_it: list[Obj]) -> list[str]:
         commands = zip((".source", ".dest"), ("@add-exit", "@add-entrance"), strict=True)

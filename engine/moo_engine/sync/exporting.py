@@ -1,4 +1,4 @@
-"""What `%export` does."""
+"""What `%export` does: the plan for a MOO that has only a core, written as commands."""
 
 from __future__ import annotations
 
@@ -9,16 +9,18 @@ from moo_engine.formats import receipts
 from moo_engine.formats.commands.writer import write_commands
 from moo_engine.formats.files import FormatError, Unwritable, replacing
 from moo_engine.formats.objdef.render import render_object
-from moo_engine.formats.portable import pieces, references
 from moo_engine.formats.worlds import is_own
-from moo_engine.sync.links import is_users
-from moo_engine.sync.parts import dollar_names, is_portable, listed, parts_of
-from moo_engine.sync.states import by_key
-from moo_engine.values.types import Obj
+from moo_engine.sync.matching import Survey
+from moo_engine.sync.packing import Packer, is_users
+from moo_engine.sync.parts import dollar_names, listed
+from moo_engine.sync.planning import Plan, plan
+from moo_engine.sync.states import Choices
+from moo_engine.values.types import NOTHING, SYSTEM
 from moo_engine.views.data import Group, Listing, Notice, View
 from moo_engine.views.errors import ShellError
 from moo_engine.views.namespace import Namespace
 from moo_engine.workspace.console import Console
+from moo_engine.workspace.session import Session
 
 _SOURCE_HEADING = "// Exported by moolab. %import reads this."
 
@@ -27,32 +29,26 @@ def export(shell: Console, record: Object, path: str | None, *, source: bool, fo
     namespace = shell.namespace
     if record.flags & PLAYER:
         raise ShellError(f"{namespace.label(record.id)} is a player, and cannot be exported.", "%push sends one verb.")
-    names = {number: name for name, number in reversed(dollar_names(namespace).items()) if number is not record.id}
     if record.parents[1:] and not source:
         raise ShellError(
             f"{namespace.label(record.id)} has several parents, which @create cannot give it.", "Use %push."
         )
-    parts = parts_of(record)
-    warnings = [
-        f"{key} refers to {listed(map(namespace.label, strays))}: with no $name, that is another object elsewhere."
-        for key, part in by_key(parts).items()
-        if (strays := [n for n in pieces(part.text or "") if type(n) is Obj and n is not record.id and n not in names])
-    ]
-    used = {name.lower() for part in parts if part.kind == "verb" for name, _ in references(part.text or "")}
-    if own := sorted([name for name in used if name[0] == "$" and is_users(shell.session, name)]):
-        warnings.append(f"Its verbs use {listed(own)}, which another MOO will lack. %push takes that along.")
+    made = _plan(shell.session, record, may_name=source)
+    work, meaning = made.work[str(record.id)], made.survey.shipment.meaning
+    warnings = made.notes + [f"{each.cause} {each.remedy}" for each in dict.fromkeys(made.problems)]
     if source:
-        text = _source(namespace, record, names)
+        text = _source(namespace, record)
     else:
-        portable = is_portable(namespace, record)
-        lines = write_commands(record.id, parts, lambda each: names.get(each, str(each)), portable=portable)
+        parts = [new for key, _, new in work.changes if new and key != "location"]
+        lines = write_commands(
+            work.number, parts, lambda each: meaning.get(each) or made.numbering.title(each),
+            portable="location" in work.wanted,
+        )  # fmt: skip
         text = "\n".join(lines)
         if odd := [place for place, line in enumerate(lines, 1) if not line.isascii()]:
             warnings.append(
                 f"Real servers drop non-ASCII text, which is on line{'s' if len(odd) > 1 else ''} {listed(odd, 50)}."
             )
-        if odd_parts := [key for key, part in by_key(parts).items() if part.has_control_characters]:
-            warnings.append(f"Control characters cannot be pasted, so they are spelled out in {listed(odd_parts)}.")
     notices = [Notice(warning, "warning") for warning in warnings]
     if path is None:
         return Group([Listing(text, None), *notices]) if notices else Listing(text, None)
@@ -63,7 +59,20 @@ def export(shell: Console, record: Object, path: str | None, *, source: bool, fo
     return Group([Notice(f"Wrote {namespace.label(record.id)} to {path}."), *notices])
 
 
-def _source(namespace: Namespace, record: Object, names: dict[Obj, str]) -> str:
+def _plan(session: Session, record: Object, *, may_name: bool) -> Plan:
+    shipment = Packer(session, {}).shipment(record, None, takes_along=False)
+    thing = shipment.things[str(record.id)]
+    if thing.dollar and not is_users(session, thing.dollar):  # A copy of the core's object leaves it its name.
+        thing.dollar = ""
+    system = session.db.objects.get(SYSTEM)
+    plain = [f"${name.lower()}" for name in (system.defined if system else ())]
+    objects = dollar_names(session.namespace)
+    core = {name: objects.get(name) for name in (*objects, *plain) if not is_users(session, name)}
+    return plan(Survey(shipment, NOTHING, False, may_name, core), Choices())
+
+
+def _source(namespace: Namespace, record: Object) -> str:
+    names = {number: name for name, number in reversed(dollar_names(namespace).items()) if number is not record.id}
     try:
         return f"{_SOURCE_HEADING}\n{render_object(namespace.db, record.id, names).rstrip()}"
     except Unwritable as error:

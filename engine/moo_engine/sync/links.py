@@ -1,29 +1,21 @@
-"""For objects that were made in cells: the lock, which is kept in the world's ledger, and what a push takes along."""
+"""For objects that were made in cells: the lock, which is kept in the world's ledger."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from moo_engine.db.objects import PLAYER, Object, Verb
-from moo_engine.formats.portable import Part, references, renumbered, verb_keys
+from moo_engine.db.objects import PLAYER, Object
+from moo_engine.formats.portable import Part, verb_keys
 from moo_engine.sync.matching import is_member
-from moo_engine.sync.parts import descends, dollar_names, is_portable, link_exits, parts_of, verb_part
-from moo_engine.sync.planning import numbers_in
+from moo_engine.sync.packing import Packer
 from moo_engine.sync.practice import Practice
 from moo_engine.sync.remote import RemoteWorld
-from moo_engine.sync.states import Base, Lock, Parts, Record, Shipment, Thing, by_key, digest
+from moo_engine.sync.states import Base, Lock, Record, digest
 from moo_engine.values.literals import quote
 from moo_engine.values.types import SYSTEM, Obj
-from moo_engine.views.errors import ShellError
-from moo_engine.workspace.building import last_run
 from moo_engine.workspace.session import Session
 from moo_engine.world.ledger import Account
-
-_STAND_INS = 1_000_000_000  # Added to a number that is to be translated, to tell it from one that is to be kept.
-_ME = Obj(_STAND_INS)
-_MOST_OBJECTS = 500
-MADE_NAMES: Account[int] = Account("made name ", int)  # Each `$name` that a project has added to its core.
 
 
 @dataclass
@@ -63,31 +55,22 @@ def _unpacked(stored: Any) -> Link | None:
 def _packed(link: Link) -> list[Any] | int:
     if (record := link.record) is None:
         return 0
-    bases, pending = [[[key, *base] for key, base in table.items()] for table in (record.bases, record.pending)]
+    bases, pending = [[[key, *base[:3]] for key, base in table.items()] for table in (record.bases, record.pending)]
     return [link.local, record.number, bases, [*link.foreign], record.owner, int(record.is_borrowed), pending]
 
 
-def is_users(session: Session, name: str) -> bool:
-    """Whether a `$name` was made in this world, by a cell or a project's file, and is not the core's."""
-    run, original = last_run(session.namespace, name), session.opening.snapshot.mark.originals().get(SYSTEM)
-    is_in_files = session.server.ledger.get(MADE_NAMES, name) is not None
-    is_built = is_in_files or (run.record is not None and not run.is_adopted)
-    is_new = original is not None and not original.defines(name[1:]) and session.namespace.resolve(name) is not None
-    return bool(is_built or is_new)
-
-
-class Links:
-    """Those with one server. An object's label is its local number."""
+class Links(Packer):
+    """Those with one server."""
 
     def __init__(self, session: Session, remotes: Remotes, world: RemoteWorld) -> None:
-        self.session, self.namespace, self.db, self.world = session, session.namespace, session.db, world
+        super().__init__(session, world.dollar_names())
+        self.world = world
         address = world.address.lower().removeprefix("tls://").replace("localhost:", "127.0.0.1:")
         self._account = Account(f"remote {address} ", _unpacked, _packed)
         self._links = self.namespace.server.ledger.all(self._account)
         self._pushed = remotes.pushed.setdefault((session.token, address), {})
-        self.names_there, self.dollars = world.dollar_names(), dollar_names(self.namespace)
         known = {label: link.record for label, link in self._links.items() if link.record} | self._pushed
-        self.lock: Lock = {label: each.copy() for label, each in known.items() if self._is_still_ours(label, each)}
+        self.lock = {label: each.copy() for label, each in known.items() if self._is_still_ours(label, each)}
         self.foreign = {label: [*link.foreign] for label, link in self._links.items()}
 
     def _is_still_ours(self, label: str, sent: Record) -> bool:
@@ -120,81 +103,6 @@ class Links:
         found = [each for each in (*linked, *named) if not objects[each].flags & PLAYER or each in named]
         return found[0] if found else remote if remote.number <= 0 else None
 
-    def dollar_of(self, number: Obj) -> str:
-        names = [name for name, each in self.dollars.items() if each is number]
-        return next((name for name in names if self.names_there.get(name) is not None), names[0] if names else "")
-
-    def parts(self, record: Object, verb: Verb | None = None) -> Parts:
-        if verb:
-            return {verb_keys([each.names for each in record.verbs])[record.verbs.index(verb)]: verb_part(verb)}
-        parts = by_key(parts_of(record))
-        link_exits(self.db, record, parts, self.db.objects.values())
-        return parts
-
-    def shipment(self, subject: Object, verb: Verb | None, *, takes_along: bool = True) -> Shipment:
-        """`subject`, and whatever it needs that the server lacks. What it has already is only looked up."""
-        shipment, waiting = Shipment({}, {_ME: "me"}, self.namespace.syntax), [subject]
-        for record in waiting:
-            label, dollar = str(record.id), self.dollar_of(record.id)
-            is_player, is_known = bool(record.flags & PLAYER), label in self.lock
-            is_borrowed = is_player or (self.names_there.get(dollar) is not None and not is_users(self.session, dollar))
-            only = verb if record is subject and (is_known or is_borrowed) else None
-            thing = Thing(
-                label, self.namespace.expression_for(record.id), self.parts(record, only), dollar, is_borrowed
-            )
-            if record is not subject and is_known:
-                thing.scope = ()
-            elif record is subject and verb:
-                thing.scope = (*self.parts(record, verb),)
-            link = self._links.get(label)
-            thing.guess = self.world.player if is_player else link.remote if link else record.id
-            shipment.things[label] = thing
-            if thing.scope != () and takes_along:
-                waiting += [each for each in self.needs(record, thing) if each not in waiting]
-            if len(waiting) > _MOST_OBJECTS:
-                message = f"{shipment.things[str(subject.id)].title} leads to over {_MOST_OBJECTS} objects."
-                raise ShellError(message, "Clear the properties that point to what should stay here.")
-        self._translate(shipment, subject)
-        depths = {str(each.id): len(self.db.lineage(each)) for each in waiting}
-        shipment.things = dict(sorted(shipment.things.items(), key=lambda entry: depths[entry[0]]))
-        return shipment
-
-    def needs(self, record: Object, thing: Thing) -> list[Object]:
-        """What its values and `$names` lead to. A number in code is taken along only if it has been shipped."""
-        found = list[Obj]()
-        for part in thing.parts.values():
-            numbers = [each for each in numbers_in(part) if each not in self.foreign.get(thing.label, ())]
-            found += [each for each in numbers if part.kind != "verb" or str(each) in self.lock]
-            names = [name.lower() for name, _ in references(part.text or "")] if part.kind == "verb" else []
-            found += [self.dollars[name] for name in names if name in self.dollars]
-        if thing.scope is None and descends(self.db, record, "room"):
-            exits = self.db.value(record.id, "exits")
-            found += [each for each in exits if type(each) is Obj] if type(exits) is list else []
-        found += [record.location] if str(record.location) in self.lock else []
-        return [self.db.objects[each] for each in dict.fromkeys(found) if self._travels(each)]
-
-    def _travels(self, number: Obj) -> bool:
-        if (record := self.db.objects.get(number)) is None or record.flags & PLAYER or number is SYSTEM:
-            return False
-        dollar = self.dollar_of(number)
-        return str(number) in self.lock or not dollar or is_users(self.session, dollar)
-
-    def _translate(self, shipment: Shipment, subject: Object) -> None:
-        for label, thing in shipment.things.items():
-            record = self.db.objects[Obj(int(label[1:]))]
-            if label not in self.lock and not thing.is_borrowed:  # Only a new object is put anywhere.
-                is_placed = str(record.location) in shipment.things
-                if is_placed or is_portable(self.namespace, record):
-                    thing.parts["location"] = Part("location", "location", str(record.location if is_placed else _ME))
-
-            def stand_in(number: Obj, label: str = label) -> Obj:
-                is_shipped = str(number) in shipment.things and not (number is subject.id and subject.flags & PLAYER)
-                meaning = str(number) if is_shipped else self.dollar_of(number)
-                if not meaning or (number in self.foreign.get(label, ()) and str(number) != label):
-                    return number
-                shipment.meaning[made := Obj(_STAND_INS + number.number)] = meaning
-                return made
-
-            thing.parts = {
-                key: it._replace(text=renumbered(it.text or "", stand_in)) for key, it in thing.parts.items()
-            }
+    def guess(self, record: Object) -> Obj:
+        link = self._links.get(str(record.id))
+        return self.world.player if record.flags & PLAYER else link.remote if link else record.id

@@ -41,6 +41,7 @@ class Survey:
     adopted: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    at_stake: dict[tuple[str, str], int] = field(default_factory=dict)  # By label and key: values to check at the last.
 
     def numbering(self) -> Numbering:
         unmade = {label: Obj(_FIRST_UNMADE + place) for place, label in enumerate(self.shipment.things)}

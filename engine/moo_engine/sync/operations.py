@@ -2,60 +2,101 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from moo_engine.formats.portable import SET_INHERITED
+from moo_engine.formats.portable import BOOKKEEPING, SET_INHERITED
 from moo_engine.net.client import RemoteError
-from moo_engine.sync.remote import Literal, RemoteWorld, literal
+from moo_engine.sync.remote import LINEAGE, Literal, RemoteWorld, literal
 from moo_engine.values.types import Obj
 
 Action = tuple[Any, ...]  # Its kind, the object, and what that kind takes.
 
 _TICKS = 500  # Enough for most actions, with a core's wrappers around the built-ins.
-_HEAVY = {"make": 6000, "recycle": 10_000, "move": 2500}
+_COSTS = {
+    "code": 60,
+    "drop": 60,
+    "make": 6000,
+    "recycle": 10_000,
+    "move": 2500,
+    "unchanged": 2500,
+    "spare": 1000,
+    "undefine": 3000,
+}
 _RESERVE = 2000
-_LARGEST_STEP = 36  # Actions, which fit the 30,000 ticks of an ordinary task.
-_MOST_SENT, _MOST_ACTIONS = 400_000, 400  # For one task, unless a single step is larger.
+_MOST_SENT, _MOST_ACTIONS = 400_000, 800  # For one task, unless a single step is larger.
 
 _CHANGED = 'raise(E_INVARG, "Someone changed it a moment ago");'
 _CHECK = "typeof(x) == ERR && raise(x);"
 # A guard `g` is 0 for none, "" if there should be no value, the hash that was read, or a list of what was sent.
-_GUARD_VALUE = f"""if (g != 0)
-      x = `is_clear_property(o, n) ! ANY';
-      if (g == "" ? x == 0 | x != 0 || (typeof(g) == STR ? value_hash(o.(n))[1..8] != g | !equal(o.(n), g[1])))
-        {_CHANGED}
-      endif
+_GUARD_VALUE = f"""if (g != 0 && `is_clear_property(o, n) ! ANY' == 0)
+      if (typeof(g) == STR ? value_hash(o.(n))[1..8] != g | !equal(o.(n), g[1])) {_CHANGED} endif
     endif"""
+_UNSET = f"{_GUARD_VALUE} n in properties(o) ? delete_property(o, n) | clear_property(o, n);"
+# Refuses if `o` or a descendant has a value that is about to go: in the property `lost`, or else in any that new
+# `parents` do not offer. `allowed` has the exceptions: an object, with or without a property and its value's hash.
+_SPARE = f"""{{lost, parents, allowed}} = a; below = {{o}};
+    if (lost) names = lost in properties(o) ? {{lost}} | {{}}; below = children(o);
+    else
+      kept = {{o}}; names = {{}};
+      for o in (typeof(parents) == LIST ? parents | {{parents}})
+        if (valid(o)) {LINEAGE} kept = {{@kept, @line}}; endif
+      endfor
+      o = below[1]; {LINEAGE}
+      for x in (line) x in kept || (names = {{@names, @`properties(x) ! E_PERM => likely'}}); endfor
+    endif
+    held = {{0, E_PERM}}; least = 2500 + 10 * length(names);
+    while (below && names)
+      level = below; below = {{}};
+      for x in (level)
+        ticks_left() > least || raise(E_QUOTA, "It has too many descendants to check, so only --overwrite can do this");
+        for n in (x in allowed ? {{}} | names)
+          if (`is_clear_property(x, n) ! ANY' in held && !({{x, n}} in allowed
+            || {{x, n, `value_hash(x.(n))[1..8] ! ANY'}} in allowed))
+            raise(E_INVARG, tostr(x, ".", n, " got a value a moment ago"));
+          endif
+        endfor
+        below = {{@below, @children(x)}};
+      endfor
+    endwhile"""
+# Refuses if `o` has a value, a verb, a child, contents, an exit or a holder that the plan did not see.
+_UNCHANGED = f"""{{stamps, known}} = a; {LINEAGE} below = {{@children(o), @o.contents}};
+    valid(o.location) && is_player(o.location) && (below = {{@below, o.location}});
+    for x in (line) for n in (`properties(x) ! E_PERM => likely')
+      if (`is_clear_property(o, n) ! ANY' == 0 && (x == o || !(n in skipped)))
+        if (n in {{"exits", "entrances"}} && typeof(o.(n)) == LIST) below = {{@below, @o.(n)}};
+        elseif (!({{n, value_hash(o.(n))[1..8]}} in stamps)) {_CHANGED} endif
+      endif
+    endfor endfor
+    for i in [1..length(verbs(o))]
+      if (!(value_hash({{verb_info(o, i)[3], verb_code(o, i, 0, 1)}})[1..8] in stamps)) {_CHANGED} endif
+    endfor
+    for x in (below) if (typeof(x) == OBJ && !(x in known)) {_CHANGED} endif endfor"""
 _GUARD_VERB = f"if (g && value_hash({{verb_info(o, i)[3], verb_code(o, i, 0, 1)}})[1..8] != g) {_CHANGED} endif"
 _ADD_VERB = f"""x = add_verb(o, info, spec); {_CHECK} j = length(verbs(o)); x = `set_verb_code(o, j, code) ! ANY';
     if (x != {{}}) delete_verb(o, j); {_CHECK} raise(E_INVARG, tostr("It does not compile there. ", @x)); endif"""
 _KINDS = {
+    "code": f"""{{i, g, code}} = a; {_GUARD_VERB} x = set_verb_code(o, i, code);
+        if (x != {{}}) raise(E_INVARG, tostr("It does not compile there. ", @x)); endif""",
     "add": f"{{info, spec, code}} = a; {_ADD_VERB}",
     "put": f"""{{n, g, v, flags}} = a; {_GUARD_VALUE}
         if (flags != 0 && `property_info(o, n) ! ANY' == E_PROPNF)
           x = add_property(o, n, v, {{player, flags}}); {_CHECK}
         else {SET_INHERITED} endif""",
-    "code": f"""{{i, g, code}} = a; {_GUARD_VERB} x = set_verb_code(o, i, code);
-        if (x != {{}}) raise(E_INVARG, tostr("It does not compile there. ", @x)); endif""",
     "head": f"""{{i, flags, n, spec}} = a; info = verb_info(o, i);
         if (!equal(info[2..3], {{flags, n}})) x = set_verb_info(o, i, {{info[1], flags, n}}); {_CHECK} endif
         set_verb_args(o, i, spec);""",
-    "last": f"""{{i}} = a; info = verb_info(o, i); spec = verb_args(o, i); code = verb_code(o, i);
+    "last": f"""{{i}} = a; typeof(i) == STR && (i = i in verbs(o));
+        info = verb_info(o, i); spec = verb_args(o, i); code = verb_code(o, i);
         x = index(spec[2], "/"); x && (spec[2] = spec[2][1..x - 1]); {_ADD_VERB} delete_verb(o, i);""",
     "drop": f"{{i, g}} = a; {_GUARD_VERB} delete_verb(o, i);",
     "keep": f"""{{n, v, flags}} = a; x = `is_clear_property(o, n) ! ANY';
         if (x == E_PROPNF && flags != 0) add_property(o, n, v, {{player, flags}});
         elseif (x != 0) {SET_INHERITED} endif""",
-    "unset": f"""{{n, g, spared}} = a; {_GUARD_VALUE}
-        if (n in properties(o))
-          below = spared == 0 ? {{}} | children(o);
-          while (below && ticks_left() > 5000)
-            x = below[1]; below = {{@listdelete(below, 1), @children(x)}};
-            if (!(x in spared || `is_clear_property(x, n) ! ANY' == 1)) {_CHANGED} endif
-          endwhile
-          delete_property(o, n);
-        else clear_property(o, n); endif""",
+    "unset": f"{{n, g}} = a; {_UNSET}",
+    # Takes back a new property. The check is part of it, since an undo goes on past a refusal.
+    "undefine": f"g = a[4]; a = a[1..3]; {_SPARE} n = lost; {_UNSET}",
     "info": f"{{n, v}} = a; x = set_property_info(o, n, {{property_info(o, n)[1], v}}); {_CHECK}",
     "rename": f"{{n, v}} = a; x = set_property_info(o, n, {{@property_info(o, n), v}}); {_CHECK}",
     "name": "`o.name = a[1] ! E_PERM => o:set_name(a[1])'; equal(o.name, a[1]) || raise(E_PERM);",
@@ -71,10 +112,11 @@ _KINDS = {
         x = `player:_create(o) ! E_VERBNF => create(o)'; {_CHECK}
         `x.name = a[1] ! E_PERM => x:set_name(a[1])'; made = {{@made, x}}; `$quota_utils:object_bytes(x) ! ANY';""",
     "recycle": f"x = `player:_recycle(o) ! E_VERBNF => recycle(o)'; {_CHECK}",
-    "check": f"{{n, g}} = a; {_GUARD_VALUE}",
+    "spare": _SPARE,
+    "unchanged": _UNCHANGED,
     "rest": "",
 }
-# Each entry of `todo` is the ticks that it needs (0 within a step), an action, and the entries that take it back.
+# An entry of `todo` has the ticks that it needs (0 if no task may start with it), an action, and its undoing entries.
 _RUN = """done = 0; refusal = 0; failed = {{}};
     while (done < length(todo))
       entry = todo[done + 1];
@@ -94,13 +136,19 @@ _RUN = """done = 0; refusal = 0; failed = {{}};
     r = {{done, refusal, failed, made}};"""
 
 
-class Operation(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Operation:
     subject: str  # As in `shop:buy`, for a message.
     action: Action
     undo: Sequence[Action] = ()
+    ticks: int = 0  # Beyond what its kind takes.
 
 
-Step = list[Operation]  # No task ends within one, so players meet it whole.
+Step = Sequence["Operation | Step"]  # It is done in one task if it fits in one, so that players meet it whole.
+
+
+class Guarded(list[Operation]):
+    """A check and the change that it allows. No task ever ends between them."""
 
 
 class Refusal(Exception):
@@ -109,16 +157,17 @@ class Refusal(Exception):
 
 
 class _Entry(NamedTuple):
-    ticks: int
     operation: Operation
     text: Literal
+    size: int  # Of the texts of the largest step that starts with it. 0 if no task may.
+    is_first: bool  # In a step that is part of no other.
 
 
 class Performer:
     """Remembers all that it has done, so that a refusal can take it back."""
 
-    def __init__(self, world: RemoteWorld) -> None:
-        self.world = world
+    def __init__(self, world: RemoteWorld, likely: Iterable[str]) -> None:
+        self.world, self._likely = world, sorted(likely)
         self.made: list[Obj] = []  # A "make" may give as its parent a place in this list, from 1.
         self.stuck: list[str] = []  # The subjects of what could not be taken back.
         self.tasks = 0  # How many the last call took.
@@ -142,10 +191,6 @@ class Performer:
             self.insist(undoing[done:])
             raise Refusal(batch[place].operation.subject, answer)
 
-    def undo(self) -> None:
-        done, self._done = self._done, []
-        self.insist(_undoing(done))
-
     def insist(self, operations: Sequence[Operation]) -> None:
         """Go on past whatever is refused."""
         waiting = [*_entries([[each] for each in operations])]
@@ -158,9 +203,11 @@ class Performer:
     def _send(self, batch: list[_Entry], *, undoing: bool) -> tuple[int, Any, list[int]]:
         kinds = {action[0] for each in batch for action in (each.operation.action, *each.operation.undo)}
         cases = " else".join([f'if (kind == "{kind}") {code}' for kind, code in _KINDS.items() if kind in kinds])
+        is_checking = kinds & {"spare", "unchanged"}
         done, refusal, failed, made = self.world.run(
             _RUN.format(cases=f"{cases} endif"), todo=[each.text for each in batch], undoing=undoing,
-            made=self.made if "make" in kinds else [],
+            made=self.made if "make" in kinds else [], several=self.world.has_several_parents,
+            likely=self._likely if is_checking else [], skipped=BOOKKEEPING if is_checking else [],
         )  # fmt: skip
         self.made = made or self.made
         if not (done or refusal):
@@ -169,26 +216,46 @@ class Performer:
 
 
 def _cost(action: Action) -> int:
-    return _HEAVY.get(action[0], _TICKS)
+    return _COSTS.get(action[0], _TICKS)
+
+
+@dataclass
+class _Draft:
+    operation: Operation
+    text: str  # Its action, and the entries that take that back.
+    ticks: int
+    size: int
+
+
+def _drafts(step: Operation | Step) -> list[_Draft]:
+    """The first asks for the ticks and the room that the whole step takes."""
+    if isinstance(step, Operation):
+        undo = [[_RESERVE + _cost(action), action] for action in step.undo]
+        text = f"{literal(step.action)}, {literal(undo)}"
+        return [_Draft(step, text, _cost(step.action) + step.ticks, len(text))]
+    parts = [drafts for each in step if (drafts := _drafts(each))]
+    flat = [each for drafts in parts for each in drafts]
+    if flat:
+        flat[0].ticks, flat[0].size = sum([each[0].ticks for each in parts]), sum([each[0].size for each in parts])
+    for each in flat[1:] if isinstance(step, Guarded) else ():
+        each.ticks = each.size = 0
+    return flat
 
 
 def _entries(steps: Sequence[Step]) -> Iterator[_Entry]:
-    for whole in steps:
-        for start in range(0, len(whole), _LARGEST_STEP):
-            step = whole[start : start + _LARGEST_STEP]
-            ticks = _RESERVE + sum([_cost(each.action) for each in step])
-            for each in step:
-                undo = [[_RESERVE + _cost(action), action] for action in each.undo]
-                yield _Entry(ticks, each, Literal(literal([ticks, each.action, undo])))
-                ticks = 0
+    for step in steps:
+        for place, each in enumerate(_drafts(step)):
+            text = Literal(f"{{{each.ticks and _RESERVE + each.ticks}, {each.text}}}")
+            yield _Entry(each.operation, text, each.size, not place)
 
 
 def _first_batch(entries: list[_Entry]) -> list[_Entry]:
     size = 0
     for place, entry in enumerate(entries):
-        size += len(entry.text)
-        if place and (size > 2 * _MOST_SENT or (entry.ticks and (size > _MOST_SENT or place >= _MOST_ACTIONS))):
+        is_enough = entry.is_first and (size + entry.size > _MOST_SENT or place >= _MOST_ACTIONS)
+        if place and entry.size and (is_enough or size + entry.size > 2 * _MOST_SENT):
             return entries[:place]
+        size += len(entry.text)
     return entries
 
 

@@ -146,12 +146,18 @@ class _Planner:
         for name in sorted((made.choices.overwrite - titles) | ({*dict(made.choices.rename)} - self.renamed)):
             remedy = "Name a part as in shop.takings or shop:buy. A renamed property goes by its old name."
             made.problems.append(Problem(f"There is no {name} to overwrite or to rename.", remedy))
-        if not made.is_empty:
+        if not made.is_empty and self.numbering.unnamed:
             self.note_unnamed()
 
     def note_unnamed(self) -> None:
         known = {each.number for each in self.survey.lock.values()}
-        names = {name: f"{name} ({n})" if n in known else name for name, n in self.numbering.unnamed.items()}
+        sent = [new for work in self.plan.work.values() for _, _, new in work.changes]
+        used = {number for part in sent if part and part.kind == "verb" for number in numbers_in(part)}
+        names = {
+            name: f"{name} ({n})" if n in known else name
+            for name, n in self.numbering.unnamed.items()
+            if n in used or n not in known
+        }
         if taken := [text for name, text in names.items() if name in self.survey.names]:
             self.plan.notes.append(f"The target has another {listed(taken)}, so verbs there use the number of yours.")
         if lacking := [text for name, text in names.items() if name not in self.survey.names]:

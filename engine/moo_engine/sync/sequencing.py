@@ -1,22 +1,26 @@
 """A plan's changes as operations, in an order that keeps every verb working between any two steps.
 
 First comes the stage, which no player can notice: new objects are filled, and new properties are added. Then comes
-the switch: what is added goes before what uses it, and what is removed goes last.
+the switch, in one task if it fits. If not, changes that concern each other still share a task where they fit in one,
+each change comes after those that it needs, and what is removed goes last.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 from moo_engine.formats.portable import Part
-from moo_engine.sync.operations import Action, Operation, Step
+from moo_engine.sync.operations import Action, Guarded, Operation, Step
+from moo_engine.sync.ordering import Needs
 from moo_engine.sync.planning import Change, Plan, Work, numbers_in
 from moo_engine.sync.remote import Literal
-from moo_engine.sync.states import ORDER, full_title, verbs_in
+from moo_engine.sync.states import LISTS_OF_EXITS, ORDER, full_title, verbs_in
 from moo_engine.values.types import NOTHING, SYSTEM
 
 _Item = tuple[Work, Change]
+_RESTRUCTURING, _STAGED = "restructuring", "staged"  # Nodes among the changes.
+_MEMBER = re.compile(r'([.:])\s*(?:\(\s*")?(\w+)').findall
 _NO_ROOMS = Literal(f"{{{NOTHING}, {NOTHING}}}")
 
 
@@ -59,34 +63,65 @@ class _Sequencer:
                 return key not in ("name", "parent", "location", "exit") and not is_entangled(work, key)
             return key[0] == "." and not old and f"~{key[1:]}" in work.wanted and not is_entangled(work, key)
 
-        stage = self.steps(take(is_unseen))
+        stage = self.steps(staged := take(is_unseen))
         stage += [self.reordering(work) for work in self.every if work.is_new]
         switch = self.steps(take(lambda work, key, old, new: work.is_new and key == "name"))
         for name, number in self.plan.numbering.to_name.items():
             action = "put", SYSTEM, name[1:], "", number, "r"
-            switch.append([Operation(name, action, [("unset", SYSTEM, name[1:], [number], 0)])])
+            switch.append([Operation(name, action, [("unset", SYSTEM, name[1:], [number])])])
 
-        names = [re.escape(key[1:]) for key in (*self.renamed, *self.plan.moved)]
-        mentions = re.compile(rf"\b(?:{'|'.join(names)})\b" if names else "$^x", re.IGNORECASE).search
-        users = take(lambda work, key, old, new: key[0] == ":" and new and mentions(new.text or ""))
-        switch += self.steps(_callees_first(take(lambda work, key, old, new: key[0] == ":" and not old)))
-        switch.append(self.restructuring(users))
-        switch += self.steps(
-            take(lambda work, key, old, new: new and key[0] != ":" and key not in ("location", "exit"))
-        )
-        switch += self.steps(_callees_first(take(lambda work, key, old, new: key[0] == ":" and new)))
-        switch += [self.reordering(work) for work in self.every if not work.is_new]
+        switch += self.in_order(staged)
         switch += self.steps(take(lambda work, key, old, new: key in ("location", "exit")))
-        removed = [
-            (work, change._replace(new=change.old)) for work, change in take(lambda work, key, *_: key[0] == ":")
-        ]
-        switch += self.steps([(work, change._replace(new=None)) for work, change in reversed(_callees_first(removed))])
+        dropped, needs = take(lambda work, key, *_: key[0] == ":"), Needs()
+        _relate(needs, [(place, change.old, None) for place, (_, change) in enumerate(dropped)])
+        for group in needs.ordered(range(len(dropped))):  # Callers go before what they call.
+            switch.append([self.steps(_among(dropped, cycle)) for cycle in reversed(group)])
         switch += self.steps(reversed(take(lambda *_: True)))
-        switch += [self.recycling(work) for work in self.doomed()]
-        return [step for step in stage if step], [step for step in switch if step]
+        doomed = self.doomed()
+        if doomed[1:]:  # So that none is recycled if another has changed.
+            switch += [self.unchanged(work) for work in doomed]
+        switch += [self.recycling(work) for work in doomed]
+        return stage, switch
 
-    def restructuring(self, users: list[_Item]) -> Step:
-        """Renaming and moving properties and changing parents, with the verbs that use those properties."""
+    def in_order(self, staged: list[_Item]) -> list[Step]:
+        """All that is added or changed in objects that are in use."""
+        items = self.take(
+            lambda work, key, old, new: new and key not in ("parent", "location", "exit")
+            and not self.is_entangled(work, key)
+        )  # fmt: skip
+        needs, unseen = Needs(), [change.new for _, change in staged if change.key[0] == ":"]
+        parts = [(place, change.new, change.old) for place, (_, change) in enumerate(items)]
+        _relate(needs, [*parts, *[((_STAGED, place), verb, None) for place, verb in enumerate(unseen)]])
+        for place in range(len(unseen)):
+            needs.add(_STAGED, (_STAGED, place))
+        needs.add(_RESTRUCTURING, _STAGED)
+        made, reshaped = {work.number for work in self.every if work.is_new}, self.renamed | self.plan.moved
+        reordered = {work: _has_rival_verbs(work) for work in self.every if work.order and not work.is_new}
+        for place, (work, (key, old, new)) in enumerate(items):
+            if key[0] != ":":
+                if made & {*numbers_in(new)}:  # Through this value, any verb may reach a new object.
+                    needs.add(place, _STAGED)
+                continue
+            words = re.findall(r"\w+", f"{old and old.text} {new and new.text}".lower()) if reshaped else []
+            if work in self.reparented or reshaped & {f".{word}" for word in words}:
+                needs.bind(place, _RESTRUCTURING)
+            elif self.reparented:  # It may use what a new parent offers.
+                needs.add(place, _RESTRUCTURING)
+            if work in reordered:  # Until then, a call may reach the wrong verb.
+                (needs.bind if reordered[work] else needs.add)(work, place)
+        groups = needs.ordered([_RESTRUCTURING, *range(len(items)), *reordered])
+        return [[self.together(items, cycle) for cycle in group] for group in groups]
+
+    def together(self, items: list[_Item], cycle: list[Hashable]) -> Step:
+        """If even this is too large for a task, what is new goes first."""
+        ours = _among(items, cycle)
+        step = self.steps([each for each in ours if not each[1].old])
+        step += [self.restructuring()] if _RESTRUCTURING in cycle else []
+        step += self.steps([each for each in ours if each[1].old])
+        return step + [self.reordering(work) for work in cycle if isinstance(work, Work)]
+
+    def restructuring(self) -> Step:
+        """Renaming and moving properties, and changing parents."""
         plan, take = self.plan, self.take
         touched = [
             (work, part, work.copy.parts[key])
@@ -97,35 +132,28 @@ class _Sequencer:
         ]
         # A value goes when its definition does. These put it back if so.
         undo = [("keep", work.number, old.name, _value(old), 0) for work, _, old in touched]
-        step = [Operation("values", ("rest", NOTHING), undo)] if undo else []
+        step: list[Operation | Step] = [Operation("values", ("rest", NOTHING), undo)] if undo else []
         removed = take(lambda work, key, old, new: not new and key[0] == "." and self.is_entangled(work, key))
-        step += [each for group in self.steps(reversed(removed)) for each in group]
+        step += self.steps(reversed(removed))
         for work in self.every:
             for key, name in work.renames.items():
                 back = [("rename", work.number, name, key[1:])]
                 step.append(Operation(work.title + key, ("rename", work.number, key[1:], name), back))
-        later = take(lambda work, key, *_: key == "parent") + take(lambda work, key, *_: self.is_entangled(work, key))
-        for work, change in later:
-            is_cleared = change.key in plan.moved or (change.key[0] == "." and work in self.reparented)
-            step += self.operations(work, change, is_guarded=not is_cleared)
+        step += self.steps(take(lambda work, key, *_: key == "parent"))
+        step += self.steps(take(lambda work, key, *_: self.is_entangled(work, key)))
         for work, part, _ in touched:
             step.append(
                 Operation(f"{work.title}.{part.name}", ("keep", work.number, part.name, _value(part), _flags(part)))
             )
-        guards = [
-            Operation(work.title + key, ("check", work.number, old.name, work.copy.stamps[key]))
-            for work, (key, old, _) in later
-            if old and old.text and key[0] == "." and key not in self.renamed and not plan.is_settled(work, key)
-        ]
-        return [*guards, *step, *[each for group in self.steps(_callees_first(users)) for each in group]]
+        return step
 
-    def operations(self, work: Work, change: Change, *, is_guarded: bool = True) -> Step:
+    def operations(self, work: Work, change: Change) -> Step:
         (key, old, new), number = change, work.number
         pairs: list[tuple[Action, list[Action]]]
         if key[0] == ":":
             pairs = self.verb(work, change)
         elif key[0] == ".":
-            pairs = [self.value(work, change, is_guarded)]
+            pairs = [self.value(work, change)]
         elif key[0] == "~":
             assert old and new
             pairs = [(("info", number, new.name, _value(new)), [("info", number, old.name, _value(old))])]
@@ -136,20 +164,40 @@ class _Sequencer:
             kind = "move" if key == "location" else key
             pairs = [((kind, number, _value(new)), [(kind, number, _value(old))])]
         is_kept = not work.is_new or key in ("name", "location", "exit")  # The rest goes with the object.
-        return [Operation(full_title(work.title, key), action, undo if is_kept else []) for action, undo in pairs]
+        step = [Operation(full_title(work.title, key), action, undo if is_kept else []) for action, undo in pairs]
+        is_losing = key == "parent" or (key[0] == "." and new is None and old and old.flags is not None)
+        if is_losing and not (work.is_new or self.plan.is_settled(work, key)):
+            return Guarded([self.sparing(work, change), *step])
+        return step
 
-    def value(self, work: Work, change: Change, is_guarded: bool) -> tuple[Action, list[Action]]:
+    def sparing(self, work: Work, change: Change) -> Operation:
+        """A last look for live values that a new parent, or the removal of a property, would destroy."""
+        allowed: list[object] = []
+        for each in self.every:
+            keys = [key for key in each.copy.parts if key[0] == "." and change.key in (key, "parent")]
+            if each.is_new or (each.is_doomed and self.plan.is_settled(each)):
+                allowed.append(each.number)
+                continue
+            for key in [key for key in keys if self.plan.may_lose(each, key)]:
+                stamp = [] if self.plan.is_settled(each, key) else [each.copy.stamps[key]]
+                allowed.append([each.number, key[1:], *stamp])
+        action = "spare", work.number, "" if change.new else change.key[1:], _value(change.new), allowed
+        ticks = 10 * self.plan.survey.at_stake.get((work.label, change.key), 0)
+        return Operation(full_title(work.title, change.key), action, ticks=ticks)
+
+    def value(self, work: Work, change: Change) -> tuple[Action, list[Action]]:
         (key, old, new), number = change, work.number
-        is_settled, ours = self.plan.is_settled(work, key), [each.number for each in self.every]
-        guard = 0 if work.is_new or is_settled or not is_guarded else work.copy.stamps[key] if old else ""
+        guard = 0 if work.is_new or self.plan.is_settled(work, key) else work.copy.stamps[key] if old else ""
         sent = [_value(new)] if new else ""
         restoring = [("put", number, old.name, sent, _value(old), _flags(old))] if old and old.text else []
         if new is None:
             assert old
-            spared = [each.number for each in self.every if self.plan.may_lose(each, key)]
-            return ("unset", number, old.name, guard, 0 if is_settled else spared), restoring
+            return ("unset", number, old.name, guard), restoring
         action = "put", number, new.name, guard, _value(new), _flags(new)
-        return action, restoring if old else [("unset", number, new.name, sent, ours if key in self.plan.moved else [])]
+        if old:
+            return action, restoring
+        ours = [each.number for each in self.every] if key in self.plan.moved else []
+        return action, [("undefine", number, new.name, 0, ours, sent)]
 
     def verb(self, work: Work, change: Change) -> list[tuple[Action, list[Action]]]:
         (key, old, new), number, present = change, work.number, self.verbs[work.label]
@@ -175,12 +223,16 @@ class _Sequencer:
 
     def reordering(self, work: Work) -> Step:
         """A server can only add a verb at the end, so verbs are moved there one by one."""
-        present, order, step = self.verbs[work.label], work.order or work.final_verbs(), []
+        present, order, step = self.verbs[work.label], work.order or work.final_verbs(), list[Operation]()
         places = [present.index(key) for key in order]
         in_place = next((n for n in range(1, len(order)) if places[n] < places[n - 1]), len(order))
+        names = [(work.wanted.get(key) or work.copy.parts[key]).name for key in present] if order[in_place:] else []
+        is_plain = len({name.lower() for name in names}) == len(names) and not work.left
         for key in order[in_place:]:
             place = present.index(key) + 1
-            undo = [("last", work.number, place)] * (len(present) - place)
+            undo: list[Action] = [("last", work.number, place)] * (len(present) - place)
+            if is_plain:  # By name, the first undo can do for all.
+                undo = [] if step else [("last", work.number, name) for name in names]
             present.append(present.pop(place - 1))
             step.append(Operation(full_title(work.title, ORDER), ("last", work.number, place), undo))
         return step
@@ -190,20 +242,25 @@ class _Sequencer:
         doomed = [work for work in self.every if work.is_doomed]
         return sorted(doomed, key=lambda work: ("exit" not in work.copy.parts, -len(self.plan.lineage(work))))
 
+    def unchanged(self, work: Work) -> list[Operation]:
+        if self.plan.is_settled(work) or self.plan.survey.is_staged(work.label):
+            return []
+        copy = work.copy
+        stamps = [[key[1:], stamp] if key[0] == "." else stamp for key, stamp in copy.stamps.items()]
+        near = [number for key in ("location", *LISTS_OF_EXITS) for number in numbers_in(copy.parts.get(key))]
+        known = [*near, *copy.children, *copy.contents, *[each.number for each in self.every if not each.is_idle]]
+        return [Operation(work.title, ("unchanged", work.number, stamps, known), ticks=30 * len(stamps))]
+
     def recycling(self, work: Work) -> Step:
-        step, is_settled = [], self.plan.is_settled(work)
+        step = self.unchanged(work)
         if self.plan.survey.may_name and self.plan.survey.names.get(work.label) is work.number:
             back = [("put", SYSTEM, work.label[1:], "", work.number, "r")]
-            step.append(Operation(work.title, ("unset", SYSTEM, work.label[1:], [work.number], 0), back))
-        for key, part in work.copy.parts.items():
-            is_own = key[0] == "." and part.flags is not None and key not in self.plan.moved
-            if is_own and part.text and not is_settled:
-                step.append(Operation(work.title + key, ("check", work.number, part.name, work.copy.stamps[key])))
+            step.append(Operation(work.title, ("unset", SYSTEM, work.label[1:], [work.number]), back))
         rooms = work.copy.parts.get("exit")
         if rooms and numbers_in(rooms):
             linking = [("link", work.number, _NO_ROOMS, _value(rooms))]
             step.append(Operation(work.title, ("link", work.number, _value(rooms), _NO_ROOMS), linking))
-        return [*step, Operation(work.title, ("recycle", work.number))]
+        return Guarded([*step, Operation(work.title, ("recycle", work.number))])
 
 
 def _value(part: Part | None) -> Literal:
@@ -223,19 +280,41 @@ def _specifiers(verb: Part) -> list[str]:
     return [dobj, prepositions.split("/")[0], iobj]
 
 
-def _callees_first(items: list[_Item]) -> list[_Item]:
-    """Each verb after those that it may call, as far as cycles allow."""
-    named: dict[str, list[int]] = {}
-    for place, (_, change) in enumerate(items):
-        for word in change.new.name.lower().replace("*", "").split() if change.new else ():
-            named.setdefault(word, []).append(place)
-    ordered, seen, trail = [], set(), [(-1, iter(range(len(items))))]
-    while trail:
-        if (place := next(trail[-1][1], -1)) < 0:
-            ordered.append(trail.pop()[0])
-        elif place not in seen:
-            seen.add(place)
-            verb = items[place][1].new
-            called = dict.fromkeys(re.findall(r":\s*(\w+)\s*\(", ((verb and verb.text) or "").lower()))
-            trail.append((place, iter([each for word in called for each in named.get(word, ())])))
-    return [items[place] for place in ordered[:-1]]
+def _among(items: list[_Item], nodes: list[Hashable]) -> list[_Item]:
+    return [items[place] for place in sorted([each for each in nodes if type(each) is int])]
+
+
+def _relate(needs: Needs, parts: list[tuple[Hashable, Part | None, Part | None]]) -> None:
+    """From each node's part, and the part that it replaces. A name in code may mean any member so named."""
+    offered = set[str]()
+    for node, new, old in parts:
+        for name in sorted(_names(new) | _names(old)):
+            needs.add(name, node)
+            offered.add(name)
+    for node, new, old in parts:
+        for name in sorted(_uses(new) & offered):
+            needs.add(node, name)
+        for name in sorted(_uses(old) & offered):  # The old code may not work with what is new.
+            needs.prefer_together(node, name)
+
+
+def _has_rival_verbs(work: Work) -> bool:
+    """Whether two of its verbs may answer to one name."""
+    verbs = {key: part for key, part in (work.copy.parts | work.wanted).items() if key[0] == ":"}
+    words = [word for verb in verbs.values() for word in {*verb.name.lower().split()}]
+    stems = [word.partition("*")[0] for word in words if "*" in word]
+    return len({*words}) < len(words) or any(sum([word.startswith(stem) for word in words]) > 1 for stem in stems)
+
+
+def _names(part: Part | None) -> set[str]:
+    if part is None or part.kind != "verb":
+        return {f".{part.name.lower()}"} if part and part.kind == "property" else set()
+    words = part.name.lower().split()
+    return {f":{each}" for word in words for each in (word.replace("*", ""), word.partition("*")[0])}
+
+
+def _uses(part: Part | None) -> set[str]:
+    if part is None or part.kind != "verb":
+        return set()
+    code = (part.text or "").lower()
+    return {mark + word for mark, word in _MEMBER(code)} | (_names(part) if re.search(r"\bpass\s*\(", code) else set())

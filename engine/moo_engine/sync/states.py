@@ -6,6 +6,7 @@ A part of an object is known by a key: `name`, `parent`, `flags`, `location`, `e
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import re
 from dataclasses import dataclass, field
@@ -53,6 +54,7 @@ class Base(NamedTuple):
     here: str = ""
     there: str = ""
     pulled: str = ""  # Of a live value that was copied here, which is no edit.
+    lines: str = ""  # The `line_marks` of a verb as it was there, for a later merge.
 
 
 @dataclass
@@ -67,6 +69,13 @@ class Record:
 
     def copy(self) -> Record:
         return Record(self.number, self.owner, self.is_borrowed, dict(self.bases), dict(self.pending))
+
+    def mark_lines(self, parts: Parts) -> None:
+        """Of each of the target's verbs that is still as it was sent."""
+        for key in verbs_in(parts):
+            base = self.bases.get(key)
+            if base and not base.lines and base.there == digest(parts[key]) != UNSEEN:
+                self.bases[key] = base._replace(lines=line_marks(parts[key]))
 
 
 Lock = dict[str, Record]  # By label.
@@ -185,6 +194,13 @@ def verbs_in(parts: Parts) -> list[str]:
 
 def hashed(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:10]
+
+
+def line_marks(verb: Part) -> str:
+    """A short digest for each of its names, flags and arguments, and then for each line of its listing."""
+    lines = [verb.name, verb.flags or "", " ".join(verb.arguments), *filter(None, (verb.text or "").split("\n"))]
+    hashes = [hashlib.sha256(line.strip().encode("utf-8", "replace")).digest() for line in lines]
+    return " ".join([base64.b64encode(each[:3]).decode() for each in hashes])
 
 
 def squeezed(code: str) -> str:

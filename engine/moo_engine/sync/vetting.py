@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from moo_engine.net.client import RemoteError
-from moo_engine.sync.matching import likely_properties
 from moo_engine.sync.parts import listed
 from moo_engine.sync.planning import Change, Plan, Work, numbers_in
 from moo_engine.sync.remote import LINEAGE, RemoteWorld
-from moo_engine.sync.states import Problem, digest, full_title, squeezed
+from moo_engine.sync.states import Problem, full_title, squeezed
 from moo_engine.syntax.scan import scan
 from moo_engine.values.literals import quote
 from moo_engine.values.types import Obj
@@ -41,28 +38,6 @@ def vet(plan: Plan, world: RemoteWorld) -> None:
         if not work.is_new and not plan.is_settled(work, change.key):
             _check_heirs(plan, world, work, change)
     _check_new_names(plan, world, changes)
-
-
-def late_losses(plan: Plan, world: RemoteWorld) -> list[str]:
-    """What a recycling or a new parent would destroy that came after the plan. Other changes guard themselves."""
-    doomed = [
-        work
-        for work in plan.work.values()
-        if work.is_doomed and not (plan.is_settled(work) or plan.survey.is_staged(work.label))
-    ]
-    copies = world.read([work.number for work in doomed], likely_properties(plan.survey.shipment)) if doomed else {}
-    again = replace(plan, problems=[])
-    for work in doomed:
-        if now := copies.get(work.number):
-            was = plan.survey.copies[work.label]
-            is_changed = any(digest(part) != digest(was.parts.get(key)) for key, part in now.parts.items())
-            if is_changed or {*now.children, *now.contents} - {*was.children, *was.contents}:
-                again.problems.append(Problem(f"{work.title} was changed a moment ago.", ""))
-    for work in plan.work.values():
-        for change in work.changes:
-            if change.key == "parent" and not (work.is_new or plan.is_settled(work, "parent")):
-                _check_heirs(again, world, work, change)
-    return [each.cause for each in again.problems]
 
 
 def _check_rights(plan: Plan) -> None:
@@ -147,15 +122,18 @@ def _on_one_line(code: str) -> str:
     return " ".join([line.strip() for line in code.split("\n")])
 
 
-def _holders(world: RemoteWorld, top: Obj, names: list[str]) -> list[tuple[Obj, str]]:
-    """Each object from `top` down that has a value of its own, or will not say, for one of the properties."""
+def _holders(world: RemoteWorld, top: Obj, names: list[str]) -> tuple[list[tuple[Obj, str]], int]:
+    """Each object from `top` down that has a value of its own, or will not say, for one of the properties.
+
+    Also how many objects there are.
+    """
     found, level, seen = list[tuple[Obj, str]](), [top], {top}
     while level:
         answers = world.ask_each(f"names = q[2]; q = q[1]; {_HOLDS}", [[each, names] for each in level])
         found += [(number, name) for number, held, _ in answers for name in held]
         level = [*dict.fromkeys([child for _, _, children in answers for child in children if child not in seen])]
         seen.update(level)
-    return found
+    return found, len(seen)
 
 
 def _check_heirs(plan: Plan, world: RemoteWorld, work: Work, change: Change) -> None:
@@ -167,7 +145,9 @@ def _check_heirs(plan: Plan, world: RemoteWorld, work: Work, change: Change) -> 
     else:
         return
     known, lost = {each.number: each for each in plan.work.values()}, []
-    for number, name in _holders(world, work.number, names) if names else ():
+    holders, count = _holders(world, work.number, names) if names else ([], 0)
+    plan.survey.at_stake[work.label, change.key] = count * (len(names) + 3)
+    for number, name in holders:
         heir, key = known.get(number), f".{name.lower()}"
         if not (heir and plan.may_lose(heir, key)):
             lost.append(f"{plan.numbering.title(number)}.{name}")
@@ -209,6 +189,6 @@ def _check_new_names(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, C
     for work, name in added:
         if not work.copy.children or world.run("r = `property_info(o, n) ! ANY' != E_PROPNF;", o=work.number, n=name):
             continue
-        if definers := [plan.numbering.title(number) for number, _ in _holders(world, work.number, [name])]:
+        if definers := [plan.numbering.title(number) for number, _ in _holders(world, work.number, [name])[0]]:
             cause = f"{work.title} cannot have a property {name}, since its descendant {definers[0]} has one there."
             plan.problems.append(Problem(cause, "Give one of the two another name."))

@@ -89,9 +89,26 @@ def test_odd_text_is_named_and_stays_text(bench):
     session.db.set_name(session.db.objects[session.namespace.resolve("lamp")], "\x1b[2J\n@recycle me")
     lines = run("%export lamp").split("\n")
     assert any(r'o.name = "\\x1b[2J\\n@recycle me";' in line for line in lines)
-    assert ".lit refers to #" in lines[-3]
-    assert lines[-2].endswith("line 4.") and "é" in lines[3]
-    assert lines[-1].endswith("spelled out in name.")
+    assert lines[-3].startswith("lamp.lit keeps #") and lines[-2].startswith("lamp.name holds control characters")
+    assert lines[-1].endswith("line 4.") and "é" in lines[3]
+
+
+def test_an_export_works_without_its_own_name_and_warns_of_the_others(bench, port, paste):
+    run = bench()
+    run("%%object $other $thing\n.")
+    run("""%%object $util $thing "util"
+verb "one" (this none this)
+  return args ? $other | $maxint && 1;
+endverb
+verb "two" (this none this)
+  return $util:one() * 2;
+endverb
+.""")
+    *commands, own, other = run("%export $util").split("\n")
+    assert own.startswith("Only a wizard can make $util") and other.startswith("$util:one uses $other")
+    paste(port, "\n".join(commands))
+    run.log_in(port)
+    assert run.there("player.contents[1]:two()") == "2"
 
 
 def test_export_replaces_only_an_export(bench, tmp_path):
