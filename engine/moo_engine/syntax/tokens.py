@@ -40,7 +40,7 @@ class Tokenizer(Lexer):
         fixed = self._fixed.get
         for found in self._pattern.finditer(source):
             if kind := found.lastgroup:
-                token = _Token(text := found[kind])  # type: ignore[call-overload]
+                token = _Token(text := found[kind])
                 token.type, token.value = fixed(text.lower(), kind), text
                 token.start_pos, token.end_pos = found.span(kind)
                 yield token
