@@ -24,10 +24,18 @@ from moo_engine.values.types import NOTHING, Err, Extension
 def cached(routine: Routine, site: int, dialect: Dialect, options: Options, make: Callable[[], Generated]) -> Generated:
     """What `make()` gives. Cells and the input to `eval()` are seldom met again, and are not kept."""
     program, syntax = routine.program, dialect.syntax
-    if routine.definer is NOTHING or routine.is_open or program.is_cell or syntax.binds_names:
+    if routine.definer is NOTHING or routine.scope is not None or program.is_cell or syntax.binds_names:
         return make()
     settings = [sorted(each) if isinstance(each, frozenset) else each for each in options]
-    verb = routine.definer, routine.names, routine.owner, routine.debug, program.stored, program.first_line
+    verb = (
+        routine.definer,
+        routine.names,
+        routine.owner,
+        routine.debug,
+        routine.is_open,
+        program.stored,
+        program.first_line,
+    )
     key = f"{dialect.name} {program.syntax is syntax} {settings} {verb} {site} {program.source}"
     if data := recall("verbs", key):
         found: Generated = _Reader(data, syntax).load()

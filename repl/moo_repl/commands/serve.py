@@ -85,9 +85,10 @@ def _serve(options: argparse.Namespace) -> None:
     options.world, roster = options.world or default_world(), None
     if options.roster:
         roster = read_roster(options.roster.expanduser(), options.roster_encoding)
-    server, keeper, is_resumed, _ = open_world(options)
-    with closing(keeper):
+    with collector.paused_collector():
+        server, keeper, is_resumed, _ = open_world(options)
         collector.freeze()  # The collector need not walk the whole world again and again.
+    with closing(keeper):
         pypy.tune_for_serving()
         server.watchers.append(lambda event: _log(event.message, event.error) if type(event) is Logged else None)
         keeper.report = lambda failure: _log(

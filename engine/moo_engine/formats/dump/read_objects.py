@@ -15,6 +15,7 @@ from moo_engine.values.types import NOTHING, Obj
 
 _LINKS = ("owner", "location", "first content", "next content", "parent", "first child", "next sibling")
 _HEAD = re.compile(r".*\n([0-9]{1,9})\n" + r"(-?[0-9]{1,20})\n" * len(_LINKS)).match
+_VERB = re.compile(r"(-?[0-9]{1,20})\n" * 3).match
 _PROGRAM = re.compile(r"#([0-9]{1,20}):([0-9]{1,9})\n").match
 
 Chain = dict[Obj, Obj]  # Formats 1 to 4 keep children and contents as linked lists. #-1 is left out.
@@ -78,14 +79,17 @@ def read_programs(reader: Reader, objects: dict[Obj, Object], count: int) -> Non
 
 
 def _read_verb(reader: Reader, definer: Obj) -> Verb:
-    names, owner, start = reader.line(), reader.object("a verb's owner"), reader.at
-    bits = reader.number("a verb's permission bits")
+    names, start = reader.line(), reader.at
+    if (numbers := _VERB(reader.text, start)) is None:
+        for what in "a verb's owner", "a verb's permission bits", "a preposition":
+            reader.number(what)
+        reader.expected("a verb", start)
+    owner, bits, preposition, reader.at = reader.objects[numbers[1]], int(numbers[2]), int(numbers[3]), numbers.end()
     dobj, iobj = bits >> 4 & 3, bits >> 6
     if not (dobj < len(ARGUMENT_SPECIFIERS) and 0 <= iobj < len(ARGUMENT_SPECIFIERS)):
-        reader.expected("a verb's permission bits", start)
-    start = reader.at
-    if not ANY_PREPOSITION <= (preposition := reader.number("a preposition")) < len(PREPOSITIONS):
-        reader.expected("a preposition", start)
+        reader.expected("a verb's permission bits", numbers.start(2))
+    if not ANY_PREPOSITION <= preposition < len(PREPOSITIONS):
+        reader.expected("a preposition", numbers.start(3))
     return Verb(definer, names, owner, bits & 15, ARGUMENT_SPECIFIERS[dobj], preposition, ARGUMENT_SPECIFIERS[iobj])
 
 

@@ -14,7 +14,8 @@ from moo_engine.values.types import Obj, Value, wrap
 
 CLEAR, UNBOUND = "5", "6"
 
-_TWO_LINES = re.compile(r"(.*)\n(?:(.*)\n)?").match
+_TWO_LINES = re.compile(r"(.*)\n(?:(.*)\n)?").finditer
+_SHORT = {str(length): length for length in range(100)}
 _NUMBER = re.compile(r"-?[0-9]{1,20}").fullmatch
 _MOST_REMEMBERED = 10_000  # Numbers or strings kept for reuse. Keeping all would add to the peak of memory.
 
@@ -115,50 +116,50 @@ class Reader:
 
     def value(self, absent: str | None = None) -> Value | None:
         """A value of any depth, or None for the type code `absent`."""
-        text, at, scalars, strings = self.text, self.at, self.scalars, self._strings
+        text, scalars, strings, exact = self.text, self.scalars, self._strings, self.exact
         outer: list[tuple[list[Any], int, Builder | None]] = []
         items: list[Any] = []
-        wanted, build = 0, None
+        left, build = 0, None  # How many more `items` needs, and what makes a value of them.
         if len(strings) > _MOST_REMEMBERED:
             strings.clear()
         value: Value
-        while True:
-            if (lines := _TWO_LINES(text, at)) is None:
-                self.expected("a value", at)
+        for lines in _TWO_LINES(text, self.at):
             code, line = lines.groups()
-            if code == absent and not outer:
-                self.at = at + len(code) + 1
+            if code == "2" and line is not None:
+                value = exact[at] if exact and (at := lines.start(2)) in exact else strings.setdefault(line, line)
+            elif code == absent and not outer:
+                self.at = lines.end(1) + 1
                 return None
-            if line is None:
-                self.expected("a value", len(text))
-            if code == "2":
-                value = self.exact[at + 2] if at + 2 in self.exact else strings.setdefault(line, line)
+            elif line is None:
+                break
+            elif code in self.collections:
+                if (length := _SHORT.get(line)) is None:
+                    length = (
+                        int(line) if _NUMBER(line) and line[0] != "-" else self.expected("a length", lines.start(2))
+                    )
+                width, maker = self.collections[code]
+                if length:
+                    outer.append((items, left, build))
+                    items, left, build = [], length * width, maker
+                    continue
+                value = maker([]) if maker else []
             elif code in scalars:
                 try:
                     value = scalars[code][1](line)
                 except (ValueError, KeyError):
                     self.expected(scalars[code][0], lines.start(2))
-            elif code in self.collections:
-                if not _NUMBER(line) or line[0] == "-":
-                    self.expected("a length", lines.start(2))
-                width, maker = self.collections[code]
-                if length := int(line):
-                    outer.append((items, wanted, build))
-                    items, wanted, build, at = [], length * width, maker, lines.end()
-                    continue
-                value = maker([]) if maker else []
             else:
-                self.expected("a value's type", at)
-            at = lines.end()
-            while outer:
+                self.expected("a value's type", lines.start())
+            while left == 1:
                 items.append(value)
-                if len(items) < wanted:
-                    break
                 value = build(items) if build else items
-                items, wanted, build = outer.pop()
-            else:
-                self.at = at
+                items, left, build = outer.pop()
+            if not left:
+                self.at = lines.end()
                 return value
+            items.append(value)
+            left -= 1
+        self.expected("a value", len(text))
 
     def _integer(self, digits: str) -> int:
         if -self._limit <= (number := int(digits)) < self._limit:
