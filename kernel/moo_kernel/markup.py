@@ -37,6 +37,11 @@ _REFERENCE = re.compile(
     r"(?<![\w$#&])((?:#[0-9]+\b|\$[A-Za-z_]\w*|[a-z_]\w*(?=:[\w@*-]+[^,:()]{0,80}, line ))(?::[A-Za-z_@][\w@*-]*)?)"
     r"(?=[^,:()]{0,80}, line ([0-9]+)|)"
 )
+# What a wrapped line is indented past: spaces, a tree's branches, a diff's sign, or a line's number.
+_MARGIN = re.compile(r"[ │├└─]*(?:[+-]|[0-9]+(?=  ))? *")
+_CARETS = re.compile(r"( +)(\^+)")
+_NEVER_WRAPPED = 14  # Characters. A line or a table's cell that is no longer than this fits anywhere.
+_WIDEST_MARGIN = 38
 _TINT = "background-color:rgba(128,128,128,0.13)"
 
 
@@ -51,7 +56,8 @@ def _draw(view: v.View) -> str:
             return "".join([f'<div style="margin:0 0 6px 0">{part}</div>' for part in _parts(view)])
         case v.Section():
             body = f'<div style="margin:2px 0 0 16px">{_draw(v.Group(view.body))}</div>'
-            return _details(_text(view.title), body, is_open=not view.folded)
+            section = _details(title := _text(view.title), body, is_open=not view.folded)
+            return f"<moo-section>{section}</moo-section>" if "<moo-link" in title else section
         case v.Result():
             return _result(view)
         case v.Transcript():
@@ -71,7 +77,7 @@ def _draw(view: v.View) -> str:
             code = code_lines("\n".join(map(v.visible, view.source.split("\n"))))
             margins = [[span for span in line if span.style != "code"] for line in lay_out(view)]
             lines = [margin + line for margin, line in zip(margins, code, strict=True)]
-            return _rows([*enumerate(lines, view.first_line or 1)], "line")
+            return _rows([*enumerate(lines, view.first_line or 1)], "line", max(map(len, map(_plain, margins))))
         case v.Failure():
             style = f"border-left:3px solid {RED};padding:2px 0 2px 8px"
             return f'<div class="moo-failure" style="{style}">{_lines(lay_out(view))}</div>'
@@ -96,19 +102,28 @@ def _opening(style: v.Style) -> str:
 
 
 def _spans(line: Line) -> str:
-    """The text of `line` has been through `visible`."""
+    """The text of `line` has been through `visible`. Neighbours that lead to one place are one link."""
+    parts: list[str] = []
+    for link, run in groupby(highlighted(line), lambda span: span.link):
+        first, *rest = run
+        if link:
+            words = first.text.lstrip(" ")
+            parts += first.text.removesuffix(words), _linked(_styled([first._replace(text=words), *rest]), link)
+        else:
+            parts.append(_styled([first, *rest]))
+    return "".join(parts)
+
+
+def _styled(line: Line) -> str:
     parts = []
-    for (style, link, whole), run in groupby(highlighted(line), lambda span: span[1:]):
+    for (style, link, whole), run in groupby(line, lambda span: span[1:]):
         text = "".join([span.text for span in run])
         if whole:
             parts.append(_openable(text, whole))
             continue
-        if link:
-            markup = _linked(escape(_in_cell(text, link), quote=False), link)
-        elif style == "Literal.String" or not ("#" in text or "$" in text or ", line " in text):
-            markup = escape(text, quote=False)
-        else:
-            markup = _REFERENCE.sub(_reference, escape(text, quote=False))
+        markup = escape(_in_cell(text, link) if link else text, quote=False)
+        if not link and style != "Literal.String" and ("#" in text or "$" in text or ", line " in text):
+            markup = _REFERENCE.sub(_reference, markup)
         parts.append(f"{_opening(style)}{markup}</span>" if _opening(style) and text else markup)
     return "".join(parts)
 
@@ -162,22 +177,57 @@ def _folded(lines: Sequence[_T], draw: Callable[[Sequence[_T]], str], plain: Cal
     return draw(lines[:_OPEN_LINES]) + "".join(folds) + draw(lines[-_LAST_LINES:])
 
 
+def _plain(line: Line) -> str:
+    return "".join([span.text for span in line])
+
+
+def _hanging(text: str, start: int = 0) -> str:
+    """The attribute that keeps a line clear of its margin when it wraps. The margin is at least `start` wide."""
+    margin = _MARGIN.match(text, start)
+    if not margin or not margin.end() or len(text) <= _NEVER_WRAPPED:
+        return ""
+    width = min(margin.end() + 2, _WIDEST_MARGIN)
+    return f' style="display:block;padding-left:{width}ch;text-indent:-{width}ch"'
+
+
+def _underlined(line: Line, start: int, end: int) -> str:
+    """`line` with some columns underlined; empty if they hold nothing."""
+    parts: tuple[Line, Line, Line] = [], [], []
+    column = 0
+    for span in highlighted(line):
+        for character in span.text:
+            parts[(column >= start) + (column >= end)].append(span._replace(text=character))
+            column += v.columns(character)
+    before, marked, after = map(_spans, parts)
+    return f'{before}<u class="moo-fault">{marked}</u>{after}' if _plain(parts[1]).strip() else ""
+
+
+def _block(lines: Sequence[Line]) -> str:
+    """Carets miss their mark when the line above them wraps, so the extension shows an underline in their place."""
+    texts, markups = [*map(_plain, lines)], [f"{_spans(line)}\n" for line in lines]
+    for place, text in enumerate(texts):
+        carets = place and lines[place - 1] and lines[place - 1][-1].style == "code" and _CARETS.fullmatch(text)
+        if carets and (above := _underlined(lines[place - 1], *carets.span(2))):
+            markups[place - 1 : place + 1] = f"{above}\n", f'<span class="moo-carets">{markups[place]}</span>'
+            texts[place] = ""
+    hung = zip(map(_hanging, texts), markups, strict=True)
+    return _pre("".join([f"<span{style}>{markup}</span>" if style else markup for style, markup in hung]), "")
+
+
 def _lines(lines: Sequence[Line]) -> str:
-    return _folded(
-        lines,
-        lambda part: _pre("\n".join(map(_spans, part))),
-        lambda part: "\n".join(["".join([span.text for span in line]) for line in part]),
-    )
+    return _folded(lines, _block, lambda part: "\n".join(map(_plain, part)))
 
 
-def _rows(rows: Sequence[tuple[int, Line]], name: str) -> str:
+def _rows(rows: Sequence[tuple[int, Line]], name: str, margin: int = 0) -> str:
     """Lines that the extension can tell apart, each by a number of that name."""
+
+    def row(number: int, line: Line) -> str:
+        return f'<span class="moo-row" data-{name}="{number}"{_hanging(_plain(line), margin)}>{_spans(line)}\n</span>'
+
     return _folded(
         rows,
-        lambda part: _pre(
-            "".join([f'<span class="moo-row" data-{name}="{n}">{_spans(line)}\n</span>' for n, line in part]), ""
-        ),
-        lambda part: "\n".join(["".join([span.text for span in line]) for _, line in part]),
+        lambda part: _pre("".join([row(*each) for each in part]), ""),
+        lambda part: "\n".join([_plain(line) for _, line in part]),
     )
 
 
@@ -200,11 +250,19 @@ def _grid(rows: list[str], css: str = "") -> str:
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[v.Text]]) -> str:
-    def row(tag: str, css: str, cells: Sequence[v.Text]) -> str:
-        return _ROW + "".join([f'<{tag} style="{_CELL};{css}">{_text(cell)}</{tag}>' for cell in cells]) + "</tr>"
+    def heading(text: str) -> str:
+        tag = "th" if text else "td"
+        return f'<{tag} style="{_CELL};border-bottom:1px solid {GREY}">{_text(text)}</{tag}>'
 
-    head = [row("th", f"border-bottom:1px solid {GREY}", headings)] if headings else []
-    return _grid(head + [row("td", "white-space:pre-wrap", cells) for cells in rows])
+    def cell(text: v.Text) -> str:
+        css = "white-space:pre-wrap"
+        if headings:  # Among many columns, it would be squeezed to a word a line.
+            is_short = len(_plain(v.spans(text))) <= _NEVER_WRAPPED
+            css = "white-space:pre" if is_short else f"{css};min-width:{_NEVER_WRAPPED}ch"
+        return f'<td style="{_CELL};{css}">{_text(text)}</td>'
+
+    head = [map(heading, headings)] if headings else []
+    return _grid([f"{_ROW}{''.join(cells)}</tr>" for cells in (*head, *[map(cell, row) for row in rows])])
 
 
 def said_html(said: v.Said) -> str:

@@ -15,7 +15,7 @@ from moo_kernel.colours import COLOURS, GREY
 _WIDTH, _COLUMN, _ROW_GAP = 156, 262, 76
 _LINE, _PADDING, _LETTER = 16, 9, 6.7
 _ROOM_LETTERS, _LABEL_LETTERS, _MOST_OCCUPANTS = 20, 18, 4
-_MOST_SIGNS = 2
+_MOST_SIGNS, _SUMMARY_LETTERS = 2, 500
 _PAPER, _INK = "#fbfaf6", "#222222"
 _DARK = "@media(prefers-color-scheme:dark){rect{fill:#262626}.moo-ink{fill:#e6e6e6}}"
 
@@ -41,9 +41,22 @@ def to_svg(view: RoomMap) -> str:
             a, b = view.rooms[source], view.rooms[target]
             is_blocked = not cells.isdisjoint(between((a.column, a.row), (b.column, b.row)))
             drawing.way(centres[source], centres[target], there, back, bends=is_blocked)
-    for room, centre, caption in zip(view.rooms, centres, captions, strict=True):
-        drawing.room(room, centre, caption)
+    for room, centre, caption, summary in zip(view.rooms, centres, captions, _summaries(view), strict=True):
+        drawing.room(room, centre, caption, summary)
     return drawing.svg()
+
+
+def _summaries(view: RoomMap) -> list[str]:
+    """Each room in words, for a screen reader, and for pointing at one that is too small to read."""
+    exits: dict[int, list[str]] = defaultdict(list)
+    for way in view.ways:
+        exits[way.source].append(f"{way.name} to {view.rooms[way.target].title}")
+    summaries = []
+    for place, room in enumerate(view.rooms):
+        people = f" Here: {', '.join([each.text for each in room.occupants])}." if room.occupants else ""
+        ways = f"Exits: {', '.join(exits[place])}" if exits[place] else "No exits"
+        summaries.append(_shortened(f"{room.title}.{people} {ways}.", _SUMMARY_LETTERS))
+    return summaries
 
 
 def _take_signs(view: RoomMap, names: dict[tuple[int, int], list[str]]) -> dict[int, list[str]]:
@@ -99,8 +112,8 @@ class _Drawing:
         self._labels: list[str] = []
         self._extent: list[complex] = []
 
-    def room(self, room: Room, centre: complex, caption: list[tuple[str, str]]) -> None:
-        self._boxes.append(f'<g class="moo-room" data-target="{room.number}">')
+    def room(self, room: Room, centre: complex, caption: list[tuple[str, str]], summary: str) -> None:
+        self._boxes.append(f'<g class="moo-room" data-target="{room.number}"><title>{escape(summary)}</title>')
         self._boxes.append(self._box(centre, self._half, f'stroke="{GREY}" stroke-width="1.5"'))
         for place, (text, attributes) in enumerate(caption):
             self._boxes.append(_words(centre + 1j * _LINE * (place - (len(caption) - 1) / 2), text, attributes))

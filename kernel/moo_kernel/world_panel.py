@@ -27,6 +27,7 @@ from moo_kernel.notebook import Notebook, file_at
 
 PAGE = 100  # Objects that one branch of the tree shows at a time.
 _MOST_FOUND = 40
+_DEEPEST = 30  # Branches that are opened to show an object.
 _TARGET = re.compile(r"(#-?[0-9]{1,18}|\$?\w+)(?:([:.])(.+))?", re.DOTALL)
 
 
@@ -114,22 +115,19 @@ class WorldPanel:
         """What a link leads to. For a verb, `cell` and `file` say where it was written."""
         presentation = self._shell.namespace.presentation
         record, mark, name = self._parts(target)
+        place = {"object": str(record.id), "above": self._above(record)}
         if mark == ".":
-            return {"object": str(record.id), "html": to_html(presentation.property_view(record, name))}
+            return {**place, "html": to_html(presentation.property_view(record, name))}
         if mark == ":":
             verb = verb_of(self._shell, record, name)
-            return {
-                "object": str(record.id),
-                "html": to_html(presentation.verb_view(verb, True)),
-                **self._homes(verb, line),
-            }
+            return {**place, "html": to_html(presentation.verb_view(verb, True)), **self._homes(verb, line)}
         parts = [presentation.object_view(record, False)]
         if record.id in self._changes:
             old = self._changes[record.id]
             lines = [*islice(presentation.object_changes(old or Object(record.id), record, old is None), 200)]
             title = v.Span(f"Just {'changed' if old else 'made'}", "warning")
             parts.insert(0, v.Section(title, [v.Lines(lines)], folded=old is None))
-        return {"object": str(record.id), "html": to_html(v.Group(parts))}
+        return {**place, "html": to_html(v.Group(parts))}
 
     def edit(self, target: str) -> str:
         """The cell that `%edit` would make."""
@@ -154,6 +152,15 @@ class WorldPanel:
                 return method(**params)
 
         return reading
+
+    def _above(self, record: Object) -> dict[str, list[str]]:
+        """For each way to arrange the tree, the branches that hold an object."""
+        db, holders = self._shell.session.db, list[str]()
+        holder = record
+        while len(holders) < _DEEPEST and holder.location in db.objects:
+            holder = db.objects[holder.location]
+            holders.append(str(holder.id))
+        return {"parent": [str(each.id) for each in db.lineage(record)[1:][-_DEEPEST:]], "location": holders}
 
     def _homes(self, verb: Verb, line: int) -> Content:
         homes: Content = {"isVerb": True}

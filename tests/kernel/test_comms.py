@@ -16,8 +16,12 @@ from tests.kernel.live import HOSTILE
 
 class Page:
     def __init__(self):
-        self.sent = []
-        self.replies = Replies(lambda *message: self.sent.append(message), lambda *_: None, logging.getLogger())
+        self.sent, self.answers = [], []
+        self.replies = Replies(
+            lambda *message: self.sent.append(message),
+            lambda *_: self.answers.pop(0) if self.answers else None,
+            logging.getLogger(),
+        )
         self.replies.comms.receive("comm_open", {"comm_id": "a", "target_name": "moolab"})
 
     def run(self, cell, expressions=None):
@@ -34,6 +38,13 @@ class Page:
         answer = self.answer(method, **params)
         assert "result" in answer, answer
         return answer["result"]
+
+    def shown(self, cell, *answers):
+        """All that a cell prints, given these answers to its prompts."""
+        self.sent, self.answers = [], [*answers]
+        self.replies.notebook.begin_cell()
+        self.replies.execute(cell, 1)
+        return "".join(each.get("text") or each.get("data", {}).get("text/plain", "") for _, each in self.sent)
 
     def screen(self, name):
         return [text(each["html"]) for each in self.ask("screens", names=[name])]
@@ -133,3 +144,23 @@ def test_a_served_world_can_be_played_and_browsed(page, tmp_path, monkeypatch):
     assert page.ask("type", who="alice", text="light lamp")["taskCount"] == 1
     assert "forked" in page.ask("status")["tasks"] and page.ask("changed")["total"]
     assert "alice> light lamp" in page.ask("keep", as_test=True)["text"]
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_debug_shows_the_objects_as_a_failed_test_left_them(page, tmp_path, monkeypatch, is_served):
+    monkeypatch.chdir(tmp_path)
+    page.run("%%verb lamp:burst this none this\nthis.lit = 77;\nreturn 1 / 0;")
+    page.run("%break lamp:light" + ("\n%serve 0" if is_served else ""))
+    page.shown("%%test\nlamp:burst();")
+    page.run("lamp.lit = 5;")
+    for _ in range(2):  # What one visit changes, the next does not see.
+        shown = page.shown("%debug", "this.lit + 100", "this.lit = 3;", "b 2", "q")
+        assert "=> 177" in shown and ("real players must wait" in shown) == is_served
+    page.run("%assert lamp.lit == 5")
+    listed = page.shown("%break")
+    assert "lamp:light" in listed and "lamp:burst, line 2" in listed
+
+
+def test_the_panel_is_told_which_branches_hold_an_object(page):
+    above = page.ask("open", target="lamp:light")["above"]
+    assert above["parent"][-1] == "#1" and above["location"] == [page.ask("open", target="$player_start")["object"]]

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from moo_engine.analysis.diagnostics import excerpt
 from moo_engine.views import data as v
 from moo_kernel.bundles import bundle, error_content
 from moo_kernel.colours import COLOURS
@@ -68,6 +69,7 @@ def test_text_stays_text(text):
                 "text",
                 "g",
                 "style",
+                "title",
             }
 
 
@@ -119,3 +121,20 @@ def test_colours_can_be_read_on_light_and_dark(colour):
         return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
 
     assert lightness("#ffffff") / lightness(colour) >= 4 and lightness(colour) / lightness("#111111") >= 4
+
+
+@pytest.mark.parametrize(
+    ("source", "start", "end", "marked"),
+    [("x = this.lit;", 4, 12, ["this.lit"]), ('"灯" + zap;', 6, 9, ["zap"]), ("x = ", 4, 4, [])],
+)
+def test_what_carets_point_at_is_underlined(source, start, end, marked):
+    markup = to_html(v.Lines(excerpt(source, start, end)))
+    assert [*map(words, re.findall("<u .*?</u>", markup))] == marked and ("moo-carets" in markup) == bool(marked)
+    assert source.strip() in words(markup)
+
+
+def test_a_room_is_described_in_words():
+    rooms = [v.Room(0, 0, "Hall", [v.Span("alice", "player0")]), v.Room(0, 1, "Cellar")]
+    picture = ElementTree.fromstring(to_svg(v.RoomMap(rooms, [v.Way(0, 1, "down")])))
+    titles = [title.text for title in picture.iter(f"{SVG}title")]
+    assert titles == ["Hall. Here: alice. Exits: down to Cellar.", "Cellar. No exits."]

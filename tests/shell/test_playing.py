@@ -47,12 +47,20 @@ def test_a_prompt_is_announced_once(run):
         ("alice.ownership_quota = 0;", 'alice> @dig "Cave"', "alice.ownership_quota = 50;"),
         ("", 'alice> @dig down to "Cave"', ".owner = alice;"),
         ('%%object pot $thing "cauldron"\n.\nmove(pot, alice.location);', "sniff cauldron", "alice> sniff cauldron"),
-        ("", "%assert 0.1 + 0.2 == 0.3", "0.30000000000000004 and 0.3"),
+        ("", "%assert 0.1 + 0.2 == 0.3", "left side is 0.30000000000000004"),
+        ("", "sniff cauldron", "alice> sniff cauldron"),
     ],
 )
 def test_a_hint_says_what_to_do(run, setup, line, hint):
     run(f"%connect alice\n{setup}")
     assert hint in run.attempt(line)
+
+
+def test_an_exit_that_is_made_but_refused_gets_a_hint(run):
+    run("%connect alice")
+    answer = "Exit #9 created. I couldn't add #9 as an exit here."
+    run(f'%%verb alice:@dig any any any\nplayer:tell("{answer}");')
+    assert ".owner = alice;" in run("alice> @dig down to Cave")
 
 
 @pytest.mark.parametrize(

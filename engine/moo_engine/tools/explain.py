@@ -13,7 +13,7 @@ from moo_engine.views.errors import ShellError
 from moo_engine.views.namespace import Namespace
 from moo_engine.views.sources import Titles
 from moo_engine.views.spelling import did_you_mean
-from moo_engine.views.verbs import METHOD, specifiers_of, specifiers_text
+from moo_engine.views.verbs import METHOD, link_to, specifiers_of, specifiers_text
 from moo_engine.world import command_parser as parser
 from moo_engine.world.command_parser import OUT_OF_BAND, intrinsic_named
 
@@ -176,7 +176,10 @@ class _Explanation:
         return f"{self._titles.name(verb.definer)}:{verb.names}"
 
     def _verb(self, verb: Verb) -> Text:
-        return [self._title(verb), Span(f" ({specifiers_text(specifiers_of(verb))})", "dim")]
+        return [
+            Span(self._title(verb), link=link_to(self._namespace.db, verb)),
+            Span(f" ({specifiers_text(specifiers_of(verb))})", "dim"),
+        ]
 
     def _some(self, numbers: list[Obj], conjunction: str) -> str:
         more = [f"{len(numbers) - _MOST_NAMED:,} more"] if len(numbers) > _MOST_NAMED else []

@@ -9,7 +9,7 @@ from moo_engine.compiler.routine import Routine, Site
 from moo_engine.runtime.probe import Ending, ObservedCall, Observer, observe
 from moo_engine.views.data import Group, Lines, Listing, Notice, Section, Span, Table, Text, View
 from moo_engine.views.namespace import Namespace
-from moo_engine.views.sources import Titles, first_line, line_of, text_of
+from moo_engine.views.sources import Titles, first_line, line_of, link_of, text_of
 from moo_engine.views.wording import counted
 
 _MOST_TASKS = 8
@@ -124,7 +124,7 @@ class Profiler(Observer):
                 *[f"{count:>7,}" for count in (verb.ticks, verb.whole_ticks - verb.ticks, verb.calls)],
                 f"{seconds[routine] * 1000:7.2f}",
                 _share(verb.ticks, total),
-                titles.of(routine),
+                Span(titles.of(routine), link=link_of(routine)),
             ]
             for routine, verb in ranked[:most_verbs]
         ]
@@ -140,7 +140,8 @@ class Profiler(Observer):
         for place, (routine, verb) in sorted(enumerate(ranked), key=lambda item: not item[1][0].program.origin):
             is_open = (routine.program.origin and verb.whole_ticks * 20 >= total) or verb.ticks * 4 >= total > 0
             if is_open and (place < most_verbs or verb.whole_ticks * 4 >= total):
-                parts.append(Section(Span(titles.of(routine), "strong"), [_listing(routine, verb, total)]))
+                title = Span(titles.of(routine), "strong", link_of(routine))
+                parts.append(Section(title, [_listing(routine, verb, total)]))
         return Group(parts)
 
     def _tasks(self, titles: Titles) -> View:

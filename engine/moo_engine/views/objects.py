@@ -111,8 +111,10 @@ def _verbs(namespace: Namespace, record: Object) -> Table:
 def verb_view(namespace: Namespace, verb: Verb, with_source: bool = False) -> View:
     """Without its source, it shows the comments that open the verb, and how it takes its arguments."""
     details = f"  ({specifiers_text(specifiers_of(verb))})  {letters(verb.perms, VERB_BITS)}, owned by "
+    definer = namespace.db.objects.get(verb.definer)  # An editor also shows verbs that are in no world yet.
+    link = link_to(namespace.db, verb) if definer and verb in definer.verbs else None
     title: Text = [
-        Span(f"{namespace.expression_for(verb.definer)}:{verb.names}", "strong"),
+        Span(f"{namespace.expression_for(verb.definer)}:{verb.names}", "strong", link),
         Span(details + namespace.label(verb.owner), "dim"),
     ]
     source = source_of(verb)

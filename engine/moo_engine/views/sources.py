@@ -9,7 +9,7 @@ from moo_engine.syntax.nodes import Node
 from moo_engine.syntax.program import Program
 from moo_engine.values.errors import Abort, MooError, Unwind
 from moo_engine.values.types import NOTHING, Value
-from moo_engine.views.data import Link
+from moo_engine.views.data import Link, Span
 from moo_engine.views.namespace import Namespace
 from moo_engine.views.values import short_literal
 
@@ -75,6 +75,13 @@ def link_of(routine: Routine, line: int = 0) -> Link | None:
         lines, place = cell.split("\n"), line if program.is_cell else above + line
         return link._replace(cell_line=place, source="".join(lines[place - 1 : place]).strip()[:200])
     return link if link.target else None
+
+
+def line_heading(cell: str, line: int, text: str) -> list[Span]:
+    """How a message about a line starts. It is a link if that line of `cell` holds `text`, and is not a script's."""
+    source = "".join(cell.split("\n")[line - 1 : line]).strip()
+    link = Link(cell_line=line, source=source[:200]) if text in source else None
+    return [Span(f"Line {line}", "error", link), Span(":  ", "error")]
 
 
 def line_text(site: Site, limit: int = 70) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from moo_engine.analysis.completion import Item
@@ -32,6 +33,8 @@ class Console(Protocol):
     def namespace(self) -> Namespace: ...
 
     def enter(self, session: Session) -> None: ...
+
+    def using(self, session: Session) -> AbstractContextManager[None]: ...
 
     def show(self, view: View) -> None: ...
 

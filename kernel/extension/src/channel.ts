@@ -34,6 +34,7 @@ export interface Row {
 
 export interface Opened {
   object: string;
+  above: Record<string, string[]>;
   html: string;
   isVerb?: boolean;
   cell?: { text: string; line: number };

@@ -28,6 +28,21 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+const drawn = new WeakMap<Element, string>();
+
+/** Leaves `node` alone if it already shows `state`, so that its focus, folds and filters stay as they are. */
+export function redraw(node: Element, state: string, content: () => (Node | string)[]): boolean {
+  if (drawn.get(node) === state) return false;
+  drawn.set(node, state);
+  node.replaceChildren(...content());
+  return true;
+}
+
+export function empty(node: Element): void {
+  drawn.delete(node);
+  node.replaceChildren();
+}
+
 /** Keeps JupyterLab's shortcuts, such as Enter and the arrows in command mode, off a control's own keys. */
 export function keepKeys(node: HTMLElement): void {
   node.dataset.lmSuppressShortcuts = "true";

@@ -18,7 +18,7 @@ import { editing, isMoo, toggleComments } from "./editing";
 import { moo } from "./language";
 import { MapElement } from "./map";
 import { PlayElement } from "./play";
-import { LinkElement, TableElement, TreeElement } from "./views";
+import { LinkElement, SectionElement, TableElement, TreeElement } from "./views";
 import { WorldPanel } from "./world-panel";
 
 const STDERR = "application/vnd.jupyter.stderr";
@@ -108,6 +108,13 @@ async function follow(
   if (target) show(target, line);
 }
 
+/** A view can have hundreds of links, so Escape goes back to its cell, where the notebook's own keys work. */
+function leaveView(event: KeyboardEvent): void {
+  const target = event.target as Element;
+  if (event.key !== "Escape" || event.defaultPrevented || (target instanceof HTMLInputElement && target.value)) return;
+  target.closest(".moo-view")?.closest<HTMLElement>(".jp-Cell")?.focus({ preventScroll: true });
+}
+
 /** After a reload, a cell may still be waiting for an answer from the page that is gone. */
 async function offerToAnswer(notebook: NotebookPanel): Promise<void> {
   const kernel = notebook.sessionContext.session?.kernel;
@@ -144,7 +151,14 @@ const livePlugin: JupyterFrontEndPlugin<void> = {
     restorer: ILayoutRestorer | null,
     palette: ICommandPalette | null,
   ) {
-    const elements = { link: LinkElement, table: TableElement, tree: TreeElement, map: MapElement, play: PlayElement };
+    const elements = {
+      link: LinkElement,
+      section: SectionElement,
+      table: TableElement,
+      tree: TreeElement,
+      map: MapElement,
+      play: PlayElement,
+    };
     for (const [name, kind] of Object.entries(elements)) customElements.define(`moo-${name}`, kind);
     const failures = new Map<string, string>();
     drawFailures(rendermime, failures);
@@ -179,9 +193,10 @@ const livePlugin: JupyterFrontEndPlugin<void> = {
       notebook.node.addEventListener("moo-follow", (event) => {
         void follow(app, channel, event.target as HTMLElement, (target, line) => {
           reveal();
-          panel.choose(target, line, true);
+          void panel.choose(target, line, true);
         });
       });
+      notebook.node.addEventListener("keydown", leaveView);
       if (notebook === notebooks.currentWidget) panel.follow(channel);
     });
     notebooks.currentChanged.connect((_, notebook) => panel.follow(Channel.of(notebook)));

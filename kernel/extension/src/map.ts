@@ -32,8 +32,14 @@ export class MapElement extends LiveElement {
     const tools = element(
       "div",
       { class: "moo-map-tools" },
-      button("+", "Zoom in (or Ctrl and the wheel)", () => this.zoom(1.4)),
-      button("−", "Zoom out", () => this.zoom(1 / 1.4)),
+      Object.assign(
+        button("+", "Or Ctrl and the wheel", () => this.zoom(1.4)),
+        { ariaLabel: "Zoom in" },
+      ),
+      Object.assign(
+        button("−", "Or Ctrl and the wheel", () => this.zoom(1 / 1.4)),
+        { ariaLabel: "Zoom out" },
+      ),
       button("Fit", "Show the whole map", () => this.fit()),
       button("Players", "Go to the players", () => this.findPlayers()),
     );
@@ -76,7 +82,9 @@ export class MapElement extends LiveElement {
     const parsed = new DOMParser().parseFromString(new TextDecoder().decode(bytes), "image/svg+xml");
     const picture = document.importNode(parsed.documentElement, true) as unknown as SVGSVGElement;
     picture.querySelector("style")?.remove(); // Inside the page it would apply to all of it.
-    picture.setAttribute("aria-label", image.alt);
+    Object.assign(picture, { role: "group", ariaLabel: image.alt });
+    // Each room's title says all that the labels do.
+    picture.querySelectorAll("text").forEach((text) => (text.ariaHidden = "true"));
     // A marker in a map that is out of sight draws nothing, so each map has its own.
     const marker = (picture.querySelector("marker")!.id = `moo-head-${Math.random().toString(36).slice(2)}`);
     for (const end of ["marker-start", "marker-end"]) {
@@ -101,7 +109,7 @@ export class MapElement extends LiveElement {
   }
 
   private walk(before: Map<string, SVGTextElement>): void {
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const duration = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450;
     for (const [name, person] of this.people()) {
       const [dx, dy] = ["x", "y"].map(
         (axis) => Number((before.get(name) ?? person).getAttribute(axis)) - Number(person.getAttribute(axis)),
@@ -109,8 +117,20 @@ export class MapElement extends LiveElement {
       if (!dx && !dy) continue;
       const room = person.parentElement!;
       room.parentElement!.append(room); // So that they walk over the other rooms, and not under.
-      person.animate({ transform: [`translate(${dx}px, ${dy}px)`, "none"] }, { duration: 450, easing: "ease-in-out" });
+      this.keepInSight(person);
+      person.animate({ transform: [`translate(${dx}px, ${dy}px)`, "none"] }, { duration, easing: "ease-in-out" });
     }
+  }
+
+  private keepInSight(person: Element): void {
+    const [at, frame] = [person.getBoundingClientRect(), this.frame.getBoundingClientRect()];
+    if (at.left < frame.left || at.right > frame.right || at.top < frame.top || at.bottom > frame.bottom)
+      this.centre(person);
+  }
+
+  private centre(person: Element): void {
+    const [at, frame] = [person.getBoundingClientRect(), this.frame.getBoundingClientRect()];
+    this.pan(frame.x + frame.width / 2 - at.x - at.width / 2, frame.y + frame.height / 2 - at.y);
   }
 
   private fit(): void {
@@ -129,8 +149,7 @@ export class MapElement extends LiveElement {
       this.picture?.querySelector(".moo-person:not(.moo-dim)") ?? this.picture?.querySelector(".moo-person");
     if (!person) return;
     this.zoom(1 / this.view.scale);
-    const [at, frame] = [person.getBoundingClientRect(), this.frame.getBoundingClientRect()];
-    this.pan(frame.x + frame.width / 2 - at.x - at.width / 2, frame.y + frame.height / 2 - at.y);
+    this.centre(person);
   }
 
   private zoom(factor: number, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2): void {

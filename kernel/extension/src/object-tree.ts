@@ -1,7 +1,7 @@
 // The world panel's tree of objects. A branch is fetched when it is opened, a page at a time.
 
 import type { Channel, Row } from "./channel";
-import { element } from "./dom";
+import { element, empty, redraw } from "./dom";
 
 const PAGE = 100;
 
@@ -22,6 +22,7 @@ export class ObjectTree {
       const item = target.closest("li");
       if (item) this.press(item, target.classList.contains("moo-fold"));
     });
+    this.node.addEventListener("focusin", (event) => this.setTabStop(event.target));
     this.node.addEventListener("keydown", (event) => this.navigate(event));
   }
 
@@ -33,6 +34,14 @@ export class ObjectTree {
   mark(id: string): void {
     this.chosen = id;
     for (const item of this.items()) item.setAttribute("aria-selected", String(item.dataset.id === id));
+    this.setTabStop(this.node.querySelector("li:focus") ?? this.node.querySelector("[aria-selected=true]"));
+  }
+
+  /** Opens the branches that hold the chosen object, and scrolls to it. */
+  async reveal(above: string[]): Promise<void> {
+    for (const id of above) this.open.set(id, this.open.get(id) || PAGE);
+    await this.draw();
+    this.node.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
   }
 
   async draw(): Promise<void> {
@@ -40,11 +49,13 @@ export class ObjectTree {
     const items = await this.branch("", 1);
     if (drawing !== this.drawings) return;
     const focused = this.items().findIndex((item) => item === document.activeElement);
-    this.node.replaceChildren(...items);
+    if (!redraw(this.node, items.map((item) => item.outerHTML).join(""), () => items)) return;
     this.mark(this.chosen);
-    const current = items[Math.min(Math.max(focused, 0), items.length - 1)];
-    if (current) current.tabIndex = 0;
-    if (focused >= 0) current?.focus();
+    if (focused >= 0) items[Math.min(focused, items.length - 1)]?.focus();
+  }
+
+  private setTabStop(stop: EventTarget | null): void {
+    this.items().forEach((item, place) => (item.tabIndex = (stop ? item === stop : place === 0) ? 0 : -1));
   }
 
   private items(): HTMLLIElement[] {
@@ -59,7 +70,10 @@ export class ObjectTree {
     const { rows, total } = answer;
     if (!under && this.open.size === 1 && rows[0]?.count) this.open.set(rows[0].id, PAGE);
     const below = await Promise.all(rows.map((row) => (row.count ? this.branch(row.id, level + 1) : [])));
-    const items = rows.flatMap((row, place) => [this.item(row, level), ...below[place]]);
+    const items = rows.flatMap((row, place) => [
+      Object.assign(this.item(row, level), { ariaPosInSet: String(place + 1), ariaSetSize: String(total) }),
+      ...below[place],
+    ]);
     if (total > rows.length) {
       const more = this.bare(
         level,
@@ -97,7 +111,7 @@ export class ObjectTree {
     if (more !== undefined) this.open.set(more, this.open.get(more)! + PAGE);
     else if (toggles && item.hasAttribute("aria-expanded")) this.open.set(id, this.open.get(id) ? 0 : PAGE);
     else return this.choose(id);
-    this.draw().catch(() => this.node.replaceChildren());
+    this.draw().catch(() => empty(this.node));
   }
 
   private navigate(event: KeyboardEvent): void {
@@ -117,11 +131,7 @@ export class ObjectTree {
     if (event.key === "Enter" || event.key === " ") this.press(item, false);
     else if (expanded && event.key === (expanded === "true" ? "ArrowLeft" : "ArrowRight")) this.press(item, true);
     else if (move === undefined) return;
-    else if (items[move]) {
-      item.tabIndex = -1;
-      items[move].tabIndex = 0;
-      items[move].focus();
-    }
+    else items[move]?.focus();
     event.preventDefault();
   }
 }

@@ -12,6 +12,7 @@ const WAITS = { "+1 s": 1, "+1 min": 60, "+1 h": 3600 };
 export class PlayElement extends LiveElement {
   private channel!: Channel;
   private terminals: Terminal[] = [];
+  private used: Terminal | null = null;
   private kept: Cell | null = null;
   private status: Status | null = null;
   private readonly time = element("span", { class: "moo-time", title: "The world's clock, in UTC" });
@@ -51,6 +52,12 @@ export class PlayElement extends LiveElement {
     const map = element("details", {}, element("summary", {}, "Map"));
     map.addEventListener("toggle", () => map.append(document.createElement("moo-map")), { once: true });
     keepKeys(this);
+    // Two terminals read out at once could not be told apart, so only the one that was last used is.
+    this.addEventListener("focusin", ({ target }) => {
+      this.used = this.terminals.find((terminal) => terminal.node.contains(target as Node)) ?? this.used;
+      this.speak(this.used ?? this.terminals[0]);
+    });
+    this.addEventListener("focusout", ({ relatedTarget }) => this.contains(relatedTarget as Node) || this.speak(null));
     this.replaceChildren(
       element("div", { class: "moo-terminals" }, ...this.terminals.map((terminal) => terminal.node)),
       this.alert,
@@ -71,6 +78,10 @@ export class PlayElement extends LiveElement {
   connectedCallback(): void {
     super.connectedCallback();
     this.terminals.forEach((terminal) => terminal.scrollDown()); // A notebook takes cells out of the page as it scrolls.
+  }
+
+  private speak(spoken: Terminal | null): void {
+    for (const terminal of this.terminals) terminal.setSpoken(terminal === spoken);
   }
 
   private hear(_: Channel, news: News): void {
@@ -111,6 +122,7 @@ export class PlayElement extends LiveElement {
     const [tasks, steps] = [status?.taskCount ?? 0, status?.steps ?? 0];
     if (status?.tasks !== this.status?.tasks) this.tasks.replaceChildren(markup(status?.tasks ?? ""));
     this.status = status;
+    const focused = document.activeElement;
     for (const terminal of this.terminals) terminal.show(status?.players[terminal.name.toLowerCase()]);
     this.time.textContent = status ? status.time + (status.isSimulated ? "" : " (real clock)") : "No kernel";
     for (const wait of this.waits) wait.disabled = !status?.isSimulated;
@@ -118,6 +130,9 @@ export class PlayElement extends LiveElement {
     this.taskTitle.textContent = `${tasks || "No"} waiting task${tasks === 1 ? "" : "s"}`;
     this.count.textContent = steps ? `${steps} step${steps === 1 ? "" : "s"} played` : "";
     for (const keeper of this.keepers) keeper.disabled = !steps;
+    // A button that has just been disabled would drop the focus.
+    if (focused instanceof HTMLButtonElement && focused.disabled && this.contains(focused))
+      (this.used ?? this.terminals[0]).focus();
   }
 
   private wait(seconds: number): Promise<void> {

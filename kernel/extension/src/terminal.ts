@@ -24,30 +24,37 @@ export class Terminal {
   private recalled = 0; // How far back in the history the line is. At 0 it is the draft.
   private draft = "";
   private latest = 0;
+  private follows = true; // It is scrolled to its end, and stays there.
 
   constructor(
     readonly name: string,
     private readonly player: Player,
   ) {
     this.title = element("strong", {}, name);
-    this.connecting = button("Connect", `Connect ${name}`, () => player.connect());
+    this.connecting = button("Connect", `Connect ${name}`, () => player.connect().then(() => this.focus()));
     this.log = element("div", { class: "moo-log", role: "log", tabindex: "0", "aria-label": `What ${name} sees` });
     this.input = element("textarea", {
       rows: "1",
       spellcheck: "false",
       autocapitalize: "off",
       "aria-label": `Command for ${name}`,
+      "aria-description": "Tab completes, and Escape leaves.",
     });
+    this.setSpoken(false);
     this.node = element(
       "section",
-      { class: "moo-terminal", "aria-label": `Terminal of ${name}` },
-      element("header", {}, this.title, this.place, this.connecting),
+      { class: "moo-terminal", role: "group", "aria-label": `Terminal of ${name}` },
+      element("header", { role: "none" }, this.title, this.place, this.connecting),
       this.log,
       this.offers,
       element("div", { class: "moo-entry" }, this.prompt, this.input),
     );
     this.input.addEventListener("keydown", (event) => this.press(event));
     this.input.addEventListener("input", () => this.setLine(this.input.value));
+    this.log.addEventListener("scroll", () => {
+      this.follows = this.log.scrollHeight - this.log.scrollTop - this.log.clientHeight < 40;
+    });
+    new ResizeObserver(() => this.follows && this.scrollDown()).observe(this.log);
     this.log.addEventListener("click", (event) => {
       if (getSelection()?.isCollapsed && !(event.target as Element).closest("button, textarea, summary")) this.focus();
     });
@@ -55,6 +62,11 @@ export class Terminal {
 
   focus(): void {
     this.input.focus({ preventScroll: true });
+  }
+
+  /** Whether a screen reader reads out its new lines. */
+  setSpoken(isSpoken: boolean): void {
+    this.log.ariaLive = isSpoken ? "polite" : "off";
   }
 
   /** `state` is missing while the player is not connected. */
@@ -77,15 +89,16 @@ export class Terminal {
     const own = entries.filter((entry) => entry.who === this.name.toLowerCase() && entry.number > this.latest);
     if (!own.length) return;
     const log = this.log;
-    const follows =
-      own.some((entry) => entry.kind === "typed") || log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    this.follows ||= own.some((entry) => entry.kind === "typed");
     this.latest = own.at(-1)!.number;
     for (const entry of own) {
       const content = entry.kind === "edit" ? this.editor(entry) : markup(entry.html ?? "");
-      log.append(element("div", { class: `moo-said moo-said-${entry.kind}` }, content));
+      const said = element("div", { class: `moo-said moo-said-${entry.kind}` }, content);
+      if (entry.kind === "typed") said.ariaLive = "off";
+      log.append(said);
     }
     while (log.childElementCount > SCROLLBACK) log.firstElementChild!.remove();
-    if (follows) this.scrollDown();
+    if (this.follows) this.scrollDown();
   }
 
   scrollDown(): void {

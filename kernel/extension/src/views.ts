@@ -1,4 +1,4 @@
-// Brings the kernel's tables and trees to life. They need no kernel.
+// Brings the kernel's tables, trees and sections to life. They need no kernel.
 
 import { element, keepKeys, LiveElement } from "./dom";
 
@@ -15,14 +15,15 @@ export class TableElement extends LiveElement {
     const table = this.querySelector("table");
     // A very long table has a middle of plain text, and so cannot be sorted.
     if (!table || this.querySelector(":scope > details > pre")) return;
-    const rows = [...this.querySelectorAll("tr")].filter((row) => row.querySelector("td"));
-    if (rows.length < 2) return;
+    const rows = [...this.querySelectorAll("tr")].filter((row) => !row.querySelector("th"));
     const body = table.tBodies[0];
     body.append(...rows);
     const scroller = element("div", { class: "moo-scroller" }, table);
-    this.replaceChildren(...(rows.length >= FEWEST_FILTERED ? [this.filterOf(rows)] : []), scroller);
+    this.replaceChildren(...(rows.length >= FEWEST_FILTERED ? this.filterOf(rows) : []), scroller);
+    this.stackWhenNarrow(table);
+    if (rows.length < 2) return;
     const headings = [...table.querySelectorAll("th")];
-    headings.forEach((heading, column) => {
+    headings.forEach((heading) => {
       const sorter = element("button", { type: "button", class: "moo-sorter", title: "Sort" }, ...heading.childNodes);
       keepKeys(sorter);
       heading.append(sorter);
@@ -31,21 +32,40 @@ export class TableElement extends LiveElement {
         const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
         headings.forEach((each) => each.removeAttribute("aria-sort"));
         heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-        const text = (row: HTMLTableRowElement) => row.cells[column]?.textContent?.trim() ?? "";
+        const text = (row: HTMLTableRowElement) => row.cells[heading.cellIndex]?.textContent?.trim() ?? "";
         body.append(...rows.toSorted((one, other) => sign * compare(text(one), text(other))));
       });
     });
   }
 
-  private filterOf(rows: HTMLTableRowElement[]): HTMLInputElement {
+  /** Where its columns do not fit side by side, each row runs on as a line of text does. */
+  private stackWhenNarrow(table: HTMLTableElement): void {
+    // Browsers take a table that is not drawn as one to be none.
+    const roles = { tr: "row", th: "columnheader", td: "cell" };
+    table.role = "table";
+    for (const [tag, role] of Object.entries(roles)) table.querySelectorAll(tag).forEach((part) => (part.role = role));
+    let measured = 0;
+    new ResizeObserver(([{ contentRect }]) => {
+      if (!contentRect.width || contentRect.width === measured) return;
+      measured = contentRect.width;
+      requestAnimationFrame(() => {
+        this.classList.remove("moo-stacked");
+        this.classList.toggle("moo-stacked", table.offsetWidth > table.parentElement!.clientWidth + 1);
+      });
+    }).observe(this);
+  }
+
+  private filterOf(rows: HTMLTableRowElement[]): HTMLElement[] {
     const label = `Filter ${rows.length} rows`;
     const filter = element("input", { type: "search", class: "moo-field", placeholder: label, "aria-label": label });
+    const count = element("span", { class: "moo-dim moo-count", role: "status" });
     keepKeys(filter);
     filter.addEventListener("input", () => {
       const wanted = filter.value.toLowerCase();
       for (const row of rows) row.hidden = !row.textContent?.toLowerCase().includes(wanted);
+      count.textContent = wanted && `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
     });
-    return filter;
+    return [filter, count];
   }
 }
 
@@ -63,29 +83,58 @@ export class TreeElement extends LiveElement {
       });
     };
     rows.forEach((row, place) => {
-      if (!(depths[place + 1] > depths[place])) return row.prepend(element("span", { class: "moo-fold" }));
-      const label = `Fold ${row.textContent?.replace(/[│├└─]/g, "").trim()}`;
-      const fold = element("button", {
-        type: "button",
-        class: "moo-fold",
-        "aria-expanded": "true",
-        "aria-label": label,
-      });
-      keepKeys(fold);
-      fold.addEventListener("click", () => {
-        if (!folded.delete(place)) folded.add(place);
-        fold.setAttribute("aria-expanded", String(!folded.has(place)));
-        draw();
-      });
-      row.prepend(fold);
+      // A screen reader is told each row's level, and spared the lines that draw it.
+      row.parentElement!.role = "list";
+      Object.assign(row, { role: "listitem", ariaLevel: String(depths[place] + 1) });
+      const trunk = row.firstChild;
+      if (depths[place] && trunk?.textContent) {
+        const lines = /^[ │├└─]*/.exec(trunk.textContent)![0];
+        const first = trunk.firstChild ?? trunk;
+        first.textContent = first.textContent!.slice(lines.length);
+        row.prepend(element("span", { class: "moo-dim", "aria-hidden": "true" }, lines));
+      }
+      if (!(depths[place + 1] > depths[place])) return;
+      const label = row.textContent?.replace(/[│├└─]/g, "").trim() ?? "";
+      row.prepend(
+        foldButton(label, true, (isOpen) => {
+          if (isOpen) folded.delete(place);
+          else folded.add(place);
+          draw();
+        }),
+      );
     });
+  }
+}
+
+function foldButton(label: string, isOpen: boolean, toggled: (isOpen: boolean) => void): HTMLButtonElement {
+  const fold = element("button", { type: "button", class: "moo-fold", "aria-label": label.slice(0, 80) });
+  fold.ariaExpanded = String(isOpen);
+  keepKeys(fold);
+  fold.addEventListener("click", () => {
+    fold.ariaExpanded = String((isOpen = !isOpen));
+    toggled(isOpen);
+  });
+  return fold;
+}
+
+/** A fold whose title has links. A screen reader finds none inside a `summary`, so the title is moved out of it. */
+export class SectionElement extends LiveElement {
+  protected enliven(): void {
+    const details = this.querySelector("details");
+    const summary = details?.querySelector("summary");
+    if (!details || !summary || summary.hidden) return;
+    const fold = foldButton(summary.textContent ?? "", details.open, (isOpen) => (details.open = isOpen));
+    const title = element("span", {}, ...summary.childNodes);
+    title.addEventListener("click", () => getSelection()?.isCollapsed && fold.click());
+    summary.hidden = true;
+    this.prepend(element("div", { class: "moo-title" }, fold, title));
   }
 }
 
 /** Raises a `moo-follow` event, which the notebook or the world panel answers. */
 export class LinkElement extends HTMLElement {
   connectedCallback(): void {
-    if (this.hasAttribute("role") || !this.closest(".moo-notebook, .moo-world")) return;
+    if (this.hasAttribute("role") || this.closest("summary") || !this.closest(".moo-notebook, .moo-world")) return;
     this.setAttribute("role", "link");
     this.tabIndex = 0;
     keepKeys(this);

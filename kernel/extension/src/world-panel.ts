@@ -5,7 +5,7 @@ import { Widget } from "@lumino/widgets";
 
 import { goTo, openFile, openForEditing, textOf } from "./cells";
 import { type Channel, type News, type Opened, settled } from "./channel";
-import { button, element, markup, messageOf } from "./dom";
+import { button, element, empty, markup, messageOf, redraw } from "./dom";
 import { ObjectTree } from "./object-tree";
 
 interface Place {
@@ -18,7 +18,7 @@ export class WorldPanel extends Widget {
   private trail: Place[] = []; // What has been chosen, the latest last.
   private readonly tree = new ObjectTree(
     () => this.channel,
-    (id) => this.choose(id),
+    (id) => void this.choose(id),
   );
   private readonly search = element("input", {
     type: "search",
@@ -29,18 +29,20 @@ export class WorldPanel extends Widget {
   private readonly changes = element("div", { class: "moo-changes" });
   private readonly found = element("div", { class: "moo-found" });
   private readonly notice = element("div", { class: "moo-dim moo-notice", role: "status" });
+  private readonly spoken = element("div", { class: "moo-unseen", role: "status" });
   private readonly detail = element("section", {
     class: "moo-chosen",
     tabindex: "-1",
     "aria-label": "The chosen object",
   });
+  private scrolledFor: Place | undefined;
   private readonly refreshSoon = settled(250, () => this.refresh());
-  private shown = "";
 
   constructor(private readonly app: JupyterFrontEnd) {
     super();
     this.id = "moo-world";
     this.addClass("moo-world");
+    Object.assign(this.node, { role: "region", ariaLabel: "MOO World" });
     const by = element(
       "select",
       { class: "moo-field", "aria-label": "Arrange objects" },
@@ -56,10 +58,10 @@ export class WorldPanel extends Widget {
       settled(150, () => this.refresh()),
     );
     const list = element("div", { class: "moo-list" }, this.notice, this.changes, this.tree.node, this.found);
-    this.node.append(element("header", {}, this.search, by), list, this.detail);
+    this.node.append(element("header", { role: "none" }, this.search, by), list, this.detail, this.spoken);
     this.node.addEventListener("moo-follow", (event) => {
       const { target = "", line } = (event.target as HTMLElement).dataset;
-      this.choose(target, Number(line ?? 0), true);
+      void this.choose(target, Number(line ?? 0), true);
     });
   }
 
@@ -73,9 +75,13 @@ export class WorldPanel extends Widget {
     void this.refresh();
   }
 
-  choose(target: string, line = 0, takesFocus = false): void {
+  /** If a link led to it, it takes the focus and is found in the tree. */
+  async choose(target: string, line = 0, isFromLink = false): Promise<void> {
     this.trail = [...this.trail.slice(-50), { target, line }];
-    void this.drawDetail().then(() => takesFocus && this.detail.focus());
+    const opened = await this.drawDetail();
+    if (!isFromLink) return;
+    this.detail.focus();
+    if (opened) await this.tree.reveal(opened.above[this.tree.by]).catch(() => empty(this.tree.node));
   }
 
   protected onAfterShow(): void {
@@ -104,48 +110,56 @@ export class WorldPanel extends Widget {
       this.notice.textContent = "";
     } catch (error) {
       this.notice.textContent = messageOf(error);
-      for (const part of [this.tree.node, this.changes, this.found, this.detail]) part.replaceChildren();
-      this.shown = "";
+      for (const part of [this.tree.node, this.changes, this.found, this.detail]) empty(part);
     }
   }
 
   private async drawFound(channel: Channel, text: string): Promise<void> {
-    this.found.replaceChildren(markup(await channel.ask("search", { text })));
+    const html = await channel.ask("search", { text });
+    if (!redraw(this.found, html, () => [markup(html)])) return;
+    const kinds = [...this.found.querySelectorAll("summary")].map((summary) => summary.textContent);
+    this.spoken.textContent = kinds.length ? `Found ${text} in: ${kinds.join(", ")}` : this.found.textContent;
   }
 
   private async drawChanges(channel: Channel): Promise<void> {
     const { rows, total } = await channel.ask("changed", {});
     const named = rows
       .slice(0, 8)
-      .map((row) => button(row.name || row.id, `Show what changed in ${row.id}`, () => this.choose(row.id)));
+      .map((row) => button(row.name || row.id, `Show what changed in ${row.id}`, () => this.choose(row.id, 0, true)));
     const more = total > named.length ? ` and ${(total - named.length).toLocaleString()} more` : "";
-    this.changes.replaceChildren(
-      ...(total ? [element("span", { class: "moo-warning" }, "● Just changed "), ...named, more] : []),
+    redraw(this.changes, JSON.stringify([rows, total]), () =>
+      total ? [element("span", { class: "moo-warning" }, "● Just changed "), ...named, more] : [],
     );
   }
 
-  private async drawDetail(): Promise<void> {
+  private async drawDetail(): Promise<Opened | void> {
     const [channel, place] = [this.channel, this.trail.at(-1)];
-    if (!channel || !place) {
-      this.shown = "";
-      return this.detail.replaceChildren();
-    }
+    if (!channel || !place) return empty(this.detail);
     const opened = await channel.ask("open", place).catch((error) => messageOf(error));
-    const state = JSON.stringify([place, this.trail.length, opened]);
-    if (place !== this.trail.at(-1) || state === this.shown) return; // Folds, filters and focus stay as they are.
-    this.shown = state;
+    if (place !== this.trail.at(-1)) return;
     const back = button("← Back", "Show what was chosen before", () => {
       this.trail.pop();
       return this.drawDetail();
     });
     back.disabled = this.trail.length < 2;
-    if (typeof opened === "string") return this.detail.replaceChildren(element("nav", {}, back), opened);
+    const tools = element("div", { class: "moo-tools" }, back);
+    const [hadFocus, state] = [
+      this.detail.matches(":focus-within"),
+      JSON.stringify([place, this.trail.length, opened]),
+    ];
+    const isNew = redraw(this.detail, state, () => [tools, typeof opened === "string" ? opened : markup(opened.html)]);
+    if (isNew && hadFocus) this.detail.focus();
+    if (typeof opened === "string") return;
+    if (!isNew) return opened;
+    tools.append(...this.actions(channel, place, opened));
     this.tree.mark(opened.object);
-    this.detail.replaceChildren(element("nav", {}, back, ...this.actions(channel, place, opened)), markup(opened.html));
-    this.detail.scrollTop = 0;
+    this.detail.ariaLabel = `Chosen: ${this.detail.querySelector(".moo-strong")?.textContent ?? place.target}`;
+    if (place !== this.scrolledFor) this.detail.scrollTop = 0;
+    this.scrolledFor = place;
     const line = this.detail.querySelector(`[data-line="${place.line}"].moo-row`);
     line?.setAttribute("aria-current", "true");
     line?.scrollIntoView({ block: "nearest" });
+    return opened;
   }
 
   private actions(channel: Channel, place: Place, { isVerb, cell, file }: Opened): HTMLElement[] {

@@ -81,12 +81,19 @@ def _is_command(namespace: Namespace, word: str) -> bool:
 
 
 def _may_be_command(namespace: Namespace, line: str) -> bool:
-    """Whether it names a thing that is near, or starts with a command of any object's."""
+    """Whether it has nothing of code about it, names a thing that is near, or starts with any object's command."""
     word, *rest = line.lower().split()
+    if all(namespace.syntax.is_name(each) for each in (word, *rest)) and not _is_known(namespace, word):
+        return True
     if any(_answers_to(namespace, each, name) for each in _within_reach(namespace) for name in rest):
         return True
     verbs = (verb for record in namespace.db.objects.values() for verb in record.verbs)
     return any(verb.names != "*" and verb.is_named(word) and specifiers_of(verb) != METHOD for verb in verbs)
+
+
+def _is_known(namespace: Namespace, word: str) -> bool:
+    """A variable or a built-in function may start code that lacks an operator or its brackets."""
+    return namespace.resolve(word) is not None or word in namespace.dialect.builtins
 
 
 def _items(value: object) -> list[object]:

@@ -19,6 +19,7 @@ from moo_engine.tools.testing.expectations import CLOSED, NOTHING, Expectation, 
 from moo_engine.tools.testing.sandbox import TickRation, sandbox
 from moo_engine.views.data import Failure, Notice, Said, Span, Text, Transcript, View
 from moo_engine.views.errors import CellError, ShellError
+from moo_engine.views.sources import line_heading
 from moo_engine.views.spelling import did_you_mean
 from moo_engine.workspace.front_end import FrontEnd
 from moo_engine.workspace.session import Session
@@ -50,6 +51,7 @@ def run_test(shell: Shell, name: str, body: Body, ticks: int = TICKS) -> int:
     """Returns how many checks it made. Raises CellError if it fails."""
     aftermath = Aftermath(shell)
     with sandbox(shell.session) as session, shell.supervisor.watching(session):
+        aftermath.follow(session)
         trial = _Trial(shell, session, ticks)
         try:
             with trial.shell.using(session):
@@ -260,4 +262,4 @@ class _Trial(Supervisor):
         if self._step is None:
             return []
         first, more, _ = cells.text_of(self._step).strip().partition("\n")
-        return [[Span(f"Line {self._step.line + 1}:  ", "error"), first + (" ..." if more else "")]]
+        return [[*line_heading(self.shell.cell, self._step.line + 1, first), first + (" ..." if more else "")]]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from typing import Annotated
 
 from moo_engine.runtime.probe import Observer, Probe, observe
@@ -16,7 +15,7 @@ from moo_engine.tools import explain as explaining
 from moo_engine.tools.debugger.breakpoints import parse_breakpoint
 from moo_engine.tools.profile import Profiler
 from moo_engine.tools.trace import Tracer
-from moo_engine.views.data import Notice, View
+from moo_engine.views.data import View
 from moo_engine.views.errors import CellError, ShellError
 
 
@@ -130,12 +129,9 @@ def debug(shell: Shell, code: Raw = "") -> View | None:
         return shell.debugging().step_through(code, shell.line)
     if shell.conversation.last_failure is None:
         raise ShellError("No task has failed yet.", "%debug CODE steps through some code, and %break stops in a verb.")
-    failure, (failed_there, revisited) = (
-        shell.conversation.last_failure,
-        shell.conversation.scene or (None, nullcontext),
-    )
-    if failure is failed_there:
-        shell.show(Notice("Until you leave the debugger, the objects are as the test left them."))
-    with revisited() if failure is failed_there else nullcontext():
+    failure, scene = shell.conversation.last_failure, shell.conversation.scene
+    if scene and scene[0] is failure:
+        shell.debugging().revisit(failure.error, scene[1])
+    else:
         shell.debugging().examine(failure.error)
     return None

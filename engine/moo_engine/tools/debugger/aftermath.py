@@ -9,21 +9,27 @@ from moo_engine.db.objects import Object
 from moo_engine.runtime.task import Failed
 from moo_engine.values.types import Obj
 from moo_engine.workspace.console import Console
+from moo_engine.workspace.session import Session
 
 
 class Aftermath:
     """Make it before the test starts."""
 
     def __init__(self, shell: Console) -> None:
-        self._shell, self._db = shell, shell.session.db
-        self._start = self._db.mark()
+        self._shell, self._session = shell, shell.session
+        self._start, self._is_copy = self._session.db.mark(), False
         self._records: dict[Obj, Object | None] = {}
-        self._totals = self._db.max_object, self._db.players
+        self._totals = self._session.db.max_object, self._session.db.players
+
+    def follow(self, session: Session) -> None:
+        """The test runs in `session`, which is a copy if the shell's world is being served."""
+        if session is not self._session:
+            self._session, self._start, self._is_copy = session, session.db.mark(), True
 
     def keep(self, failure: Failed | None) -> None:
         """Call it before the test's changes are taken back."""
-        db = self._db
-        if failure and not self._shell.session.tcp:  # The test of a served world had a copy, which is gone.
+        db = self._session.db
+        if failure:
             self._records = {
                 each: (record := db.objects.get(each)) and record.copy() for each in self._start.originals()
             }
@@ -33,9 +39,12 @@ class Aftermath:
     @contextmanager
     def _revisited(self) -> Iterator[None]:
         """All that is done to objects meanwhile is taken back."""
-        db = self._db
-        with db.trial():
-            db.restore(self._start)
+        db = self._session.db
+        with self._shell.using(self._session), db.trial():
+            if self._is_copy:  # Nothing has touched it since, except perhaps an interrupt at an earlier visit.
+                self._session.server.task.meter.interrupted = False
+            else:
+                db.restore(self._start)
             db.put_records({number: record and record.copy() for number, record in self._records.items()})
             db.max_object, db.players = self._totals
             yield

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -58,7 +58,7 @@ class Debugger(Observer):
         self._by_line: WeakKeyDictionary[Routine, dict[int, list[Breakpoint]]] = WeakKeyDictionary()
         self._numbered = self._passed = 0
         self._thread: int | None = None  # The running cell's.
-        self._in_code = self._has_warned = self._is_unattended = False
+        self._in_code = self._has_warned = self._is_unattended = self._is_revisiting = False
         self._step: Action | None = None
         self._from: ObservedCall | None = None  # None while a step waits for the next task to start.
         self._entered: ObservedCall | None = None  # Until its first line.
@@ -169,8 +169,20 @@ class Debugger(Observer):
             self._shell.show(Notice(f"Stopped at {title}. It is open in the debugger's panel.", "warning"))
         self._stop(Stop(self._shell, "exception", title, frames))
 
+    def revisit(self, error: Unwind, scene: Callable[[], AbstractContextManager[None]]) -> None:
+        """Examine a test's failure in `scene`, which may be a copy of the world. Breakpoints stay the world's own."""
+        self._follow_world()
+        self._warn_players()
+        self._shell.show(Notice("Until you leave the debugger, the objects are as the test left them."))
+        self._is_revisiting = True
+        try:
+            with scene():
+                self.examine(error)
+        finally:
+            self._is_revisiting = False
+
     def _follow_world(self) -> None:
-        if self._session is not self._shell.session:
+        if self._session is not self._shell.session and not self._is_revisiting:
             if self._session:
                 self._left[self._session] = self.breakpoints
             self._keep(self._left.pop(self._shell.session, []))

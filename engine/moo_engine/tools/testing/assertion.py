@@ -15,6 +15,7 @@ from moo_engine.values.equality import equal, fold
 from moo_engine.values.types import Err, Obj, Value
 from moo_engine.views.data import Failure, Span, Text
 from moo_engine.views.errors import CellError, ShellError
+from moo_engine.views.sources import line_heading
 from moo_engine.views.values import short_literal
 from moo_engine.workspace.console import Console
 
@@ -110,12 +111,15 @@ class Assertion:
         return unparse((n.Evaluate(0, 0, part),), self._program.tree().spellings, self._program.syntax)[0][:-1]
 
     def _failure(self, values: list[tuple[str, Value]], remark: str = "") -> CellError:
-        lines: list[Text] = [[Span(f"Line {self._line + 1}:  Assertion failed: ", "error"), Span(self._text, "code")]]
+        heading = line_heading(self._shell.cell, self._line + 1, self._text)
+        lines: list[Text] = [[*heading, Span("Assertion failed: ", "error"), Span(self._text, "code")]]
+        look_alike = len(values) == 2 and _look_alike(values[0][1], values[1][1])
         width, told = max([len(label) for label, _ in values]), []
         for label, value in values:
-            literal, name = short_literal(value, _LONGEST_VALUE), self._shell.namespace.name_of(value)
+            literal = repr(value) if look_alike else short_literal(value, _LONGEST_VALUE)
+            name = self._shell.namespace.name_of(value)
             lines.append([f"    {label:>{width}} is ", Span(literal, "code"), Span(name and f"  ({name})", "dim")])
-            told.append(f"{label} is {short_literal(value)}")
+            told.append(f"{label} is {literal if look_alike else short_literal(value)}")
         lines += [Span(remark, "hint")] if remark else []
         return CellError(Failure("Assertion failed", f"{self._text}: {', '.join(told)}", lines))
 
@@ -128,12 +132,17 @@ def _conjuncts(claim: n.Expression) -> Iterator[n.Expression]:
         yield claim
 
 
+def _look_alike(left: Value, right: Value) -> bool:
+    """Whether they are floats that differ only beyond the digits that MOO prints."""
+    return type(left) is type(right) is float and left != right and short_literal(left) == short_literal(right)
+
+
 def _difference(left: Value, right: Value) -> str:
     """Where two unequal values part, when that is hard to see."""
     if {type(left), type(right)} == {int, float}:
         return "An integer never equals a float."
-    if type(left) is float and type(right) is float and short_literal(left) == short_literal(right):
-        return f"MOO prints 15 digits. In full they are {left!r} and {right!r}: compare floats with abs(a - b) < 1e-9."
+    if _look_alike(left, right):
+        return f"MOO prints 15 digits, so both look like {short_literal(left)}. Compare floats with abs(a - b) < 1e-9."
     if type(left) is str and type(right) is str and min(len(left), len(right)) > 20:
         same = takewhile(bool, map(eq, fold(left), fold(right)))
         return f"They first differ at character {sum(same) + 1:,}."

@@ -1,4 +1,4 @@
-"use strict";(self.rspackChunkmoolab=self.rspackChunkmoolab||[]).push([[2],{25(o,r,e){var t=e(26),a=e.n(t),n=e(27),i=(e.n(n))()(a());i.push([o.id,`/* The kernel's HTML has literal colours that do for any page. Here each theme has its own, with a contrast of 4.5. */
+"use strict";(self.rspackChunkmoolab=self.rspackChunkmoolab||[]).push([[2],{25(o,e,r){var t=r(26),a=r.n(t),n=r(27),i=(r.n(n))()(a());i.push([o.id,`/* The kernel's HTML has literal colours that do for any page. Here each theme has its own, with a contrast of 4.5. */
 body {
   --moo-grey: #5f6368;
   --moo-red: #c5221f;
@@ -185,6 +185,7 @@ body[data-jp-theme-light="false"] :is(.moo-notebook, .moo-world) {
   color: var(--moo-red) !important;
 }
 
+moo-section,
 moo-table,
 moo-tree,
 moo-map,
@@ -193,7 +194,7 @@ moo-play {
 }
 moo-link[role] {
   cursor: pointer;
-  text-decoration: underline dotted color-mix(in srgb, currentcolor 60%, transparent);
+  text-decoration: underline dotted var(--moo-grey);
   text-underline-offset: 3px;
 }
 moo-link[role]:hover {
@@ -215,14 +216,61 @@ moo-link[role]:hover {
   color: var(--moo-grey);
   font-size: 12px;
 }
+.moo-view .moo-carets {
+  display: none;
+}
+.moo-fault {
+  background: color-mix(in srgb, var(--moo-red) 7%, transparent);
+  text-decoration: underline wavy var(--moo-red) !important;
+  text-decoration-skip-ink: none;
+  text-underline-offset: 3px;
+}
+.moo-unseen {
+  position: absolute;
+  overflow: hidden;
+  width: 1px;
+  height: 1px;
+  clip-path: inset(50%);
+}
+.moo-title {
+  display: flex;
+  align-items: baseline;
+  cursor: pointer;
+}
+.moo-title > .moo-fold {
+  flex: none;
+  width: 14px;
+  color: inherit;
+  text-align: left;
+}
+/* The same mark as a fold without links has. */
+.moo-title > button.moo-fold[aria-expanded]::before {
+  display: list-item;
+  content: "";
+  list-style: inside disclosure-closed;
+}
+.moo-title > button.moo-fold[aria-expanded="true"]::before {
+  list-style-type: disclosure-open;
+}
+moo-tree .moo-row {
+  position: relative;
+  display: block;
+  margin-left: 18px;
+}
+moo-tree .moo-fold {
+  position: absolute;
+  left: -18px;
+}
 .moo-cut {
+  text-indent: 0;
   min-width: 20ch;
   white-space: pre-wrap;
   overflow-wrap: anywhere;
 }
 .moo-row[aria-current] {
   display: block;
-  background: rgb(255 200 0 / 16%);
+  background: rgb(255 200 0 / 6%);
+  box-shadow: -4px 0 var(--moo-yellow);
 }
 
 .moo-button,
@@ -261,6 +309,38 @@ moo-link[role]:hover {
   top: 0;
   background: var(--jp-layout-color0);
 }
+@media (width < 800px) {
+  .moo-scroller :is(th, td) {
+    padding-right: 12px !important;
+  }
+}
+.moo-count {
+  margin-left: 8px;
+}
+.moo-stacked :is(table, tbody, tr) {
+  display: block;
+}
+.moo-stacked tr {
+  padding: 2px 0 2px 2ch;
+  border-bottom: 1px solid var(--jp-border-color2) !important;
+  text-align: left !important;
+  text-indent: -2ch;
+}
+.moo-view .moo-stacked :is(th, td) {
+  position: static;
+  display: inline;
+  padding: 0 !important;
+  border: none !important;
+  overflow-wrap: anywhere;
+}
+.moo-stacked :is(th, td):not(:empty)::after {
+  content: " " / "";
+  margin-right: 0.5ch;
+  white-space: normal;
+}
+.moo-stacked .moo-cut {
+  vertical-align: top;
+}
 .moo-sorter,
 .moo-fold {
   padding: 0;
@@ -298,11 +378,11 @@ moo-link[role]:hover {
 }
 .moo-fold[aria-expanded="true"]::before,
 [aria-expanded="true"] > .moo-fold::before {
-  content: "▾";
+  content: "▾" / "";
 }
 .moo-fold[aria-expanded="false"]::before,
 [aria-expanded="false"] > .moo-fold::before {
-  content: "▸";
+  content: "▸" / "";
 }
 .jp-Completer-item .moo-detail {
   color: var(--moo-grey);
@@ -391,6 +471,7 @@ moo-link[role]:hover {
 }
 .moo-log {
   flex: 1;
+  contain: strict;
   overflow-y: auto;
   padding: 4px 8px;
 }
@@ -404,7 +485,7 @@ moo-link[role]:hover {
   background: var(--moo-tint);
 }
 .moo-said-typed::before {
-  content: "> ";
+  content: "> " / "typed ";
   color: var(--moo-grey);
 }
 .moo-said-view,
@@ -500,6 +581,7 @@ moo-play > details > summary {
 }
 .moo-list {
   flex: 2 1 0;
+  contain: strict;
   overflow: auto;
 }
 .moo-notice,
@@ -537,6 +619,7 @@ moo-play > details > summary {
 }
 .moo-chosen {
   flex: 3 1 0;
+  contain: strict;
   overflow: auto;
   padding: 0 8px 8px;
   border-top: 1px solid var(--jp-border-color1);
@@ -544,7 +627,7 @@ moo-play > details > summary {
 .moo-chosen:empty {
   display: none;
 }
-.moo-chosen nav {
+.moo-tools {
   display: flex;
   gap: 4px;
   padding-top: 6px;
@@ -556,11 +639,8 @@ moo-play > details > summary {
 .moo-world .moo-view details > div {
   margin-left: 6px !important;
 }
-.moo-world .moo-view :is(th, td) {
-  padding-right: 8px !important;
-}
-.moo-world .moo-scroller td {
-  white-space: pre !important;
+.moo-world :is(th, td) {
+  padding-right: 10px !important;
 }
 .moo-world .moo-scroller th {
   background: none;
@@ -568,4 +648,4 @@ moo-play > details > summary {
 .moo-world .moo-scroller {
   max-height: none;
 }
-`,""]),e.d(r,{},{A:i})},27(o){o.exports=function(o){var r=[];return r.toString=function(){return this.map(function(r){var e="",t=void 0!==r[5];return r[4]&&(e+="@supports (".concat(r[4],") {")),r[2]&&(e+="@media ".concat(r[2]," {")),t&&(e+="@layer".concat(r[5].length>0?" ".concat(r[5]):""," {")),e+=o(r),t&&(e+="}"),r[2]&&(e+="}"),r[4]&&(e+="}"),e}).join("")},r.i=function(o,e,t,a,n){"string"==typeof o&&(o=[[null,o,void 0]]);var i={};if(t)for(var m=0;m<this.length;m++){var l=this[m][0];null!=l&&(i[l]=!0)}for(var p=0;p<o.length;p++){var d=[].concat(o[p]);t&&i[d[0]]||(void 0!==n&&(void 0===d[5]||(d[1]="@layer".concat(d[5].length>0?" ".concat(d[5]):""," {").concat(d[1],"}")),d[5]=n),e&&(d[2]&&(d[1]="@media ".concat(d[2]," {").concat(d[1],"}")),d[2]=e),a&&(d[4]?(d[1]="@supports (".concat(d[4],") {").concat(d[1],"}"),d[4]=a):d[4]="".concat(a)),r.push(d))}},r}},26(o){o.exports=function(o){return o[1]}},19(o){var r=[];function e(o){for(var e=-1,t=0;t<r.length;t++)if(r[t].identifier===o){e=t;break}return e}function t(o,t){for(var a={},n=[],i=0;i<o.length;i++){var m=o[i],l=t.base?m[0]+t.base:m[0],p=a[l]||0,d="".concat(l," ").concat(p);a[l]=p+1;var c=e(d),s={css:m[1],media:m[2],sourceMap:m[3],supports:m[4],layer:m[5]};if(-1!==c)r[c].references++,r[c].updater(s);else{var u=function(o,r){var e=r.domAPI(r);return e.update(o),function(r){r?(r.css!==o.css||r.media!==o.media||r.sourceMap!==o.sourceMap||r.supports!==o.supports||r.layer!==o.layer)&&e.update(o=r):e.remove()}}(s,t);t.byIndex=i,r.splice(i,0,{identifier:d,updater:u,references:1})}n.push(d)}return n}o.exports=function(o,a){var n=t(o=o||[],a=a||{});return function(o){o=o||[];for(var i=0;i<n.length;i++){var m=e(n[i]);r[m].references--}for(var l=t(o,a),p=0;p<n.length;p++){var d=e(n[p]);0===r[d].references&&(r[d].updater(),r.splice(d,1))}n=l}}},21(o){var r={};o.exports=function(o,e){var t=function(o){if(void 0===r[o]){var e=document.querySelector(o);if(window.HTMLIFrameElement&&e instanceof window.HTMLIFrameElement)try{e=e.contentDocument.head}catch(o){e=null}r[o]=e}return r[o]}(o);if(!t)throw Error("Couldn't find a style target. This probably means that the value for the 'insert' parameter is invalid.");t.appendChild(e)}},23(o){o.exports=function(o){var r=document.createElement("style");return o.setAttributes(r,o.attributes),o.insert(r,o.options),r}},22(o,r,e){o.exports=function(o){var r=e.nc;r&&o.setAttribute("nonce",r)}},20(o){o.exports=function(o){if("u"<typeof document)return{update:function(){},remove:function(){}};var r=o.insertStyleElement(o);return{update:function(e){var t,a,n;t="",e.supports&&(t+="@supports (".concat(e.supports,") {")),e.media&&(t+="@media ".concat(e.media," {")),(a=void 0!==e.layer)&&(t+="@layer".concat(e.layer.length>0?" ".concat(e.layer):""," {")),t+=e.css,a&&(t+="}"),e.media&&(t+="}"),e.supports&&(t+="}"),(n=e.sourceMap)&&"u">typeof btoa&&(t+="\n/*# sourceMappingURL=data:application/json;base64,".concat(btoa(unescape(encodeURIComponent(JSON.stringify(n))))," */")),o.styleTagTransform(t,r,o.options)},remove:function(){var o;null===(o=r).parentNode||o.parentNode.removeChild(o)}}}},24(o){o.exports=function(o,r){if(r.styleSheet)r.styleSheet.cssText=o;else{for(;r.firstChild;)r.removeChild(r.firstChild);r.appendChild(document.createTextNode(o))}}},18(o,r,e){var t=e(19),a=e.n(t),n=e(20),i=e.n(n),m=e(21),l=e.n(m),p=e(22),d=e.n(p),c=e(23),s=e.n(c),u=e(24),f=e.n(u),v=e(25),h={};h.styleTagTransform=f(),h.setAttributes=d(),h.insert=l().bind(null,"head"),h.domAPI=i(),h.insertStyleElement=s(),a()(v.A,h),v.A&&v.A.locals&&v.A.locals}}]);
+`,""]),r.d(e,{},{A:i})},27(o){o.exports=function(o){var e=[];return e.toString=function(){return this.map(function(e){var r="",t=void 0!==e[5];return e[4]&&(r+="@supports (".concat(e[4],") {")),e[2]&&(r+="@media ".concat(e[2]," {")),t&&(r+="@layer".concat(e[5].length>0?" ".concat(e[5]):""," {")),r+=o(e),t&&(r+="}"),e[2]&&(r+="}"),e[4]&&(r+="}"),r}).join("")},e.i=function(o,r,t,a,n){"string"==typeof o&&(o=[[null,o,void 0]]);var i={};if(t)for(var m=0;m<this.length;m++){var l=this[m][0];null!=l&&(i[l]=!0)}for(var p=0;p<o.length;p++){var d=[].concat(o[p]);t&&i[d[0]]||(void 0!==n&&(void 0===d[5]||(d[1]="@layer".concat(d[5].length>0?" ".concat(d[5]):""," {").concat(d[1],"}")),d[5]=n),r&&(d[2]&&(d[1]="@media ".concat(d[2]," {").concat(d[1],"}")),d[2]=r),a&&(d[4]?(d[1]="@supports (".concat(d[4],") {").concat(d[1],"}"),d[4]=a):d[4]="".concat(a)),e.push(d))}},e}},26(o){o.exports=function(o){return o[1]}},19(o){var e=[];function r(o){for(var r=-1,t=0;t<e.length;t++)if(e[t].identifier===o){r=t;break}return r}function t(o,t){for(var a={},n=[],i=0;i<o.length;i++){var m=o[i],l=t.base?m[0]+t.base:m[0],p=a[l]||0,d="".concat(l," ").concat(p);a[l]=p+1;var c=r(d),s={css:m[1],media:m[2],sourceMap:m[3],supports:m[4],layer:m[5]};if(-1!==c)e[c].references++,e[c].updater(s);else{var f=function(o,e){var r=e.domAPI(e);return r.update(o),function(e){e?(e.css!==o.css||e.media!==o.media||e.sourceMap!==o.sourceMap||e.supports!==o.supports||e.layer!==o.layer)&&r.update(o=e):r.remove()}}(s,t);t.byIndex=i,e.splice(i,0,{identifier:d,updater:f,references:1})}n.push(d)}return n}o.exports=function(o,a){var n=t(o=o||[],a=a||{});return function(o){o=o||[];for(var i=0;i<n.length;i++){var m=r(n[i]);e[m].references--}for(var l=t(o,a),p=0;p<n.length;p++){var d=r(n[p]);0===e[d].references&&(e[d].updater(),e.splice(d,1))}n=l}}},21(o){var e={};o.exports=function(o,r){var t=function(o){if(void 0===e[o]){var r=document.querySelector(o);if(window.HTMLIFrameElement&&r instanceof window.HTMLIFrameElement)try{r=r.contentDocument.head}catch(o){r=null}e[o]=r}return e[o]}(o);if(!t)throw Error("Couldn't find a style target. This probably means that the value for the 'insert' parameter is invalid.");t.appendChild(r)}},23(o){o.exports=function(o){var e=document.createElement("style");return o.setAttributes(e,o.attributes),o.insert(e,o.options),e}},22(o,e,r){o.exports=function(o){var e=r.nc;e&&o.setAttribute("nonce",e)}},20(o){o.exports=function(o){if("u"<typeof document)return{update:function(){},remove:function(){}};var e=o.insertStyleElement(o);return{update:function(r){var t,a,n;t="",r.supports&&(t+="@supports (".concat(r.supports,") {")),r.media&&(t+="@media ".concat(r.media," {")),(a=void 0!==r.layer)&&(t+="@layer".concat(r.layer.length>0?" ".concat(r.layer):""," {")),t+=r.css,a&&(t+="}"),r.media&&(t+="}"),r.supports&&(t+="}"),(n=r.sourceMap)&&"u">typeof btoa&&(t+="\n/*# sourceMappingURL=data:application/json;base64,".concat(btoa(unescape(encodeURIComponent(JSON.stringify(n))))," */")),o.styleTagTransform(t,e,o.options)},remove:function(){var o;null===(o=e).parentNode||o.parentNode.removeChild(o)}}}},24(o){o.exports=function(o,e){if(e.styleSheet)e.styleSheet.cssText=o;else{for(;e.firstChild;)e.removeChild(e.firstChild);e.appendChild(document.createTextNode(o))}}},18(o,e,r){var t=r(19),a=r.n(t),n=r(20),i=r.n(n),m=r(21),l=r.n(m),p=r(22),d=r.n(p),c=r(23),s=r.n(c),f=r(24),u=r.n(f),v=r(25),h={};h.styleTagTransform=u(),h.setAttributes=d(),h.insert=l().bind(null,"head"),h.domAPI=i(),h.insertStyleElement=s(),a()(v.A,h),v.A&&v.A.locals&&v.A.locals}}]);
