@@ -20,7 +20,7 @@ from moo_engine.tools.debugger.debugger import Debugger, Editor
 from moo_engine.tools.debugger.stop import Action, Stop
 from moo_kernel import debug_paths
 from moo_kernel.bundles import Content
-from moo_kernel.debug_panes import Panes, Refusal
+from moo_kernel.debug_panes import Panes, RequestError
 
 _THREAD = 1
 _PATIENCE = 1.0  # Seconds that a request waits for the main thread, which may be in a long cell.
@@ -111,7 +111,7 @@ class Adapter:
             case "configurationDone":
                 pass
             case _:
-                raise Refusal(f"The MOO debugger has no request {command}.")
+                raise RequestError(f"The MOO debugger has no request {command}.")
         self._configure()
         return {}
 
@@ -164,7 +164,7 @@ class Adapter:
         with suppress(TimeoutError):
             return await asyncio.wait_for(asyncio.wrap_future(future), None if self._is_stopped else _PATIENCE)
         if when_busy is None:
-            raise Refusal("A cell is running. Pause it first.")
+            raise RequestError("A cell is running. Pause it first.")
         return when_busy
 
     def _post(self, job: Callable[[], None]) -> None:

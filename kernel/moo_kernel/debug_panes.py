@@ -28,7 +28,7 @@ _MOST_FRAMES = 200
 _MOST_VERBS = 3000
 
 
-class Refusal(Exception):
+class RequestError(Exception):
     """A request that cannot be met. Its text is for the user."""
 
 
@@ -89,7 +89,7 @@ class Panes:
 
     def evaluate(self, arguments: Content) -> Content:
         if self._stop is None:
-            raise Refusal("No task is stopped. Run the code in a cell.")
+            raise RequestError("No task is stopped. Run the code in a cell.")
         try:
             value = self._stop.evaluate(self._frame(arguments), arguments["expression"])
         except CellError as error:  # JupyterLab shows nothing of a request that fails.
@@ -120,7 +120,7 @@ class Panes:
             named = (source_of(verb) for verb in self._verbs() if _path_of(verb) == path)
             text = next(named, None)
         if text is None:
-            raise Refusal(f"No cell or verb has the path {path}.")
+            raise RequestError(f"No cell or verb has the path {path}.")
         return {"content": text, "mimeType": "text/x-moo"}
 
     def _verbs(self) -> Iterator[Verb]:
@@ -129,7 +129,7 @@ class Panes:
     def _frame(self, arguments: Content) -> Frame:
         assert self._stop is not None
         if not 0 < (number := arguments.get("frameId") or 1) <= len(self._stop.frames):
-            raise Refusal(f"There is no frame {number}.")
+            raise RequestError(f"There is no frame {number}.")
         frame: Frame = self._stop.frames[number - 1]
         return frame
 

@@ -17,7 +17,7 @@ from moo_kernel.bundles import Content, bundle, error_content, result_bundle
 from moo_kernel.comms import Comms
 from moo_kernel.markup import to_html
 from moo_kernel.notebook import Notebook, interrupt_cell
-from moo_kernel.terminals import Terminals
+from moo_kernel.terminals import TerminalPanels
 from moo_kernel.world_panel import WorldPanel
 
 
@@ -35,7 +35,9 @@ class Replies:
         self.comms.methods["findings"] = self._findings
         self.notebook.opener = self._open_file
         self._panel = WorldPanel(self.shell, self.notebook, self.comms)
-        self._terminals = Terminals(self.shell, self.notebook, self.comms, lambda cell: self._run(cell, is_play=True))
+        self._terminals = TerminalPanels(
+            self.shell, self.notebook, self.comms, lambda cell: self._run(cell, is_play=True)
+        )
         with self._logging_faults(), suppress(FormatError):  # The first cell reports a project that does not build.
             self.shell.namespace.compile("0")  # So that the first cell waits for neither the world nor the parser.
 

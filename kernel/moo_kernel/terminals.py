@@ -27,7 +27,7 @@ SCROLLBACK = 500  # Entries that each terminal keeps.
 _LOCAL_EDIT = re.compile(r"#\$# edit name: (.*?) upload: (.*)")
 
 
-class Terminals:
+class TerminalPanels:
     """`run` runs a cell on the shell, and tells the panels."""
 
     def __init__(self, shell: Shell, notebook: Notebook, comms: Comms, run: Callable[[str], CellReply]) -> None:
