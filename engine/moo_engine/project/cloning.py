@@ -175,5 +175,5 @@ class Clone:
                 if key in copy.parts.keys() - wanted.keys()
             }
             lock[label] = Record(copy.number, copy.owner, False, bases)
-            lock[label].mark_lines(copy.parts)
+            lock[label].note_verbs(copy)
         write_lock(self.folder, target.name, lock)

@@ -48,17 +48,18 @@ def _record(entry: dict[str, Any]) -> Record:
 
 
 def _base(text: str) -> Base:
-    text, _, lines = text.partition(" | ")
+    text, _, rest = text.partition(" | ")
+    stamp, _, lines = rest.partition(" ")
     digests = ["" if each == "-" else each for each in text.split(" ")]
     here, there = digests if digests[1:] else digests * 2
-    if lines and not lines.split()[2:]:
+    if rest and not lines.split()[2:]:
         raise ValueError
-    return Base(here, there, lines=lines)
+    return Base(here, there, lines=lines, stamp=stamp)
 
 
 def _text(base: Base) -> str:
     digests = [base.here] if base.here == base.there else [base.here, base.there]
-    return " ".join([each or "-" for each in digests]) + (f" | {base.lines}" if base.lines else "")
+    return " ".join([each or "-" for each in digests]) + (f" | {base.stamp} {base.lines}" if base.lines else "")
 
 
 def _quoted(text: str) -> str:

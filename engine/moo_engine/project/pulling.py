@@ -108,7 +108,7 @@ class _Pull:
         for path, text in changed.items():
             _rewrite(path, text, encoding)
         for label in self.linked:
-            found.lock[label].mark_lines(found.copies[label].parts)
+            found.lock[label].note_verbs(found.copies[label])
         write_lock(self.project.folder, self.target, found.lock)
         result.files = [*changed]
         return result

@@ -44,7 +44,7 @@ def carry_out(plan: Plan, world: RemoteWorld, save: Callable[[Lock], None]) -> l
     """Returns what the user must be warned of. Raises DeployError."""
     assert not plan.problems
     for work in plan.work.values():
-        work.record.mark_lines(work.copy.parts)
+        work.record.note_verbs(work.copy)
     if plan.is_empty:
         save(plan.lock())
         return []
@@ -155,7 +155,7 @@ class _Deploy:
         if work.order:
             bases[ORDER] = Base(order_digest(work.wanted), order_digest(work.wanted))
         record.bases = {key: bases[key] for key in dict.fromkeys([*work.wanted, *bases]) if any(bases.get(key, ()))}
-        record.mark_lines(copy.parts)
+        record.note_verbs(copy)
 
     def unlinked(self, work: Work, listing_it: list[Obj]) -> list[str]:
         commands = zip((".source", ".dest"), ("@add-exit", "@add-entrance"), strict=True)

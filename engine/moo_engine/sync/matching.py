@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from moo_engine.formats.portable import Part
 from moo_engine.sync.parts import listed
-from moo_engine.sync.remote import RemoteWorld
+from moo_engine.sync.remote import Known, RemoteWorld
 from moo_engine.sync.states import (
     ORDER,
     Base,
@@ -123,9 +123,19 @@ class _Matcher:
         self.read: dict[Obj, Copy] = {}
         self.refused: dict[str, Obj] = {}  # By label: the number that is no longer that object.
 
-    def fetch(self, numbers: list[Obj | None]) -> None:
+    def fetch(self, numbers: list[Obj | None], known: Known | None = None) -> None:
         wanted = [each for each in numbers if each is not None and each not in self.read]
-        self.read |= self.world.read(wanted, likely_properties(self.found.shipment))
+        self.read |= self.world.read(wanted, likely_properties(self.found.shipment), known)
+
+    def known_code(self, lock: Lock) -> Known:
+        """Of the verbs that are here just as the target last listed them."""
+        numbering, known = replace(self.found, lock=lock).numbering(), Known()
+        for label in lock.keys() & self.things.keys():
+            parts, stamps = self.things[label].parts, known.setdefault(lock[label].number, {})
+            for key, base in lock[label].bases.items():
+                if base.stamp and key in parts and digest(verb := numbering.there(parts[key])) == base.there:
+                    stamps[base.stamp] = verb.text or ""
+        return known
 
     def run(self, lock: Lock) -> None:
         found, titles = self.found, {thing.title.lower(): label for label, thing in self.things.items()}
@@ -134,7 +144,7 @@ class _Matcher:
         chosen = {titles[title]: number for title, number in self.choices.adopt if title in titles}
         anew = {titles[title] for title in self.choices.new if title in titles}
         lock = {label: each for label, each in lock.items() if label in self.things or found.shipment.is_whole}
-        self.fetch([*[each.number for each in lock.values()], *chosen.values()])
+        self.fetch([*[each.number for each in lock.values()], *chosen.values()], self.known_code(lock))
         self.fetch([found.names.get(thing.dollar) for label, thing in self.things.items() if label not in lock])
         for label, record in lock.items():
             if label not in anew and chosen.get(label, record.number) is record.number:

@@ -15,6 +15,8 @@ from moo_engine.syntax.scan import scan
 from moo_engine.values.literals import float_text, quote, to_literal
 from moo_engine.values.types import Obj
 
+Known = dict[Obj, dict[str, str]]  # By object and stamp: the code of verbs, give or take its layout.
+
 _SYNTAX = Syntax((), integer_bits=64)
 _SLICE = 12_000  # Characters of a literal. A longer one is fetched in pieces.
 _MOST_ASKED = 100_000  # Characters of questions in one task.
@@ -42,6 +44,7 @@ LINEAGE = """above = several ? call_function("parents", o) | (valid(parent(o)) ?
     else line = {}; x = o; while (valid(x)) line = {@line, x}; x = parent(x); endwhile
     endif"""
 # Reads the objects in `all`, starting at member `i` of the first. Member 0 is the object's attributes.
+# For each object, `known` has the stamps of the verbs whose code need not be sent.
 _READ = (
     """found = {}; size = 0; k = 1; garbage = `$garbage ! ANY => 0'; exit = `$exit ! ANY => 0';
     while (k <= length(all) && size < 45000 && ticks_left() > 5000 && (k == 1 || seconds_left() > 1))
@@ -70,8 +73,8 @@ _READ = (
         item = 0;
         if (i > last)
           j = i - last;
-          try info = verb_info(o, j); code = verb_code(o, j, 0, 1);
-            item = {2, o, info[3], code, info[2], verb_args(o, j), value_hash({info[3], code})[1..8], info[1]};
+          try info = verb_info(o, j); code = verb_code(o, j, 0, 1); x = value_hash({info[3], code})[1..8];
+            item = {2, o, info[3], index(known[k], x) ? 1 | code, info[2], verb_args(o, j), x, info[1]};
           except (E_PERM) item = {2, o, `verbs(o)[j] ! ANY => "?"', 0, "", {}, "", #-1}; endtry
         else
           n = names[i];
@@ -138,13 +141,14 @@ class RemoteWorld:
         """The player's objects, with their names and aliases."""
         return [(number, name, aliases) for number, name, aliases in self.gather(_OWNED, _OWN)]
 
-    def read(self, numbers: Iterable[Obj], likely: Iterable[str] = ()) -> dict[Obj, Copy]:
+    def read(self, numbers: Iterable[Obj], likely: Iterable[str] = (), known: Known | None = None) -> dict[Obj, Copy]:
         """Those that exist. `likely` are properties to look for, if an object does not say which it has."""
+        known = known or {}
         waiting, member, items, likely = [*dict.fromkeys(numbers)], 0, [], sorted({*likely})
         while waiting:
             found, done, following = self.run(
                 _READ, all=waiting[:300], i=member, several=self.has_several_parents, likely=likely,
-                skipped=BOOKKEEPING, slice=_SLICE,
+                skipped=BOOKKEEPING, slice=_SLICE, known=[" ".join(known.get(each, ())) for each in waiting[:300]],
             )  # fmt: skip
             if not done and following == member:
                 raise RemoteError(f"{self.address} allows a task too few ticks to read this.")
@@ -153,11 +157,11 @@ class RemoteWorld:
         grouped: dict[Obj, list[Any]] = {}
         for item in items:
             grouped.setdefault(item[1], []).append(item)
-        copies = {number: self._copy(*group) for number, group in grouped.items()}
+        copies = {number: self._copy(known.get(number, {}), *group) for number, group in grouped.items()}
         self._make_floats_exact(copies.values())
         return copies
 
-    def _copy(self, head: Any, *members: Any) -> Copy:
+    def _copy(self, known: dict[str, str], head: Any, *members: Any) -> Copy:
         _, number, owner, name, is_player, parents, flags, location, rooms, children, contents, is_hidden = head
         copy = Copy(number, owner, name, bool(is_player), bool(is_hidden), children=children, contents=contents)
         parts = [Part("name", "name", quote(name)), parent_part(parents), Part("flags", "flags", quote(flags))]
@@ -171,7 +175,8 @@ class RemoteWorld:
         for key, (names, code, perms, arguments, stamp, author) in zip(
             verb_keys([verb[0] for verb in verbs]), verbs, strict=True
         ):
-            parts.append(Part("verb", names, None if code == 0 else "\n".join(code), perms, tuple(arguments)))
+            text = None if code == 0 else known[stamp] if code == 1 else "\n".join(code)
+            parts.append(Part("verb", names, text, perms, tuple(arguments)))
             copy.stamps[key], copy.verb_owners[key] = stamp, author
         copy.parts = by_key(parts)
         return copy

@@ -55,6 +55,7 @@ class Base(NamedTuple):
     there: str = ""
     pulled: str = ""  # Of a live value that was copied here, which is no edit.
     lines: str = ""  # The `line_marks` of a verb as it was there, for a later merge.
+    stamp: str = ""  # The server's own hash of that verb, so that it need not be fetched while it stays the same.
 
 
 @dataclass
@@ -70,12 +71,12 @@ class Record:
     def copy(self) -> Record:
         return Record(self.number, self.owner, self.is_borrowed, dict(self.bases), dict(self.pending))
 
-    def mark_lines(self, parts: Parts) -> None:
-        """Of each of the target's verbs that is still as it was sent."""
-        for key in verbs_in(parts):
-            base = self.bases.get(key)
-            if base and not base.lines and base.there == digest(parts[key]) != UNSEEN:
-                self.bases[key] = base._replace(lines=line_marks(parts[key]))
+    def note_verbs(self, copy: Copy) -> None:
+        """Keep the lines and the stamp of each of the target's verbs that is still as it was sent."""
+        for key in verbs_in(copy.parts):
+            base, verb = self.bases.get(key), copy.parts[key]
+            if base and not base.stamp and base.there == digest(verb) != UNSEEN:
+                self.bases[key] = base._replace(lines=line_marks(verb), stamp=copy.stamps[key])
 
 
 Lock = dict[str, Record]  # By label.
