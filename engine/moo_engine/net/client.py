@@ -34,7 +34,7 @@ class RemoteRefusal(RemoteError):
     """The code raised an error there. The connection is still good."""
 
 
-class Link(Protocol):
+class Channel(Protocol):
     """As much of a socket as a client needs. `send` and `recv` raise TimeoutError after a short wait."""
 
     def send(self, data: bytes | memoryview, /) -> int: ...
@@ -88,7 +88,7 @@ class Client:
     def __init__(
         self, host: str, port: int, encoding: str = "utf-8", pause: Callable[[], None] = lambda: None,
         timeout: float = TIMEOUT, *, is_secure: bool = False, certificate: Path | None = None,
-        link: Link | None = None,
+        link: Channel | None = None,
     ) -> None:  # fmt: skip
         self.address = ("tls://" if is_secure else "") + (f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
         if certificate and not is_secure:
@@ -98,7 +98,7 @@ class Client:
         self._decoder = LineDecoder(encoding, typed=False)
         self._lines: deque[str | None] = deque()
         self._suffix, self._is_suffix_due = "", False  # What follows each command's output; whether one is unread.
-        self._socket: Link = link or self._connect(host, port)
+        self._socket: Channel = link or self._connect(host, port)
 
     def _connect(self, host: str, port: int) -> socket.socket:
         opening: Future[socket.socket] = Future()

@@ -11,7 +11,7 @@ from moo_engine import formats
 from moo_engine.formats.objdef import ObjdefError
 from moo_engine.formats.portable import LiteralScanner, Part, references
 from moo_engine.project.building import build
-from moo_engine.project.config import CONFIG, SOURCES, Target
+from moo_engine.project.config import CONFIG, SOURCES, DeployTarget
 from moo_engine.project.creating import check_vacant, settings, write_files
 from moo_engine.project.lock import write_lock
 from moo_engine.project.shipping import shipment_of
@@ -39,7 +39,7 @@ class Clone:
         self.copies: dict[Obj, Copy] = {}
         self.notes: list[str] = []
 
-    def run(self, world: RemoteWorld, target: Target, wanted: list[str]) -> dict[Obj, str]:
+    def run(self, world: RemoteWorld, target: DeployTarget, wanted: list[str]) -> dict[Obj, str]:
         """With nothing `wanted`, all that the player owns. Returns the labels."""
         names = world.dollar_names()
         self.speller = speller = Speller({}, names, self.core)
@@ -161,7 +161,7 @@ class Clone:
         sections = ["".join([f"  {line}\n" for line in lines]) for lines in (head, values) if lines]
         return f"object {label}\n" + "\n".join([*sections, *verbs]) + "endobject\n"
 
-    def lock(self, world: RemoteWorld, target: Target, names: dict[str, Obj | None]) -> None:
+    def lock(self, world: RemoteWorld, target: DeployTarget, names: dict[str, Obj | None]) -> None:
         shipment = shipment_of(build(self.folder)[0])
         numbers = {label.lower(): number for number, label in self.speller.labels.items()}
         numbering, lock = Numbering(shipment, numbers, names, world.player, False), {}

@@ -18,7 +18,7 @@ CONFIG, SOURCES, TESTS = PROJECT_FILE, "src", "tests"
 _MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE).search
 
 
-class Target(NamedTuple):
+class DeployTarget(NamedTuple):
     name: str
     address: str
     player: str | None
@@ -31,9 +31,9 @@ class Config(NamedTuple):
     core: str  # A built-in world's name, or an absolute path.
     dialect: str | None
     encoding: str
-    targets: dict[str, Target]
+    targets: dict[str, DeployTarget]
 
-    def target(self, name: str) -> Target:
+    def target(self, name: str) -> DeployTarget:
         if name not in self.targets:
             known = f"choose from {', '.join(self.targets)}" if self.targets else "add one with an address and a player"
             raise FormatError(shown(self.folder / CONFIG), f"there is no [targets.{name}]; {known}")
@@ -123,5 +123,5 @@ def read_config(folder: Path) -> Config:
             fail("a certificate is only for TLS, so start the address with tls://", "certificate", name)
         certificate = folder / settings["certificate"] if "certificate" in settings else None
         player = settings.get("player")
-        targets[name] = Target(name, settings["address"], player, settings.get("encoding", encoding), certificate)
+        targets[name] = DeployTarget(name, settings["address"], player, settings.get("encoding", encoding), certificate)
     return Config(folder, core, table.get("dialect"), encoding, targets)

@@ -23,14 +23,14 @@ from moo_engine.sync.incoming import News, news
 from moo_engine.sync.matching import survey
 from moo_engine.sync.planning import numbers_in, order_digest
 from moo_engine.sync.remote import RemoteWorld
-from moo_engine.sync.states import ORDER, UNSEEN, Base, Choices, Lock, Problem, agree, digest, full_title, verbs_in
+from moo_engine.sync.states import ORDER, UNSEEN, Base, Choices, Lock, Obstacle, agree, digest, full_title, verbs_in
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 
 
 @dataclass
 class Pulled:
-    problems: list[Problem] = field(default_factory=list)  # If there are any, nothing was written.
+    problems: list[Obstacle] = field(default_factory=list)  # If there are any, nothing was written.
     taken: list[tuple[str, Part | None, Part | None]] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     values: list[str] = field(default_factory=list)  # Live ones, which were left there.
@@ -76,7 +76,7 @@ class _Pull:
         result, found = self.result, self.survey
         titles = {full_title(label, key) for label, copy in found.copies.items() for key in copy.parts}
         result.problems += [
-            Problem(f"The target has no {name}.", "Check its spelling.") for name in self.named - titles
+            Obstacle(f"The target has no {name}.", "Check its spelling.") for name in self.named - titles
         ]
         if result.problems:
             return result

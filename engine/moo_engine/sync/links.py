@@ -35,31 +35,31 @@ class Remotes:
             self.practice = None
 
 
-class Link(NamedTuple):
+class ObjectLink(NamedTuple):
     local: Obj
     remote: Obj
     foreign: list[Obj]  # The server's numbers that a pull left as they were.
     record: Record | None = None  # An earlier release kept nothing that can be compared now.
 
 
-def _unpacked(stored: Any) -> Link | None:
+def _unpacked(stored: Any) -> ObjectLink | None:
     if type(stored) is not list or len(stored) not in (4, 7):
         return None
     local, remote, bases, foreign, *rest = stored
     if not rest:
-        return Link(local, remote, foreign)
+        return ObjectLink(local, remote, foreign)
     tables = [{key: Base(*digests) for key, *digests in each} for each in (bases, rest[2])]
-    return Link(local, remote, foreign, Record(remote, rest[0], bool(rest[1]), *tables))
+    return ObjectLink(local, remote, foreign, Record(remote, rest[0], bool(rest[1]), *tables))
 
 
-def _packed(link: Link) -> list[Any] | int:
+def _packed(link: ObjectLink) -> list[Any] | int:
     if (record := link.record) is None:
         return 0
     bases, pending = [[[key, *base[:3]] for key, base in table.items()] for table in (record.bases, record.pending)]
     return [link.local, record.number, bases, [*link.foreign], record.owner, int(record.is_borrowed), pending]
 
 
-class Links(Packer):
+class ObjectLinks(Packer):
     """Those with one server."""
 
     def __init__(self, session: Session, remotes: Remotes, world: RemoteWorld) -> None:
@@ -87,7 +87,9 @@ class Links(Packer):
     def save(self, lock: Lock, labels: list[str], *, is_pushed: bool) -> None:
         for label in labels:
             record = lock.get(label)
-            link = Link(Obj(int(label[1:])), record.number if record else SYSTEM, self.foreign.get(label, []), record)
+            link = ObjectLink(
+                Obj(int(label[1:])), record.number if record else SYSTEM, self.foreign.get(label, []), record
+            )
             self.namespace.server.ledger.put(self._account, label, link)
             self._pushed.pop(label, None)
             self.lock.pop(label, None)

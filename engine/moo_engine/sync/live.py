@@ -10,9 +10,9 @@ from typing import Protocol
 
 from moo_engine.formats.files import check_encoding
 from moo_engine.net import class_link
-from moo_engine.net.client import Address, Client, Link, RemoteError, parse_address
+from moo_engine.net.client import Address, Channel, Client, RemoteError, parse_address
 from moo_engine.sync import practice, pushing
-from moo_engine.sync.links import Links, Remotes
+from moo_engine.sync.links import ObjectLinks, Remotes
 from moo_engine.sync.parts import listed
 from moo_engine.sync.pulling import Pull
 from moo_engine.sync.remote import RemoteWorld
@@ -79,7 +79,7 @@ def credentials(front: FrontEnd, address: str, name: str | None) -> tuple[str, s
 
 
 def _enter(
-    shell: RemoteConsole, place: Address, name: str, password: str, encoding: str, link: Link | None = None
+    shell: RemoteConsole, place: Address, name: str, password: str, encoding: str, link: Channel | None = None
 ) -> RemoteWorld:
     def pause() -> None:
         shell.check_interrupt()
@@ -153,7 +153,7 @@ def push(shell: RemoteConsole, what: str, to: str | None, choices: Choices, *, d
             f"{what} is inherited from {definer}.", f"To change it for all its children, push {definer}'s."
         )
     with _reaching(shell, takes_back=False) as (remotes, world):
-        links = Links(shell.session, remotes, world)
+        links = ObjectLinks(shell.session, remotes, world)
         number = find_there(world, links.names_there, to) if to else None
         return pushing.push(shell, links, record, verb, number, choices, dry_run)
 
@@ -164,7 +164,7 @@ def pull(shell: RemoteConsole, what: str, name: str | None) -> View:
     parts = _VERB(what)
     target = parts[1] if parts else what
     with _reaching(shell, takes_back=True) as (remotes, world):
-        links = Links(shell.session, remotes, world)
+        links = ObjectLinks(shell.session, remotes, world)
         pulling, local = Pull(shell, links), None if target == "me" else shell.namespace.resolve(target)
         record = shell.namespace.db.objects.get(local) if type(local) is Obj else None
         is_shared = links.names_there.get(target.lower()) is not None and str(local) not in links.lock

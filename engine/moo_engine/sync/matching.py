@@ -14,7 +14,7 @@ from moo_engine.sync.states import (
     Copy,
     Lock,
     Numbering,
-    Problem,
+    Obstacle,
     Record,
     Shipment,
     Thing,
@@ -39,7 +39,7 @@ class Survey:
     lock: Lock = field(default_factory=dict)
     copies: dict[str, Copy] = field(default_factory=dict)  # By label.
     adopted: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Obstacle] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     at_stake: dict[tuple[str, str], int] = field(default_factory=dict)  # By label and key: values to check at the last.
 
@@ -140,7 +140,7 @@ class _Matcher:
     def run(self, lock: Lock) -> None:
         found, titles = self.found, {thing.title.lower(): label for label, thing in self.things.items()}
         for title in sorted({*dict(self.choices.adopt), *self.choices.new} - {*titles}):
-            found.problems.append(Problem(f"There is no object {title} to adopt or to make.", "Check its spelling."))
+            found.problems.append(Obstacle(f"There is no object {title} to adopt or to make.", "Check its spelling."))
         chosen = {titles[title]: number for title, number in self.choices.adopt if title in titles}
         anew = {titles[title] for title in self.choices.new if title in titles}
         lock = {label: each for label, each in lock.items() if label in self.things or found.shipment.is_whole}
@@ -151,7 +151,7 @@ class _Matcher:
                 self.verify(label, record, is_vouched_for=record.number in chosen.values())
         for label, number in chosen.items():
             if number not in self.read:
-                found.problems.append(Problem(f"There is no object {number} to adopt.", "Check the number."))
+                found.problems.append(Obstacle(f"There is no object {number} to adopt.", "Check the number."))
             elif label not in found.lock:
                 self.bind(label, self.read[number])
         waiting = [thing for label, thing in self.things.items() if label not in {*found.lock, *chosen}]
@@ -172,7 +172,7 @@ class _Matcher:
         if copy and verdict is None and label in self.things:
             cause = f"{record.number} was {title}, and now looks like another object: {quote(copy.name)}."
             remedy = f"If it is the same, add --adopt {title}={record.number}. If not, add --new {title}."
-            found.problems.append(Problem(cause, remedy))
+            found.problems.append(Obstacle(cause, remedy))
         elif not verdict:
             now = f"is now another object, {quote(copy.name)}, which is left alone" if copy else "has been recycled"
             found.notes.append(f"{record.number}, which was {title}, {now}.")
@@ -188,7 +188,7 @@ class _Matcher:
         former = next((name for name, each in found.lock.items() if each.number is copy.number), None)
         if former in self.things:
             cause = f"{copy.number} cannot be both {found.title(former or '')} and {thing.title}."
-            found.problems.append(Problem(cause, "Choose another."))
+            found.problems.append(Obstacle(cause, "Choose another."))
             return
         found.lock[label] = found.lock.pop(former) if former else Record(copy.number, copy.owner, thing.is_borrowed)
         if thing.scope is not None:
@@ -223,7 +223,7 @@ class _Matcher:
             self.bind(thing.label, self.read[number], is_adopted=False)
         else:
             cause = f"{thing.title} belongs to the core here, and the target has no {thing.title}."
-            self.found.problems.append(Problem(cause, "Give your object a name of its own, or use the target's core."))
+            self.found.problems.append(Obstacle(cause, "Give your object a name of its own, or use the target's core."))
 
     def adopt(self, thing: Thing, namesakes: list[Obj]) -> None:
         found = self.found
@@ -245,7 +245,7 @@ class _Matcher:
         if best[1:] or is_doubtful:
             cause = f"You already own {listed(best)} there, which may be {thing.title}."
             remedy = f"Add --adopt {thing.title}={best[0]} to use that one, or --new {thing.title} to make another."
-            found.problems.append(Problem(cause, remedy))
+            found.problems.append(Obstacle(cause, remedy))
         elif best:
             self.bind(thing.label, self.read[best[0]])
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from moo_engine.formats.portable import BOOKKEEPING, SET_INHERITED
 from moo_engine.net.client import RemoteError
-from moo_engine.sync.remote import LINEAGE, Literal, RemoteWorld, literal
+from moo_engine.sync.remote import LINEAGE, RemoteWorld, Verbatim, literal
 from moo_engine.values.types import Obj
 
 Action = tuple[Any, ...]  # Its kind, the object, and what that kind takes.
@@ -158,7 +158,7 @@ class Refusal(Exception):
 
 class _Entry(NamedTuple):
     operation: Operation
-    text: Literal
+    text: Verbatim
     size: int  # Of the texts of the largest step that starts with it. 0 if no task may.
     is_first: bool  # In a step that is part of no other.
 
@@ -245,7 +245,7 @@ def _drafts(step: Operation | Step) -> list[_Draft]:
 def _entries(steps: Sequence[Step]) -> Iterator[_Entry]:
     for step in steps:
         for place, each in enumerate(_drafts(step)):
-            text = Literal(f"{{{each.ticks and _RESERVE + each.ticks}, {each.text}}}")
+            text = Verbatim(f"{{{each.ticks and _RESERVE + each.ticks}, {each.text}}}")
             yield _Entry(each.operation, text, each.size, not place)
 
 

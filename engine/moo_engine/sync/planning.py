@@ -19,8 +19,8 @@ from moo_engine.sync.states import (
     Copy,
     Lock,
     Numbering,
+    Obstacle,
     Parts,
-    Problem,
     Record,
     agree,
     digest,
@@ -82,7 +82,7 @@ class Plan:
     numbering: Numbering
     choices: Choices
     work: dict[str, Work] = field(default_factory=dict)  # By label, parents first.
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Obstacle] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     moved: set[str] = field(default_factory=set)  # The keys of properties whose definitions go to another object.
 
@@ -145,7 +145,7 @@ class _Planner:
         }
         for name in sorted((made.choices.overwrite - titles) | ({*dict(made.choices.rename)} - self.renamed)):
             remedy = "Name a part as in shop.takings or shop:buy. A renamed property goes by its old name."
-            made.problems.append(Problem(f"There is no {name} to overwrite or to rename.", remedy))
+            made.problems.append(Obstacle(f"There is no {name} to overwrite or to rename.", remedy))
         if not made.is_empty and self.numbering.unnamed:
             self.note_unnamed()
 
@@ -286,7 +286,7 @@ class _Planner:
             why = "has changed there since you last sent or pulled it, and here too"
             cause = f"{name} {why if is_known else 'is already there, different, and never pulled'}."
             remedy = f"Lines with - are the target's. Pull to take them, or add --overwrite {name} to replace them."
-        self.plan.problems.append(Problem(cause, remedy, old, new))
+        self.plan.problems.append(Obstacle(cause, remedy, old, new))
 
     def compare_order(self, work: Work) -> None:
         present = work.final_verbs()
@@ -318,13 +318,13 @@ class _Planner:
             name, original = full_title(work.title, key), self.things[work.label].parts[key]
             if new.has_control_characters:
                 cause = f"{name} holds control characters, which cannot be sent to a MOO."
-                self.plan.problems.append(Problem(cause, "Take them out."))
+                self.plan.problems.append(Obstacle(cause, "Take them out."))
             for lacking in self.numbering.missing(original):
                 cause = f"{name} uses {lacking}, which the target does not have."
                 if new.kind == "verb" and any(word in (new.text or "") for word in ("E_PROPNF", "ANY")):
                     self.plan.notes.append(cause)  # It may well catch the error.
                 else:
-                    self.plan.problems.append(Problem(cause, f"Ship {lacking} too, or use what the target has."))
+                    self.plan.problems.append(Obstacle(cause, f"Ship {lacking} too, or use what the target has."))
             strays = [each for each in numbers_in(original) if each not in self.survey.shipment.meaning]
             if strays and key != "exit":
                 self.plan.notes.append(f"{name} keeps {listed(strays)}, which may mean another object there.")
@@ -344,7 +344,7 @@ class _Planner:
         if found := [f"{what} ({listed(each, 5)})" for what, each in signs.items() if each]:
             cause = f"{work.title} is no longer in the files, but {work.number} has {' and '.join(found)}."
             remedy = f"--overwrite {work.title} recycles it. If it was relabelled, add --adopt LABEL={work.number}."
-            self.plan.problems.append(Problem(cause, remedy))
+            self.plan.problems.append(Obstacle(cause, remedy))
 
 
 def order_digest(parts: Parts) -> str:

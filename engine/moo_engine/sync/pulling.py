@@ -11,7 +11,7 @@ from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, PropertyDef
 from moo_engine.formats.portable import LiteralScanner, Part, renumbered, verb_keys
 from moo_engine.sync.comparing import changes
 from moo_engine.sync.importing import plain_parent, variable_for
-from moo_engine.sync.links import Links
+from moo_engine.sync.links import ObjectLinks
 from moo_engine.sync.matching import note_identity, survey
 from moo_engine.sync.parts import listed
 from moo_engine.sync.planning import numbers_in, order_digest
@@ -30,7 +30,7 @@ _IS_WORDING = re.compile(r"\.(description|aliases|.*_msg)").fullmatch  # Authors
 
 
 class Pull:
-    def __init__(self, shell: Console, links: Links) -> None:
+    def __init__(self, shell: Console, links: ObjectLinks) -> None:
         self.shell, self.namespace, self.links, self.world = shell, shell.namespace, links, links.world
         self.syntax = self.namespace.syntax
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from moo_engine.db.objects import PLAYER, Object, Verb
 from moo_engine.sync.comparing import plan_lines
 from moo_engine.sync.deploying import DeployError, carry_out, make_plan
-from moo_engine.sync.links import Links
+from moo_engine.sync.links import ObjectLinks
 from moo_engine.sync.states import Choices, Lock
 from moo_engine.values.types import Obj
 from moo_engine.views.data import Lines, Notice, View
@@ -14,7 +14,13 @@ from moo_engine.workspace.console import Console
 
 
 def push(
-    shell: Console, links: Links, record: Object, verb: Verb | None, to: Obj | None, choices: Choices, dry_run: bool
+    shell: Console,
+    links: ObjectLinks,
+    record: Object,
+    verb: Verb | None,
+    to: Obj | None,
+    choices: Choices,
+    dry_run: bool,
 ) -> View:
     world, label = links.world, str(record.id)
     if record.flags & PLAYER and not verb:

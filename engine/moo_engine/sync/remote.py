@@ -106,7 +106,7 @@ class RemoteWorld:
         )
 
     def run(self, statements: str, **variables: Any) -> Any:
-        """The value that they leave in `r`. A variable is a value, or a `Literal`."""
+        """The value that they leave in `r`. A variable is a value, or a `Verbatim`."""
         given = [f"{name} = {literal(value)}; " for name, value in variables.items()]
         answer = self.client.evaluate("".join(given) + " ".join(statements.split()))
         if "\ufffd" in answer:
@@ -205,7 +205,7 @@ class RemoteWorld:
         step = """try v = q[2].(q[3]); for x in (q[4]) v = v[x]; endfor item = {q[1], floatstr(abs(v), 17, 1)};
             except (ANY) endtry"""
         questions = [
-            [place, copy.number, copy.parts[key].name, [*map(Literal, path)]]
+            [place, copy.number, copy.parts[key].name, [*map(Verbatim, path)]]
             for place, (copy, key, _, _, path) in enumerate(floats)
             if path is not None
         ]
@@ -216,27 +216,27 @@ class RemoteWorld:
             copy.parts[key] = copy.parts[key]._replace(text=f"{text[:start]}{value!r}{text[start + len(word) :]}")
 
 
-class Literal(str):
+class Verbatim(str):
     """MOO text that is sent as it is."""
 
 
 def literal(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "{" + ", ".join(map(literal, value)) + "}"
-    return value if type(value) is Literal else to_literal(int(value) if type(value) is bool else value)
+    return value if type(value) is Verbatim else to_literal(int(value) if type(value) is bool else value)
 
 
 def parent_part(parents: Sequence[Obj]) -> Part:
     return Part("parent", "parent", to_literal([*parents]) if parents[1:] else str(parents[0]) if parents else "#-1")
 
 
-def _batches(questions: Iterable[Any]) -> Iterator[list[Literal]]:
-    batch, size = list[Literal](), 0
+def _batches(questions: Iterable[Any]) -> Iterator[list[Verbatim]]:
+    batch, size = list[Verbatim](), 0
     for text in map(literal, questions):
         if batch and (size + len(text) > _MOST_ASKED or len(batch) == 500):
             yield batch
             batch, size = [], 0
-        batch.append(Literal(text))
+        batch.append(Verbatim(text))
         size += len(text)
     if batch:
         yield batch

@@ -14,14 +14,14 @@ from moo_engine.formats.portable import Part
 from moo_engine.sync.operations import Action, Guarded, Operation, Step
 from moo_engine.sync.ordering import Needs
 from moo_engine.sync.planning import Change, Plan, Work, numbers_in
-from moo_engine.sync.remote import Literal
+from moo_engine.sync.remote import Verbatim
 from moo_engine.sync.states import LISTS_OF_EXITS, ORDER, full_title, verbs_in
 from moo_engine.values.types import NOTHING, SYSTEM
 
 _Item = tuple[Work, Change]
 _RESTRUCTURING, _STAGED = "restructuring", "staged"  # Nodes among the changes.
 _MEMBER = re.compile(r'([.:])\s*(?:\(\s*")?(\w+)').findall
-_NO_ROOMS = Literal(f"{{{NOTHING}, {NOTHING}}}")
+_NO_ROOMS = Verbatim(f"{{{NOTHING}, {NOTHING}}}")
 
 
 def sequence(plan: Plan) -> tuple[list[Step], list[Step]]:
@@ -263,8 +263,8 @@ class _Sequencer:
         return Guarded([*step, Operation(work.title, ("recycle", work.number))])
 
 
-def _value(part: Part | None) -> Literal:
-    return Literal(part.text if part and part.text else "0")
+def _value(part: Part | None) -> Verbatim:
+    return Verbatim(part.text if part and part.text else "0")
 
 
 def _flags(part: Part) -> str | int:

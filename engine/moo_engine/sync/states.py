@@ -16,6 +16,7 @@ from moo_engine.formats.portable import Part, pieces, references, renumbered, ve
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.rules import Syntax
+from moo_engine.syntax.strings import STRING
 from moo_engine.values.types import Obj
 
 Parts = dict[str, Part]
@@ -23,8 +24,8 @@ Parts = dict[str, Part]
 ORDER = "order"  # The key under which a lock has the order of the verbs.
 LISTS_OF_EXITS = (".exits", ".entrances")  # Each exit enters itself in these, so they are not shipped.
 UNSEEN = "?"  # In the place of a digest: the target's value has never been ours.
-_SPACING = re.compile(r'("(?:[^"\\\n]++|\\.)*+")|/\*.*?\*/|\s+', re.DOTALL)
-_PARENTHESES = re.compile(r'("(?:[^"\\\n]++|\\.)*+")|[()]')
+_SPACING = re.compile(rf"({STRING})|/\*.*?\*/|\s+", re.DOTALL)
+_PARENTHESES = re.compile(rf"({STRING})|[()]")
 
 
 @dataclass
@@ -108,7 +109,7 @@ class Choices(NamedTuple):
     force: bool = False  # Overwrite any code, but no value.
 
 
-class Problem(NamedTuple):
+class Obstacle(NamedTuple):
     cause: str
     remedy: str
     there: Part | None = None

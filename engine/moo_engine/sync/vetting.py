@@ -6,7 +6,7 @@ from moo_engine.net.client import RemoteError
 from moo_engine.sync.parts import listed
 from moo_engine.sync.planning import Change, Plan, Work, numbers_in
 from moo_engine.sync.remote import LINEAGE, RemoteWorld
-from moo_engine.sync.states import Problem, full_title, squeezed
+from moo_engine.sync.states import Obstacle, full_title, squeezed
 from moo_engine.syntax.scan import scan
 from moo_engine.values.literals import quote
 from moo_engine.values.types import Obj
@@ -44,12 +44,12 @@ def _check_rights(plan: Plan) -> None:
     for work in plan.work.values():
         if not (work.is_idle or plan.survey.controls(work.copy) or "w" in (work.copy.parts["flags"].text or "")):
             cause = f"Permission denied: {work.title} is {work.number} there, which belongs to {work.copy.owner}."
-            plan.problems.append(Problem(cause, "Log in as its owner, or make a child of it and change that."))
+            plan.problems.append(Obstacle(cause, "Log in as its owner, or make a child of it and change that."))
         elif not plan.survey.is_wizard:
             for key, old, _ in work.changes:
                 if key[0] == ":" and old and work.copy.verb_owners[key] is not plan.survey.player:
                     cause = f"Permission denied: the verb {work.title}{key} belongs to someone else there."
-                    plan.problems.append(Problem(cause, "Ask its owner or a wizard to give it to you."))
+                    plan.problems.append(Obstacle(cause, "Ask its owner or a wizard to give it to you."))
 
 
 def _check_others(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, Change]]) -> None:
@@ -68,16 +68,16 @@ def _check_others(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, Chan
         (exists, is_fertile, is_ours), other = facts[number], plan.numbering.title(number)
         if not exists:
             cause = f"{full_title(work.title, change.key)} is {other}, which does not exist there."
-            plan.problems.append(Problem(cause, "Name an object that the target has, or ship that one too."))
+            plan.problems.append(Obstacle(cause, "Name an object that the target has, or ship that one too."))
         elif change.key == "parent" and not (is_fertile or is_ours):
             cause = f"The parent of {work.title}, {other}, is not fertile there."
-            plan.problems.append(Problem(cause, f"Ask its owner for @chmod {number} +f, or choose another parent."))
+            plan.problems.append(Obstacle(cause, f"Ask its owner for @chmod {number} +f, or choose another parent."))
         elif change.key == "exit" and not is_ours:
             plan.notes.append(f"{other} is not yours, so its owner may have to add {work.title} to it.")
     if not world.has_several_parents:
         for work, change in changes:
             if change.key == "parent" and numbers_in(change.new)[1:]:
-                plan.problems.append(Problem(f"{work.title} has several parents.", "The target allows only one."))
+                plan.problems.append(Obstacle(f"{work.title} has several parents.", "The target allows only one."))
 
 
 def _check_quota(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, Change]]) -> None:
@@ -91,7 +91,7 @@ def _check_quota(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, Chang
     if needed > max(left, 0):
         what = f"Making {listed(unmade, 5)}" if unmade else "What is to be added"
         cause = f"{what} takes at least {counted(needed, unit)} of quota, and you have {max(left, 0):,} left."
-        plan.problems.append(Problem(cause, "Ask a wizard for more, or recycle something."))
+        plan.problems.append(Obstacle(cause, "Ask a wizard for more, or recycle something."))
 
 
 def _check_text(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, Change]]) -> None:
@@ -108,12 +108,12 @@ def _check_text(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, Change
         for name, characters in odd.items():
             if lost := sorted(characters - {*echo}):
                 cause = f"{name} holds non-ASCII text, which the target would drop: {quote(''.join(lost))}."
-                plan.problems.append(Problem(cause, "Write it in ASCII."))
+                plan.problems.append(Obstacle(cause, "Write it in ASCII."))
                 sent = [each for each in sent if each[0] != name]
     questions = [[name, _on_one_line(part.text)] for name, part in sent if part.kind == "verb" and part.text]
     for name, message in world.ask_each(_COMPILES, questions):
         cause = f"{name} does not compile there: {message.partition(':')[2].strip() or message}"
-        plan.problems.append(Problem(cause, "Use only what that server has, and give the project its dialect."))
+        plan.problems.append(Obstacle(cause, "Use only what that server has, and give the project its dialect."))
 
 
 def _on_one_line(code: str) -> str:
@@ -157,7 +157,7 @@ def _check_heirs(plan: Plan, world: RemoteWorld, work: Work, change: Change) -> 
         if change.key in plan.moved:
             renaming = " A property cannot take them to another object, so to keep them, leave it where it was."
         remedy = f"--overwrite {name} discards them.{renaming}"
-        plan.problems.append(Problem(f"{what} would lose the live values in {listed(lost, 8)}.", remedy))
+        plan.problems.append(Obstacle(f"{what} would lose the live values in {listed(lost, 8)}.", remedy))
 
 
 def _lost_properties(plan: Plan, world: RemoteWorld, work: Work) -> list[str]:
@@ -191,4 +191,4 @@ def _check_new_names(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, C
             continue
         if definers := [plan.numbering.title(number) for number, _ in _holders(world, work.number, [name])[0]]:
             cause = f"{work.title} cannot have a property {name}, since its descendant {definers[0]} has one there."
-            plan.problems.append(Problem(cause, "Give one of the two another name."))
+            plan.problems.append(Obstacle(cause, "Give one of the two another name."))

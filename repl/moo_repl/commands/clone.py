@@ -7,7 +7,7 @@ from pathlib import Path
 
 from moo_engine.formats import DEFAULT_WORLD
 from moo_engine.project.cloning import Clone
-from moo_engine.project.config import Target
+from moo_engine.project.config import DeployTarget
 from moo_engine.sync.parts import listed
 from moo_engine.views.data import Notice
 from moo_engine.views.wording import counted
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     front, clone = Dialogue(), Clone(options.folder, options.core, options.dialect, options.encoding)
     certificate = options.certificate and options.certificate.absolute()
-    target = Target("live", options.address, options.player, options.encoding, certificate)
+    target = DeployTarget("live", options.address, options.player, options.encoding, certificate)
     with logged_in(target, front) as world:
         labels = clone.run(world, target, options.objects)
     for note in clone.notes:

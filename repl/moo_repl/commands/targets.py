@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from moo_engine.net.client import Client, RemoteError, parse_address
-from moo_engine.project.config import CONFIG, Target, find_project
+from moo_engine.project.config import CONFIG, DeployTarget, find_project
 from moo_engine.sync.deploying import DeployError
 from moo_engine.sync.live import credentials
 from moo_engine.sync.remote import RemoteWorld
@@ -61,7 +61,7 @@ def plain_errors() -> Iterator[None]:
 
 
 @contextmanager
-def logged_in(target: Target, front: Dialogue) -> Iterator[RemoteWorld]:
+def logged_in(target: DeployTarget, front: Dialogue) -> Iterator[RemoteWorld]:
     if (place := parse_address(target.address)) is None:
         raise CommandError("give the server as HOST:PORT or tls://HOST:PORT")
     name, password = credentials(front, target.address, target.player)
