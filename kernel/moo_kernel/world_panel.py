@@ -14,7 +14,7 @@ from moo_engine.db.journal import Mark
 from moo_engine.db.objects import Object, Verb
 from moo_engine.project.watching import project_of
 from moo_engine.shell.shell import Shell
-from moo_engine.values.types import NOTHING, SYSTEM, Obj
+from moo_engine.values.types import NOTHING, Obj
 from moo_engine.views import data as v
 from moo_engine.views.errors import CellError, ShellError
 from moo_engine.views.maps import world_map
@@ -187,8 +187,7 @@ class WorldPanel:
     def _names(self) -> dict[Obj, str]:
         """What `Namespace.expression_for` gives, for all objects at once."""
         namespace = self._shell.namespace
-        system = namespace.db.objects.get(SYSTEM)
-        names = [*namespace.bound(), *[f"${name}" for name in (system.defined if system else ())]]
+        names = [*namespace.bound(), *[f"${name}" for name in namespace.db.system_names()]]
         return {value: name for name in reversed(names) if type(value := namespace.resolve(name)) is Obj}
 
     def _row(self, number: Obj, names: dict[Obj, str]) -> Content:

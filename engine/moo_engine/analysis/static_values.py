@@ -158,8 +158,7 @@ class Scope:
         return None
 
     def system_names(self) -> list[str]:
-        system = self.namespace.db.objects.get(SYSTEM)
-        return [*[name[1:] for name in self.names if name[0] == "$"], *(system.defined if system else ())]
+        return [*[name[1:] for name in self.names if name[0] == "$"], *self.namespace.db.system_names()]
 
 
 def _expression_at(tokens: Sequence[Token], start: int) -> str:

@@ -378,6 +378,10 @@ class Database(Hierarchy):
         verbs = [verb for ancestor in self.lineage(record) for verb in ancestor.verbs]
         return list(dict.fromkeys([name for verb in verbs for name in full_names(verb.names)]))
 
+    def system_names(self) -> list[str]:
+        """The properties that #0 defines, which code writes as `$name`."""
+        return [*system.defined] if (system := self.objects.get(SYSTEM)) else []
+
     def all_verbs(self) -> list[Verb]:
         return [verb for record in self.objects.values() for verb in record.verbs]
 

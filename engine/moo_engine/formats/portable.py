@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from moo_engine.db.objects import Verb
+from moo_engine.formats.objdef.definitions import VerbDefinition
 from moo_engine.formats.objdef.scanner import Scanner
 from moo_engine.syntax.scan import scan, solid_tokens
 from moo_engine.values.copying import copied
 from moo_engine.values.literals import to_literal
 from moo_engine.values.maps import Map
 from moo_engine.values.types import Obj, Value
+
+_T = TypeVar("_T")
+_Verb = TypeVar("_Verb", Verb, VerbDefinition)
 
 LONGEST_PART = 500_000  # Characters. It has to fit, quoted, in one line of input.
 
@@ -91,6 +96,10 @@ def verb_keys(names: Iterable[str]) -> list[str]:
     return keys
 
 
+def keyed(verbs: Sequence[_Verb]) -> dict[str, _Verb]:
+    return dict(zip(verb_keys([verb.names for verb in verbs]), verbs, strict=True))
+
+
 def renumbered(text: str, spell: Callable[[Obj], object]) -> str:
     return "".join([each if isinstance(each, str) else str(spell(each)) for each in pieces(text)])
 
@@ -111,3 +120,8 @@ class LiteralScanner(Scanner):
 
     def _scalar(self) -> Value:
         return re.sub(r"\\(.)", r"\1", self.token[1:-1]) if self.kind == "string" else super()._scalar()
+
+
+def roles_last(names: dict[str, _T]) -> dict[str, _T]:
+    """Two `$names` say which class or room a world has chosen for some purpose, so they differ between worlds."""
+    return dict(sorted(names.items(), key=lambda entry: entry[0] in ("$player_class", "$player_start")))

@@ -14,7 +14,7 @@ from moo_engine.formats.files import FormatError
 from moo_engine.formats.objdef import PropertyDefinition
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
 from moo_engine.formats.objdef.scanner import INCLUDE
-from moo_engine.formats.portable import verb_keys, with_leaves
+from moo_engine.formats.portable import keyed, with_leaves
 from moo_engine.project.config import CONFIG, Config, is_project, read_config, shown
 from moo_engine.project.sources import Place, Source, Sources, parents_of
 from moo_engine.runtime.dialect import Dialect
@@ -73,16 +73,14 @@ class Project:
         return source.place(key) if not key or key in source.spans else None
 
     def key_of(self, verb: Verb) -> str:
-        verbs = self.db.objects[verb.definer].verbs
-        return verb_keys([each.names for each in verbs])[verbs.index(verb)] if verb in verbs else ":"
+        return next((key for key, each in keyed(self.db.objects[verb.definer].verbs).items() if each == verb), ":")
 
     def verbs(self) -> list[tuple[Verb, Place]]:
         """Those that the files define, file by file."""
         found = []
         for label, number in self.numbers().items():
             if (source := self.sources.objects.get(label)) and (record := self.db.objects.get(number)):
-                keyed = zip(verb_keys([each.names for each in record.verbs]), record.verbs, strict=True)
-                found += [(verb, source.place(key)) for key, verb in keyed if key in source.verbs]
+                found += [(verb, source.place(key)) for key, verb in keyed(record.verbs).items() if key in source.verbs]
         return sorted(found, key=lambda pair: pair[1])
 
     def update(self, texts: Mapping[Path, str] | None = None, *, compiles: bool = True) -> list[str]:
@@ -268,9 +266,8 @@ class _Update:
     def digests(self, source: Source) -> dict[str, int]:
         for name, offset in source.uses.items():
             if self.meaning(name) is None:
-                system = self.db.objects.get(SYSTEM)
                 known = [each.definition.label for each in self.objects.values()]
-                known += [f"${each}" for each in system.defined] if system else []
+                known += [f"${each}" for each in self.db.system_names()]
                 written = source.file.text[offset : offset + len(name)]
                 cause = f"neither the core nor the project has {written}." if name[0] == "$" else ""
                 advice = did_you_mean(written, known)
@@ -296,8 +293,7 @@ class _Update:
             elif key in FLAG_ATTRIBUTES and key not in new:
                 db.set_flags(record, record.flags & ~FLAG_ATTRIBUTES[key])
         if source is None:
-            keyed = zip(verb_keys([verb.names for verb in record.verbs]), record.verbs, strict=True)
-            db.set_verbs(record, tuple([verb for key, verb in keyed if key not in built.digests]))
+            db.set_verbs(record, tuple([verb for key, verb in keyed(record.verbs).items() if key not in built.digests]))
 
     def fill(self, source: Source, old: dict[str, int], new: dict[str, int]) -> None:
         db, record, definition = self.db, self.record(source), source.definition
@@ -318,7 +314,7 @@ class _Update:
         is_renamed = not old or old.get("name") != new.get("name") or ".aliases" in old
         if is_own and is_renamed and ".aliases" not in new and db.slot(record, "aliases"):
             db.set_value(record, "aliases", implied_aliases(source, descends(db, record, "exit")))
-        present = dict(zip(verb_keys([verb.names for verb in record.verbs]), record.verbs, strict=True))
+        present = keyed(record.verbs)
         made = {key: self.verb(source, key, present.get(key), old.get(key) != new[key]) for key in source.verbs}
         others = {key: verb for key, verb in present.items() if key in made or key not in old}
         verbs = tuple(((made | others | made) if is_own else others | made).values())

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 from moo_engine.db.objects import PROPERTY_BITS, SHADOWED, VERB_BITS, Object, letters
 from moo_engine.db.prepositions import preposition_name
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
-from moo_engine.formats.portable import Part, exact_literal, renumbered, verb_keys
+from moo_engine.formats.portable import Part, exact_literal, keyed, renumbered
 from moo_engine.sync.comparing import change_lines
+from moo_engine.sync.parts import named_objects
 from moo_engine.sync.remote import parent_part
 from moo_engine.sync.states import ORDER, Parts, by_key, full_title, hashed, listing, verbs_in
 from moo_engine.values.errors import TooLarge
 from moo_engine.values.literals import quote
-from moo_engine.values.types import SYSTEM, Obj
+from moo_engine.values.types import Obj
 from moo_engine.views.data import Span, Text
 from moo_engine.views.values import short_literal
 from moo_engine.world.image import Image
@@ -73,10 +74,8 @@ def world_differences(old: Image, new: Image) -> Iterator[Text]:
 
 
 def _titles(image: Image) -> dict[Obj, str]:
-    db, system = image.db, image.db.objects.get(SYSTEM)
-    names = {f"${name.lower()}": db.value(SYSTEM, name.lower()) for name in (system.defined if system else ())}
-    ordered = sorted(names, key=lambda name: name in ("$player_class", "$player_start"))
-    known = [*Ledger(image.names).all(CELL_NAMES).items(), *[(name, names[name]) for name in ordered]]
+    db = image.db
+    known = [*Ledger(image.names).all(CELL_NAMES).items(), *named_objects(db).items()]
     return {number: name for name, number in reversed(known) if type(number) is Obj and number in db.objects}
 
 
@@ -120,7 +119,7 @@ def _parts(record: Object, translate: Callable[[Obj], Obj]) -> Parts:
                 Part("property", key, text, letters(slot.perms, PROPERTY_BITS) if record.defines(key) else None)
             )
             owners |= {f"@.{key}": slot.owner} if slot.owner is not record.owner else {}
-    for key, verb in zip(verb_keys([each.names for each in record.verbs]), record.verbs, strict=True):
+    for key, verb in keyed(record.verbs).items():
         arguments = verb.dobj, preposition_name(verb.preposition), verb.iobj
         code = verb.program.source if verb.program else ""
         parts.append(Part("verb", verb.names, code, letters(verb.perms, VERB_BITS), arguments))

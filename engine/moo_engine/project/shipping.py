@@ -8,7 +8,7 @@ from typing import Any
 from moo_engine.db.objects import PROPERTY_BITS, Object, letters
 from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
-from moo_engine.formats.portable import BOOKKEEPING, Part, exact_literal, renumbered, verb_keys, with_leaves
+from moo_engine.formats.portable import BOOKKEEPING, Part, exact_literal, keyed, renumbered, with_leaves
 from moo_engine.project.building import BUILT, Project, require_compiling
 from moo_engine.project.sources import Source, parents_of
 from moo_engine.sync.parts import link_exits, verb_part
@@ -96,7 +96,7 @@ def _parts(project: Project, source: Source, record: Object, is_borrowed: bool) 
     if aliases and aliases.value is not None and not is_borrowed and ".aliases" not in source.spans:
         parts.append(Part("property", "aliases", literal(aliases.value, "name")))
     found = by_key(parts)
-    for key, verb in zip(verb_keys([each.names for each in record.verbs]), record.verbs, strict=True):
+    for key, verb in keyed(record.verbs).items():
         if key in source.verbs:
             code = sources.code(source.verbs[key].source, sources.stand_in)
             code = code if code.isascii() else "\n".join(listing(code, sources.syntax))  # It may be in a comment.

@@ -14,7 +14,7 @@ from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, PropertyDefinition, VerbDefinition
 from moo_engine.formats.objdef.parser import _Parser
 from moo_engine.formats.objdef.read_tree import included
-from moo_engine.formats.portable import references, verb_keys
+from moo_engine.formats.portable import keyed, references
 from moo_engine.project.config import SOURCES, Config, refuse_markers, shown
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.types import Obj, Value
@@ -48,8 +48,7 @@ class Source:
 
     @cached_property
     def verbs(self) -> dict[str, VerbDefinition]:
-        verbs = self.definition.verbs
-        return dict(zip(verb_keys([verb.names for verb in verbs]), verbs, strict=True))
+        return keyed(self.definition.verbs)
 
     def place(self, key: str = "") -> Place:
         """Where that part starts, or the object if the file does not give the part."""
@@ -101,7 +100,7 @@ class _Reader(_Parser):
             self.check_label()
             definition = ObjectDefinition(self.start, self.advance())
             self.members(definition)
-            self.spans |= zip(verb_keys([verb.names for verb in definition.verbs]), self.verb_spans, strict=True)
+            self.spans |= zip(keyed(definition.verbs), self.verb_spans, strict=True)
             self.file.objects.append(Source(self.file, definition, start, self.start, self.spans, self.uses))
             self.require("endobject")
             self.spans, self.uses, self.verb_spans = {}, dict(self.uses) if self.constants else {}, []

@@ -14,7 +14,7 @@ from moo_engine.platform.system import IS_WINDOWS
 from moo_engine.shell.shell import Shell
 from moo_engine.syntax.magics import Argument
 from moo_engine.syntax.strings import unquoted
-from moo_engine.values.types import SYSTEM, Extension, Obj, Value
+from moo_engine.values.types import Extension, Obj, Value
 from moo_engine.views.errors import ShellError
 from moo_engine.workspace.lookups import VerbName, as_object, find_object, find_verb, verb_name
 
@@ -29,12 +29,7 @@ def _showable(shell: Shell, text: str) -> Value:
 
 def _objects(shell: Shell, text: str) -> Iterable[str]:
     namespace = shell.namespace
-    system = namespace.db.objects.get(SYSTEM)
-    names = [
-        f"${name}"
-        for name in (system.defined if system else ())
-        if type(namespace.db.value(SYSTEM, name.lower())) is Obj
-    ]
+    names = [f"${name}" for name in namespace.db.system_names() if type(namespace.resolve(f"${name}")) is Obj]
     return [*[name for name, value in namespace.variables.items() if type(value) is Obj], "me", "here", *names]
 
 

@@ -15,7 +15,7 @@ from moo_engine.sync.packing import Packer, is_users
 from moo_engine.sync.parts import dollar_names, listed
 from moo_engine.sync.planning import Plan, plan
 from moo_engine.sync.states import Choices
-from moo_engine.values.types import NOTHING, SYSTEM
+from moo_engine.values.types import NOTHING
 from moo_engine.views.data import Group, Listing, Notice, View
 from moo_engine.views.errors import ShellError
 from moo_engine.views.namespace import Namespace
@@ -64,8 +64,7 @@ def _plan(session: Session, record: Object, *, may_name: bool) -> Plan:
     thing = shipment.things[str(record.id)]
     if thing.dollar and not is_users(session, thing.dollar):  # A copy of the core's object leaves it its name.
         thing.dollar = ""
-    system = session.db.objects.get(SYSTEM)
-    plain = [f"${name.lower()}" for name in (system.defined if system else ())]
+    plain = [f"${name.lower()}" for name in session.db.system_names()]
     objects = dollar_names(session.namespace)
     core = {name: objects.get(name) for name in (*objects, *plain) if not is_users(session, name)}
     return plan(Survey(shipment, NOTHING, False, may_name, core), Choices())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from moo_engine.db.objects import PLAYER, Object
-from moo_engine.formats.portable import Part, verb_keys
+from moo_engine.formats.portable import Part, keyed
 from moo_engine.sync.matching import is_member
 from moo_engine.sync.packing import Packer
 from moo_engine.sync.practice import Practice
@@ -78,7 +78,7 @@ class ObjectLinks(Packer):
         record = self.db.objects.get(Obj(int(label[1:])))
         if record is None or record.parent is self.namespace.resolve("$garbage"):
             return False
-        own = {*verb_keys([verb.names for verb in record.verbs]), *[f"~{name.lower()}" for name in record.defined]}
+        own = {*keyed(record.verbs), *[f"~{name.lower()}" for name in record.defined]}
         bases = sent.bases | sent.pending
         members = {key for key, base in bases.items() if is_member(key) and base.here}
         named = "name" not in bases or bases["name"].here == digest(Part("name", "name", quote(record.name)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from moo_engine.db.objects import PLAYER, Object, Verb
-from moo_engine.formats.portable import Part, references, renumbered, verb_keys
+from moo_engine.formats.portable import Part, keyed, references, renumbered
 from moo_engine.sync.parts import descends, dollar_names, is_portable, link_exits, parts_of, verb_part
 from moo_engine.sync.planning import numbers_in
 from moo_engine.sync.states import Lock, Parts, Shipment, Thing, by_key
@@ -47,7 +47,7 @@ class Packer:
 
     def parts(self, record: Object, verb: Verb | None = None) -> Parts:
         if verb:
-            return {verb_keys([each.names for each in record.verbs])[record.verbs.index(verb)]: verb_part(verb)}
+            return {[*keyed(record.verbs)][record.verbs.index(verb)]: verb_part(verb)}
         parts = by_key(parts_of(record))
         link_exits(self.db, record, parts, self.db.objects.values())
         return parts

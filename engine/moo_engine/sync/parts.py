@@ -9,7 +9,8 @@ from moo_engine.db.database import Database
 from moo_engine.db.objects import PROPERTY_BITS, SHADOWED, VERB_BITS, Object, Verb, letters
 from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.db.prepositions import preposition_name
-from moo_engine.formats.portable import BOOKKEEPING, LONGEST_PART, Part, exact_literal
+from moo_engine.formats.portable import BOOKKEEPING, LONGEST_PART, Part, exact_literal, roles_last
+from moo_engine.formats.programs import some
 from moo_engine.sync.remote import parent_part
 from moo_engine.sync.states import LISTS_OF_EXITS, Parts
 from moo_engine.syntax.problems import CompileError
@@ -82,13 +83,14 @@ def link_exits(db: Database, record: Object, parts: Parts, listers: Iterable[Obj
 
 
 def dollar_names(namespace: Namespace) -> dict[str, Obj]:
-    """The `$names` of this world, in lower case and in the order of their definition."""
-    db, is_name = namespace.db, namespace.syntax.is_name
-    names = db.objects[SYSTEM].defined if SYSTEM in db.objects else ()
-    values = {f"${name.lower()}": db.value(SYSTEM, name.lower()) for name in names if is_name(name)}
-    found = {name: value for name, value in values.items() if type(value) is Obj and value in db.objects}
-    # These say which class or room a world has chosen for some purpose, so they differ between worlds.
-    return dict(sorted(found.items(), key=lambda entry: entry[0] in ("$player_class", "$player_start")))
+    """The `$names` of this world that code can spell."""
+    return {name: each for name, each in named_objects(namespace.db).items() if namespace.syntax.is_name(name[1:])}
+
+
+def named_objects(db: Database) -> dict[str, Obj]:
+    """By `$name`, in lower case and in the order of their definition."""
+    values = {f"${name}": db.value(SYSTEM, name) for name in map(str.lower, db.system_names())}
+    return roles_last({name: value for name, value in values.items() if type(value) is Obj and value in db.objects})
 
 
 def is_portable(namespace: Namespace, record: Object) -> bool:
@@ -99,5 +101,4 @@ def is_portable(namespace: Namespace, record: Object) -> bool:
 
 
 def listed(items: Iterable[object], most: int = 12) -> str:
-    texts = [*dict.fromkeys(map(str, items))]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+    return some([*dict.fromkeys(map(str, items))], most)

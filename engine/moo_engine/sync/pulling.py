@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object, Verb
+from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object
 from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.db.prepositions import NO_PREPOSITION, parse_preposition
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, PropertyDefinition
-from moo_engine.formats.portable import LiteralScanner, Part, renumbered, verb_keys
+from moo_engine.formats.portable import LiteralScanner, Part, keyed, renumbered
 from moo_engine.sync.comparing import changes
 from moo_engine.sync.importing import plain_parent, variable_for
 from moo_engine.sync.links import ObjectLinks
@@ -117,13 +117,10 @@ class Pull:
         self.links.lock.pop(str(made.id), None)
         return made
 
-    def verbs(self, record: Object) -> dict[str, Verb]:
-        return dict(zip(verb_keys([verb.names for verb in record.verbs]), record.verbs, strict=True))
-
     def update(self, record: Object, copy: Copy, only: str | None, *, quietly: bool) -> bool:
         """Take the server's parts. Those that only this world has ever had stay."""
         sent, foreign = self.link(record, copy), self.links.foreign.setdefault(str(record.id), [])
-        verb = self.verbs(record).get(only or "")
+        verb = keyed(record.verbs).get(only or "")
         local = self.links.parts(record, verb) if verb or not only else {}
         gone = [key for key, base in reversed(sent.bases.items()) if base.there and key in local]
         keys = [only] if only else [key for key in dict.fromkeys([*copy.parts, *gone]) if key not in _LEFT_THERE]
@@ -151,7 +148,7 @@ class Pull:
 
     def follow(self, record: Object, copy: Copy) -> bool:
         """Take the server's order of verbs, and its rooms for an exit. Returns whether the order changed."""
-        db, verbs = self.namespace.db, self.verbs(record)
+        db, verbs = self.namespace.db, keyed(record.verbs)
         for room, key in zip(numbers_in(copy.parts.get("exit")), ("exits", "entrances"), strict=False):
             here = self.links.here(room)
             is_end = here is db.value(record.id, "source" if key == "exits" else "dest")
@@ -165,7 +162,7 @@ class Pull:
 
     def remember(self, record: Object, copy: Copy, keys: list[str], only: str | None) -> None:
         links, label = self.links, str(record.id)
-        shipment, sent = links.shipment(record, self.verbs(record).get(only or "")), links.lock[label]
+        shipment, sent = links.shipment(record, keyed(record.verbs).get(only or "")), links.lock[label]
         numbers = {each: links.lock[each].number if each in links.lock else NOTHING for each in shipment.things}
         numbering = Numbering(shipment, numbers, links.names_there, self.world.player, False)
         parts = shipment.things[label].parts
@@ -196,7 +193,7 @@ class Pull:
     def store(self, record: Object, key: str, part: Part | None) -> str | None:
         """Returns why not, if it cannot be done."""
         namespace = self.namespace
-        old = self.verbs(record).get(key)
+        old = keyed(record.verbs).get(key)
         if part is None and old:
             namespace.db.replace_verb(old, None)
         elif part is None:

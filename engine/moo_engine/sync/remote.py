@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from moo_engine.formats.objdef import ObjdefError
-from moo_engine.formats.portable import BOOKKEEPING, LONGEST_PART, LiteralScanner, Part, verb_keys
+from moo_engine.formats.portable import BOOKKEEPING, LONGEST_PART, LiteralScanner, Part, roles_last, verb_keys
 from moo_engine.net.client import Client, RemoteError, RemoteRefusal
 from moo_engine.sync.states import Copy, by_key
 from moo_engine.syntax.rules import Syntax
@@ -134,8 +134,7 @@ class RemoteWorld:
 
     def dollar_names(self) -> dict[str, Obj | None]:
         """None for a name whose value is no object."""
-        names = {f"${name.lower()}": None if each == 0 else each for name, each in self.gather(_NAMES, _NAME)}
-        return dict(sorted(names.items(), key=lambda entry: entry[0] in ("$player_class", "$player_start")))
+        return roles_last({f"${n.lower()}": None if each == 0 else each for n, each in self.gather(_NAMES, _NAME)})
 
     def owned(self) -> list[tuple[Obj, str, list[Any]]]:
         """The player's objects, with their names and aliases."""

@@ -81,11 +81,8 @@ class Namespace:
 
     def expression_for(self, number: Obj) -> str:
         """The best way to write an object in a cell: a bound name, a `$name`, or its number."""
-        system, is_name = self.db.objects.get(SYSTEM), self.syntax.is_name
-        names = [
-            *filter(is_name, self.bound()),
-            *[f"${name}" for name in (system.defined if system else ()) if is_name(name)],
-        ]
+        is_name = self.syntax.is_name
+        names = [*filter(is_name, self.bound()), *[f"${name}" for name in self.db.system_names() if is_name(name)]]
         return next((name for name in names if self.resolve(name) is number), str(number))
 
     def label(self, number: Obj) -> str:

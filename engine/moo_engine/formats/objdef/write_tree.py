@@ -25,7 +25,7 @@ def object_names(db: Database) -> dict[Obj, str]:
     offers = [(number, slot.value) for number, r in db.objects.items() if (slot := r.slots.get("import_export_id"))]
     offers = [offer for offer in offers if type(offer[0]) is not Hidden]
     offers.sort(key=lambda offer: offer[0].number)
-    for key in map(str.lower, db.objects[SYSTEM].defined if names else ()):
+    for key in map(str.lower, db.system_names()):
         if isinstance(number := db.value(SYSTEM, key), Obj) and number in db.objects:
             offers.append((number, key))
     taken: set[str] = set()
