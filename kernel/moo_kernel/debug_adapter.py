@@ -69,7 +69,7 @@ class Adapter:
         reply = {"type": "response", "seq": self._next(), "request_seq": request.get("seq", 0), "command": command}
         try:
             return {**reply, "success": True, "body": await self._body(command, request.get("arguments") or {})}
-        except Refusal as refusal:
+        except RequestError as refusal:
             message = str(refusal)
         except Exception as error:  # ipykernel would leave the client with no reply.
             self._log.exception("Cannot answer the debugger's request")
