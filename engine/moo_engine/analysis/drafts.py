@@ -12,7 +12,8 @@ from moo_engine.analysis.remarks import Remark
 from moo_engine.analysis.static_values import Scope
 from moo_engine.db.database import Database
 from moo_engine.db.journal import Mark
-from moo_engine.db.objects import CHOWN, DEBUG, EXECUTE, PLAYER, READ, WIZARD, Object, Slot, Verb, full_names
+from moo_engine.db.objects import DEBUG, EXECUTE, READ, Object, Verb, full_names
+from moo_engine.db.overlay import Overlay
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, parse_body, parse_objects
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, SYSTEM, Obj, Value, numbered
@@ -22,28 +23,6 @@ from moo_engine.views.verbs import METHOD
 
 # What `object #12` means: the world's own #12, a new object, or #12 of a world that has only these texts' objects.
 Numbers = Literal["world's", "new", "whole"]
-
-
-class _Overlay(Database):
-    """Shares another database's records, so nothing in it is changed but by `put`."""
-
-    def __init__(self, base: Database) -> None:
-        super().__init__((), base.max_object, base.players)
-        self.objects.update(base.objects)
-        self.wizards.update(base.wizards)
-        self._children.update(base._children)
-        self._contents.update(base._contents)
-        self._copied: set[Obj] = set()
-
-    def put(self, record: Object, parents: tuple[Obj, ...]) -> None:
-        for parent in {*record.parents, *parents} - self._copied:
-            self._children[parent] = dict(self._children.get(parent, {}))
-            self._copied.add(parent)
-        for parent in record.parents:
-            self._children[parent].pop(record.id, None)
-        for parent in parents:
-            self._children[parent][record.id] = None
-        record.parents, self.objects[record.id] = parents, record
 
 
 def _on(base: Namespace, db: Database, labels: Mapping[str, Value]) -> Namespace:
@@ -65,14 +44,13 @@ class DraftWorld:
 
     def __init__(self, base: Namespace, outlines: Sequence[Outline], numbers: Numbers = "new") -> None:
         self._base, self._numbers = base, numbers
-        self._db = _Overlay(Database() if numbers == "whole" else base.db)
+        self._db = Overlay(Database() if numbers == "whole" else base.db)
         self.labels: dict[str, Value] = {}  # In lower case.
         self.namespace = _on(base, self._db, self.labels)
         self.records: dict[Subject, Object] = {}
         self.verbs: dict[Member, Verb] = {}
         self.faults: dict[Member | Subject, Remark] = {}  # Each at an offset from the start of its head or label.
         self._names: dict[str, Value] = {}  # Labels, constants and new `$names`, in lower case.
-        self._own: dict[Obj, Object] = {}
         self._defined: set[Obj] = set()
         for outline in outlines:
             self._read_constants(outline)
@@ -138,7 +116,7 @@ class DraftWorld:
         label, key, db = subject.label, subject.label.lower(), self._db
         if subject.form == "verb":
             if (number := self._object_meant(label)) is not None and number in db.objects:
-                self.records[subject] = self._copy(number)
+                self.records[subject] = self._db.own(number)
             return
         meant = self._names.get(key, self._number(label))
         if meant is None and (label[:1] == "$" or subject.form == "%%object"):
@@ -152,11 +130,8 @@ class DraftWorld:
             db.max_object += 1
             meant = numbered(db.max_object)
         if meant not in db.objects:
-            self._own[meant] = Object(
-                meant, label.lstrip("$"), NOTHING if self._numbers == "whole" else self._base.player
-            )
-            db.put(self._own[meant], ())
-        self.records[subject] = self._copy(meant)
+            db.put(Object(meant, label.lstrip("$"), NOTHING if self._numbers == "whole" else self._base.player), ())
+        self.records[subject] = self._db.own(meant)
         self._defined.add(meant)
         if key and key[0] != "#":
             self._names[key] = meant
@@ -164,11 +139,6 @@ class DraftWorld:
                 self.namespace.variables[key] = meant
                 if self._numbers != "whole":
                     self.labels[key] = meant
-
-    def _copy(self, number: Obj) -> Object:
-        if number not in self._own:
-            self._own[number] = self._db.objects[number] = self._db.objects[number].copy()
-        return self._own[number]
 
     def _read(self, outline: Outline, subject: Subject, member: Member) -> ObjectDefinition:
         text = outline.text[slice(*member.head)]
@@ -200,19 +170,12 @@ class DraftWorld:
         if subject.parent and (parent := self._object_meant(subject.parent)) is not None:
             self._set_parents(record, [parent])
         for member, each in said:
-            record.name = record.name if each.name is None else each.name
-            record.owner = record.owner if each.owner is None else each.owner
-            if each.location is not None and each.location in db.objects:
-                record.location = each.location
+            db.put_attributes(record, each.name, each.owner, each.location)
             for bit, is_set in each.flags.items():
-                record.flags = record.flags | bit if is_set else record.flags & ~bit
+                db.set_flags(record, record.flags | bit if is_set else record.flags & ~bit)
             if each.parent is not None and not self._set_parents(record, [each.parent, *each.more_parents]):
                 length = member.head.end - member.head.start
                 self.faults[member] = Remark("syntax", 0, length, "An object cannot descend from itself.")
-        if record.flags & WIZARD:
-            db.wizards.add(record.id)
-        if record.flags & PLAYER and record.id not in db.players:
-            db.players = [*db.players, record.id]
 
     def _set_parents(self, record: Object, numbers: list[Obj]) -> bool:
         db = self._db
@@ -227,14 +190,7 @@ class DraftWorld:
     def _add_system_names(self) -> None:
         for key, value in self._names.items():
             if key[0] == "$" and SYSTEM in self._db.objects:
-                self._put_property(self._copy(SYSTEM), key[1:], value)
-
-    def _put_property(self, record: Object, name: str, value: Value | None) -> None:
-        if self._db.nearest_slot(record, name.lower()) is None:
-            record.defined += (name,)
-            value = 0 if value is None else value
-        if value is not None:
-            record.slots[name.lower()] = Slot(value, record.owner, READ | CHOWN)
+                self._db.put_property(self._db.own(SYSTEM), key[1:], value)
 
     def _add_properties(
         self, subject: Subject, record: Object, said: Iterable[tuple[Member, ObjectDefinition]]
@@ -247,7 +203,9 @@ class DraftWorld:
                 hint = did_you_mean(member.name, self._db.property_names(record)) or "Write `property` to define it."
                 message = f'{subject.label} inherits no property "{member.name}". {hint}'
                 self.faults.setdefault(member, Remark("unknown-property", start, end, message))
-            self._put_property(record, member.name, definition.properties[0].value if definition.properties else None)
+            self._db.put_property(
+                record, member.name, definition.properties[0].value if definition.properties else None
+            )
 
     def _program(self, outline: Outline, member: Member) -> Program | None:
         return Program(outline.text[slice(*member.code)], self._base.syntax) if member.code else None
@@ -276,7 +234,7 @@ class DraftWorld:
             else:
                 verbs[place] = verb
         if record:
-            record.verbs = tuple(verbs)
+            self._db.set_verbs(record, tuple(verbs))
 
 
 def _remark(error: ObjdefError) -> Remark:

@@ -126,15 +126,23 @@ class Hierarchy:
         self.journal.drop(mark)
 
     @contextmanager
-    def trial(self) -> Iterator[None]:
-        """Whatever is done meanwhile is taken back, and leaves no trace in the journal."""
-        had_marks, mark = self.journal.latest is not None, self.mark()
+    def brief_mark(self) -> Iterator[Mark]:
+        """A mark that is good only within the block."""
+        had_marks = self.journal.latest is not None
         try:
-            yield
+            yield self.mark()
         finally:
-            self.rewind(mark)
             if not had_marks:
                 self.journal.latest = None  # Or a copy would be kept of each object that ever changes.
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Whatever is done meanwhile is taken back, and leaves no trace in the journal."""
+        with self.brief_mark() as mark:
+            try:
+                yield
+            finally:
+                self.rewind(mark)
 
     def put_records(self, records: dict[Obj, Object | None]) -> None:
         """Put changed copies in the place of some objects' records."""

@@ -90,17 +90,15 @@ class Project:
         them, verbs with mistakes are taken too.
         """
         self.sources.read(texts)
-        entries, had_marks, changed = self.ledger.entries, self.db.journal.latest is not None, list[str]()
-        mark = self.db.mark()
-        try:
-            changed = _Update(self, compiles).run()
-            return changed
-        finally:
-            if not changed:
-                self.db.rewind(mark)
-                self.ledger.entries = entries
-            if not had_marks:
-                self.db.journal.latest = None  # Or a copy would be kept of each object that ever changes.
+        entries, changed = self.ledger.entries, list[str]()
+        with self.db.brief_mark() as mark:
+            try:
+                changed = _Update(self, compiles).run()
+                return changed
+            finally:
+                if not changed:
+                    self.db.rewind(mark)
+                    self.ledger.entries = entries
 
 
 def build(
