@@ -212,7 +212,8 @@ class _Pull:
                     (first, last, before + (new or "") + after) if is_conflict else (start, end, new or "")
                 )
             else:
-                start, end, new = first - text.startswith("\n\n", first - 2) * (key[0] == ":"), last, ""
+                follows_blank_line = key[0] == ":" and text.startswith("\n\n", first - 2)
+                start, end, new = first - 1 if follows_blank_line else first, last, ""
         else:
             kin = [span[1] for each, span in source.spans.items() if _rank(each) <= _rank(key)]
             anchor = max(kin, default=source.definition.offset)

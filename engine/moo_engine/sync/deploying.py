@@ -7,8 +7,8 @@ from collections.abc import Callable
 from moo_engine.net.client import RemoteError
 from moo_engine.sync import planning
 from moo_engine.sync.matching import likely_properties, survey
-from moo_engine.sync.operations import Operation, Performer, Refusal
 from moo_engine.sync.parts import listed
+from moo_engine.sync.performing import Operation, Performer, Refusal
 from moo_engine.sync.planning import Plan, Work, numbers_in, order_digest
 from moo_engine.sync.remote import RemoteWorld
 from moo_engine.sync.sequencing import sequence

@@ -11,8 +11,8 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 
 from moo_engine.formats.portable import Part
-from moo_engine.sync.operations import Action, Guarded, Operation, Step
 from moo_engine.sync.ordering import Needs
+from moo_engine.sync.performing import Action, Guarded, Operation, Step
 from moo_engine.sync.planning import Change, Plan, Work, numbers_in
 from moo_engine.sync.remote import Verbatim
 from moo_engine.sync.states import LISTS_OF_EXITS, ORDER, full_title, verbs_in
