@@ -19,7 +19,7 @@ from moo_kernel.replies import Replies
 _NO_SOCKETS = "a page in a browser cannot use network ports. Install moolab on your computer for that"
 
 
-class Host(Protocol):
+class Worker(Protocol):
     """The worker: see kernel/lite/src/worker.ts. Contents and headers cross to it as JSON."""
 
     def publish(self, kind: str, content: str, parent: str) -> None: ...
@@ -31,7 +31,7 @@ class Host(Protocol):
 
 
 class BrowserKernel:
-    def __init__(self, host: Host, path: str, folder: str) -> None:
+    def __init__(self, host: Worker, path: str, folder: str) -> None:
         self._host = host
         self._request = self._cell = ""  # Headers. What happens between cells is shown under the last one.
         self._count, self._may_ask = 0, False

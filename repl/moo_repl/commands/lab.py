@@ -59,9 +59,8 @@ def run(options: argparse.Namespace) -> None:
         news, arguments = [f"The lessons are in {folder}."], [str(copy_lessons(folder, not options.no_answers))]
     print(*news, "Press Ctrl-C twice to stop JupyterLab.", flush=True)
     arguments += ["--allow-root", "--ServerApp.root_dir", str(folder)]
-    arguments += (["--no-browser"] if options.no_browser else []) + (
-        [f"--port={options.port}"] if options.port is not None else []
-    )
+    arguments += ["--no-browser"] if options.no_browser else []
+    arguments += [f"--port={options.port}"] if options.port is not None else []
     # First on Jupyter's path, so that the lessons run on this moolab, whatever else is registered as `moo`.
     with tempfile.TemporaryDirectory(prefix="moolab-") as data:
         install(Path(data))
