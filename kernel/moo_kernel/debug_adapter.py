@@ -14,7 +14,6 @@ from logging import Logger
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from moo_engine.shell.shell import Shell
 from moo_engine.tools.debugger.breakpoints import Breakpoint, Document
 from moo_engine.tools.debugger.debugger import Debugger, Editor
 from moo_engine.tools.debugger.stop import Action, Stop
@@ -45,16 +44,16 @@ _READINGS: dict[str, tuple[str, Content | None]] = {
 
 
 class Adapter:
-    """`shell` is called only on the main thread, and `soon` has that thread call a function once it is idle."""
+    """`new_panes` is called only on the main thread, and `soon` has that thread call a function once it is idle."""
 
     def __init__(
         self,
-        shell: Callable[[], Shell],
+        new_panes: Callable[[], Panes],
         soon: Callable[[Callable[[], None]], None],
         publish: Callable[[Content], None],
         log: Logger,
     ) -> None:
-        self._shell, self._soon, self._publish, self._log = shell, soon, publish, log
+        self._new_panes, self._soon, self._publish, self._log = new_panes, soon, publish, log
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._debugger: Debugger | None = None
         self._panes: Panes | None = None
@@ -186,12 +185,12 @@ class Adapter:
 
     def _own_panes(self) -> Panes:
 
-        self._panes = self._panes or Panes(self._shell())
+        self._panes = self._panes or self._new_panes()
         return self._panes
 
     def _attach(self) -> None:
 
-        self._debugger = self._shell().debugging()
+        self._debugger = self._own_panes().shell.debugging()
         self._configure()
 
     def _attend(self, stop: Stop) -> Action:

@@ -12,7 +12,7 @@ from moo_engine.runtime.inspection import Frame
 from moo_engine.shell.shell import Shell
 from moo_engine.tools.debugger.breakpoints import document_of
 from moo_engine.tools.debugger.stop import Stop
-from moo_engine.values.types import Extension, Obj, Value
+from moo_engine.values.types import NOTHING, Extension, Obj, Value
 from moo_engine.views.data import Lines
 from moo_engine.views.errors import CellError
 from moo_engine.views.objects import value_text
@@ -37,8 +37,10 @@ def _path_of(verb: Verb) -> str:
 
 
 class Panes:
-    def __init__(self, shell: Shell) -> None:
-        self._shell = shell
+    """`has_lost` says whether a cell's text has left the notebook. Its verbs are then shown by themselves."""
+
+    def __init__(self, shell: Shell, has_lost: Callable[[str], bool]) -> None:
+        self.shell, self._has_lost = shell, has_lost
         self._stop: Stop | None = None
         self._expandable: list[Callable[[], Members]] = []  # By reference, less one.
         self.texts: dict[str, str] = {}  # What stacks have shown, by path: a cell may since have been edited.
@@ -47,7 +49,7 @@ class Panes:
         self._stop, self._expandable = stop, []
 
     def answer(self, method: str, arguments: Content) -> Content:
-        with nullcontext() if self._stop else self._shell.session.exclusive():
+        with nullcontext() if self._stop else self.shell.session.exclusive():
             body: Content = getattr(self, method)(arguments)
         return body
 
@@ -57,6 +59,8 @@ class Panes:
             assert self._stop is not None
             routine = frame.site.routine
             document, offset = document_of(routine)
+            if isinstance(document, str) and routine.definer is not NOTHING and self._has_lost(document):
+                document, offset = (routine.definer, routine.names), 0
             path = cell_path(document) if isinstance(document, str) else verb_path(*document, routine.program.source)
             self.texts[path] = document if isinstance(document, str) else text_of(routine.program)
             name = self._stop.name_of(frame)
@@ -70,7 +74,7 @@ class Panes:
         if self._stop is None:
             return {"scopes": []}
         stop, frame = self._stop, self._frame(arguments)
-        scopes = {"Locals": lambda: stop.variables(frame).items(), "Cells": self._shell.namespace.variables.items}
+        scopes = {"Locals": lambda: stop.variables(frame).items(), "Cells": self.shell.namespace.variables.items}
         return {
             "scopes": [
                 {"name": name, "variablesReference": self._refer(members), "expensive": False}
@@ -85,7 +89,7 @@ class Panes:
     def cell_variables(self, arguments: Content) -> Content:
         if self._stop is None:
             self._expandable = []
-        return self._listed(sorted(self._shell.namespace.variables.items()))
+        return self._listed(sorted(self.shell.namespace.variables.items()))
 
     def evaluate(self, arguments: Content) -> Content:
         if self._stop is None:
@@ -95,16 +99,17 @@ class Panes:
         except CellError as error:  # JupyterLab shows nothing of a request that fails.
             return {"result": plain_text(error.failure), "variablesReference": 0}
         finally:
-            self._shell.conversation.flush()
+            self.shell.conversation.flush()
         if value is None:
             return {"result": "", "variablesReference": 0}
         return {"result": self._text(value, "", 10_000), "variablesReference": self._reference(value)}
 
     def verbs(self, arguments: Content) -> Content:
         """JupyterLab lists these as the kernel's sources, and opens one with a gutter."""
-        titles, modules = Titles(self._shell.namespace), list[Content]()
+        titles, modules = Titles(self.shell.namespace), list[Content]()
         for verb in islice(self._verbs(), _MOST_VERBS):
             origin = verb.program and verb.program.origin
+            origin = None if origin and self._has_lost(origin[0]) else origin
             if origin:
                 self.texts[cell_path(origin[0])] = origin[0]
             path = cell_path(origin[0]) if origin else _path_of(verb)
@@ -124,7 +129,7 @@ class Panes:
         return {"content": text, "mimeType": "text/x-moo"}
 
     def _verbs(self) -> Iterator[Verb]:
-        return (verb for record in self._shell.session.db.objects.values() for verb in record.verbs)
+        return (verb for record in self.shell.session.db.objects.values() for verb in record.verbs)
 
     def _frame(self, arguments: Content) -> Frame:
         assert self._stop is not None
@@ -150,11 +155,11 @@ class Panes:
 
     def _text(self, value: Value, name: str, limit: int) -> str:
         key = name[1:].lower() if name.startswith(".") else ""
-        return plain_text(Lines([value_text(self._shell.namespace, value, key, limit)]))
+        return plain_text(Lines([value_text(self.shell.namespace, value, key, limit)]))
 
     def _reference(self, value: Value) -> int:
         """0 for a value with nothing inside."""
-        if type(value) is Obj and (record := self._shell.session.db.objects.get(value)):
+        if type(value) is Obj and (record := self.shell.session.db.objects.get(value)):
             return self._refer(partial(self._properties, record))
         parts = [part for _, part in value.literal() if part is not None] if isinstance(value, Extension) else value
         if type(parts) is list and parts:
@@ -166,7 +171,7 @@ class Panes:
         return len(self._expandable)
 
     def _properties(self, record: Object) -> Iterator[tuple[str, Value]]:
-        db = self._shell.session.db
+        db = self.shell.session.db
         yield ".name", record.name
         yield from {".owner": record.owner, ".location": record.location}.items()
         yield ".contents", [*db.contents(record.id)]

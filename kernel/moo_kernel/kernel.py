@@ -117,8 +117,12 @@ class MooKernel(Kernel):
     @cached_property
     def _adapter(self) -> Adapter:
         from moo_kernel.debug_adapter import Adapter
+        from moo_kernel.debug_panes import Panes
 
-        return Adapter(lambda: self.replies.shell, self.io_loop.add_callback, self._publish_debug_event, self.log)
+        def panes() -> Panes:
+            return Panes(self.replies.shell, self.replies.notebook.has_lost)
+
+        return Adapter(panes, self.io_loop.add_callback, self._publish_debug_event, self.log)
 
     async def do_debug_request(self, msg: Content) -> Content:
         if msg.get("command") == "question":  # From the extension: no other channel is answered while a cell waits.

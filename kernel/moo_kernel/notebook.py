@@ -63,6 +63,15 @@ class Notebook(FrontEnd):
         self._outputs = self._characters = self._dropped = 0
         self._delay = _DELAY
         self.next_cells: list[str] = []
+        self._cells: set[str] | None = None
+
+    def note_cells(self, texts: list[str]) -> None:
+        """The extension tells what the cells hold, while JupyterLab's debugger is on."""
+        self._cells = {*texts}
+
+    def has_lost(self, cell: str) -> bool:
+        """Whether a cell that once ran is known to have been edited or deleted."""
+        return self._cells is not None and cell not in self._cells
 
     def begin_cell(self) -> None:
         with self._lock:

@@ -32,7 +32,7 @@ class Replies:
         self.notebook = Notebook(publish, ask, identity)
         self.shell = Shell(self.notebook, default_world())
         self.comms = Comms(send_comm or publish, log)
-        self.comms.methods["findings"] = self._findings
+        self.comms.methods |= {"findings": self._findings, "cells": self.notebook.note_cells}
         self.notebook.opener = self._open_file
         self._panel = WorldPanel(self.shell, self.notebook, self.comms)
         self._terminals = TerminalPanels(

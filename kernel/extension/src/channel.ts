@@ -64,6 +64,7 @@ interface Methods {
   open: [{ target: string; line: number }, Opened];
   edit: [{ target: string }, string];
   map: [{ start: string }, string];
+  cells: [{ texts: string[] }, null];
   findings: [{ text: string }, Finding[]];
 }
 

@@ -200,6 +200,15 @@ const livePlugin: JupyterFrontEndPlugin<void> = {
       if (notebook === notebooks.currentWidget) panel.follow(channel);
     });
     notebooks.currentChanged.connect((_, notebook) => panel.follow(Channel.of(notebook)));
+    // The debugger would show a verb whose cell has been edited or deleted as a file that is named by a hash.
+    const told = new WeakMap<object, string>();
+    NotebookActions.executionScheduled.connect((_, { notebook }) => {
+      const channel = Channel.of(notebook.parent as NotebookPanel);
+      if (!channel?.isOpen || !channel.notebook.node.hasAttribute("data-jp-debugger")) return;
+      const texts = notebook.widgets.map(textOf);
+      if (told.get(channel) !== JSON.stringify(texts)) channel.ask("cells", { texts }).catch(console.warn);
+      told.set(channel, JSON.stringify(texts));
+    });
     NotebookActions.executed.connect((_, { notebook, cell }) => {
       const text = edits.get(notebook);
       const made = notebook.widgets[notebook.widgets.indexOf(cell) + 1];
