@@ -11,8 +11,8 @@ expression is shown. Between statements, a line may instead be:
     lamp?               look at something; lamp?? adds its source
 """,
     "values": """
-There are six types. Lists and strings are never changed in place: assigning
-one to another variable makes a copy, as far as a program can tell.
+There are six types: integer, float, string, object, error and list. After
+b = a, a change to the list or string in b never changes the one in a.
 
     17   2.5   "text"   #5   E_PERM   {1, "two", {3}}
 
@@ -20,7 +20,7 @@ one to another variable makes a copy, as far as a program can tell.
 Integers and floats do not mix: convert with tofloat() or toint().
 """,
     "operators": """
-From the tightest to the loosest:
+From those that bind most tightly to those that bind least:
 
     x.prop  x:verb()  x[i]  x[i..j]
     !  -
@@ -32,8 +32,9 @@ From the tightest to the loosest:
     test ? this | that
     =
 
-Comparing strings ignores case. && and || are equally tight, and give the
-operand that decided. `x in list` gives its position, or 0.
+Comparing strings ignores case. && and || are equally tight. Each gives the
+last operand that it looked at, so `"" || "none"` is "none".
+`x in list` gives the position of x in the list, or 0 if it is not there.
 """,
     "indexing": """
 Lists and strings count from 1, and $ in brackets is the last position.
@@ -53,7 +54,7 @@ takes the rest. A list of the wrong length raises E_ARGS.
     "variables": """
 Each verb starts with these set:
 
-    this       the object that the verb was found on, or inherited by
+    this       the object whose verb this is, even if it only inherits it
     player     who typed the command that began the task
     caller     `this` in the calling verb, or the player for a command
     verb       the name that it was called by
@@ -92,7 +93,8 @@ Run the body for as long as the condition is true.
 """,
     "break": """
 `break` leaves the innermost loop and `continue` starts its next round. To
-reach an outer loop, give its variable, or name a while loop.
+reach an outer loop, give its name. That of a for loop is its variable, and a
+while loop can be given one.
 
     while outer (1)
       for i in [1..3]
@@ -114,8 +116,8 @@ variable after `fork` gets the task's id, for kill_task().
     endfork
 """,
     "try": """
-Handle errors, or clean up however the body ends. The variable gets
-{code, message, value, traceback}.
+Handle errors, or clean up however the body ends. The variable after `except`
+gets {code, message, value, traceback}.
 
     try
       return thing.weight;
