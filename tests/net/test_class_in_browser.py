@@ -171,8 +171,9 @@ def test_from_the_roster_to_feedback(tmp_path):
         with serving(tmp_path, *words):
             expect(zoe.get_by_role("log")).to_contain_text(re.compile("connection was lost.*Connected", re.DOTALL))
             assert "brass lamp" in notebooks.run("%there inventory")
-            notebooks.page.close()
             zoe.get_by_role("button", name="Log out").click()
+            expect(notebooks.page).to_have_url(url + "login")
+            notebooks.page.close()
 
             bobs = log_in(laptop, url, "Bob", logins(tmp_path / "starter-logins.csv")["Bob"])  # At Zoe's computer.
             expect(bobs.get_by_role("log")).to_contain_text("Exits")
@@ -230,6 +231,9 @@ def test_the_play_page_without_a_class(tmp_path):
             type_(page, "say one", "You say")
             page.keyboard.press("ArrowUp")
             expect(page.get_by_label("Command", exact=True)).to_have_value("say one")
+            type_(page, ";;for i in [1..60] player:tell(i); endfor", "60")
+            page.set_viewport_size({"width": 360, "height": 300})  # As when a phone's keyboard opens.
+            expect(log.locator("div").last).to_be_in_viewport()
             picture(page, "plain")
         with serving(tmp_path, "--web", port):
             expect(log).to_contain_text(re.compile("connection was lost.*Connected", re.DOTALL))

@@ -12,7 +12,7 @@ import pytest
 from moo_engine import World
 from moo_engine.formats.store.file import StoreFile
 from moo_engine.formats.store.keeper import Keeper
-from moo_engine.net import hosting
+from moo_engine.net import classroom, hosting
 from moo_engine.net.passwords import open_wizards
 from moo_engine.net.roster import Roster, Student
 from moo_repl.cli import main
@@ -126,6 +126,19 @@ def test_running_it_again_adds_new_students_and_keeps_the_rest(folder):
         assert password.encode() not in stored
     facts = 'z = $login:find_player("Zoe"); {z.programmer, z.wizard, z.ownership_quota, z.home.owner == z, z.home.name}'
     assert world.eval(facts) == [1, 0, 7, 1, "Zoe's room"]
+
+
+def test_a_corrected_name_is_followed_and_those_who_left_are_named(folder):
+    world, first = World(), [Student("Ada Lovelce", id="1"), Student("Bo Li", id="2"), Student("Cy")]
+    second = [Student("Ada Lovelace", email="a@x", id="1"), Student("b@x", email="b@x", id="2")]
+    enrolled(world, folder / "c.moodb", first)
+    assert classroom.enrol(world.server, second, folder / "c-logins.csv", 7) == (0, [
+        "Ada Lovelce is now called Ada Lovelace, and still plays Ada.",
+        "No longer on the roster, but still in the class, with their work: Cy (Cy).",
+    ])  # fmt: skip
+    assert [*classroom.enrolled(world.server).values()] == [second[0], Student("Bo Li", "", "b@x", "2"), Student("Cy")]
+    passwords = classroom.passwords_on(world.server, folder / "c-logins.csv")
+    assert [*passwords.values()] == [logins(folder / "c-logins.csv")[name] for name in ("Ada", "Bo", "Cy")]
 
 
 def test_a_student_is_known_again_after_a_spreadsheet_rewrote_their_number(folder):

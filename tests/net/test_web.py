@@ -70,6 +70,8 @@ def test_a_hand_in_is_kept_with_its_earlier_versions_and_only_its_student_sees_i
         assert ann.ask(HAND_IN, text).status == 200
     links = [unescape(each) for each in re.findall(r'href="(handed-in[^"]*)', ann.ask("/work").text)]
     assert [json.loads(ann.ask(f"/{link}").text)["cells"][0]["source"] for link in links] == ["2", "1"]
+    assert re.findall("none yet|replaced", ann.ask("/work").text) == ["none yet", "replaced"]
+    assert bob.ask(f"{HAND_IN}&player={number_of(teacher, 'Ann')}", NOTEBOOK).status == 409  # From a tab of Ann's.
     assert (bob.ask(f"/{links[0]}").status, teacher.ask(f"/{links[0]}").status) == (404, 200)
     assert [bob.ask(path).status for path in ("/teacher", "/slips", "/student?player=36")] == [403] * 3
     assert bob.ask("/student?player=36", {"action": "password"}).status == 403
@@ -173,7 +175,10 @@ def test_a_notebook_pushes_to_the_class_s_world_as_its_student(school, monkeypat
             self.url = url
 
         def send(self, body):
-            self.status, self.responseText, _ = ann.ask(self.url, body.encode())
+            self.status, self.responseText, headers = proxy_s_answer or ann.ask(self.url, body.encode())
+            self.getResponseHeader = headers.get
+
+    proxy_s_answer = None
 
     monkeypatch.setitem(sys.modules, "js", SimpleNamespace(XMLHttpRequest=SimpleNamespace(new=Request)))
     monkeypatch.setenv("MOOLAB_SITE_URL", "/site/")
@@ -182,6 +187,8 @@ def test_a_notebook_pushes_to_the_class_s_world_as_its_student(school, monkeypat
     terminal.send("@describe orb as Round.")
     assert "=>" not in terminal.until("Description set.")
     assert not shell.run("%pull orb\norb.description").failure and shell.last_value == "Round."
+    proxy_s_answer = 502, "<html>Bad Gateway</html>", {"Content-Type": "text/html"}
+    assert "does not answer" in shell.run("%there look").failure.summary
     shell.close()
 
 
@@ -288,9 +295,12 @@ def test_the_site_s_own_copy_of_a_lesson_is_not_served(tmp_path):
     (tmp_path / "starter-site/files").mkdir(parents=True)
     for name in "files/02-values.ipynb", "index.html", ".built":
         (tmp_path / "starter-site" / name).write_text("as built")
+    (tmp_path / "starter-site/index.html.gz").write_text("packed")
     with serving(tmp_path, "--class", "roster.csv", "--web", 0, "--no-answers", "--pyodide", "none") as server:
         ann = Visitor(server).log_in("Ann", logins(tmp_path / "starter-logins.csv")["Ann"])
         assert ann.ask("/site/index.html").text == "as built"
+        _, text, headers = ann.ask("/site/index.html", Accept_Encoding="gzip, br")
+        assert (text, headers["Content-Encoding"], headers["Content-Type"]) == ("packed", "gzip", "text/html")
         assert "Hint 1" in ann.ask("/site/files/02-values.ipynb").text
         for folder in "./files", "%66iles", "lab/../files":
             assert ann.ask(f"/site/{folder}/02-values.ipynb").status == 404

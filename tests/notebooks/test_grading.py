@@ -113,6 +113,11 @@ def test_the_roster_fills_the_gradebook(tmp_path):
     with closing(sqlite3.connect(tmp_path / "course" / "gradebook.db")) as gradebook:
         rows = gradebook.execute("select id, first_name, last_name, email from student order by id").fetchall()
     assert rows == [("Ada", "Ada King", "Lovelace", "ada@example.org"), ("Zoe", "", "Zoë", "")]
+    (tmp_path / "roster.csv").write_text("Name,Email\nAugusta Byron,ada@example.org\n")
+    with closing(sqlite3.connect(tmp_path / "course" / "gradebook.db", isolation_level=None)) as gradebook:
+        gradebook.execute("update student set first_name = 'Addy' where id = 'Ada'")  # As the teacher might.
+        assert main(["teach", str(tmp_path / "course"), "--class", str(tmp_path / "roster.csv")]) == 0
+        assert gradebook.execute("select first_name, last_name from student").fetchone() == ("Addy", "Byron")
     assert main(["lab", str(tmp_path / "course"), "--copy-only"]) == 1 and not [*tmp_path.glob("course/*.ipynb")]
 
 

@@ -10,6 +10,7 @@ from moo_engine.net.client import Client, RemoteError
 
 ADDRESS = "class"  # As in `%remote class`.
 _SITE = "MOOLAB_SITE_URL"
+_NO_ANSWER = "The class's server does not answer. Your notebook is safe; try again soon."
 
 
 def open_class_client(pause: Callable[[], None]) -> Client:
@@ -33,11 +34,12 @@ class _ClassLink:
         try:
             request.send(lines)
         except import_module("pyodide.ffi").JsException:
-            raise RemoteError("The class's server does not answer. Your notebook is safe; try again soon.") from None
+            raise RemoteError(_NO_ANSWER) from None
         if request.status in (404, 405, 501):
             raise RemoteError("These notebooks do not come from a class's server, so there is no world to reach.")
         if request.status != 200:
-            raise RemoteError(str(request.responseText)[:300])
+            is_ours = str(request.getResponseHeader("Content-Type")).startswith("text/plain")  # Not a proxy's page.
+            raise RemoteError(str(request.responseText)[:300] if is_ours else _NO_ANSWER)
         return str(request.responseText).encode()
 
     def send(self, data: bytes | memoryview, /) -> int:

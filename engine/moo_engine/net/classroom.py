@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TextIO
 
 from moo_engine.formats.files import printable, replacing, set_aside
-from moo_engine.net.passwords import is_password, lacks_password, new_password
+from moo_engine.net.passwords import is_password, lacks_password, name_of, new_password
 from moo_engine.net.roster import Student, unaccented
 from moo_engine.platform.system import make_private
 from moo_engine.values.types import Obj, Value
@@ -35,6 +35,7 @@ CHANGED, _UNCHANGED = "(changed in the world)", "(unchanged)"  # In place of a p
 _CHECK_SECONDS = 0.03
 _LONGEST_NAME = 30
 _MOST_REFUSALS = 5
+_MOST_NAMED = 10
 
 
 def sheet_beside(store: Path) -> Path:
@@ -51,10 +52,11 @@ def is_class(server: Server) -> bool:
     return server.ledger.get(WIZARDS) is not None
 
 
-def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> int:
+def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> tuple[int, list[str]]:
     """Make the players that are missing, give the wizards passwords, and add them all to `sheet`.
 
-    Returns how many students are new. Raises SimulationError or OSError.
+    Returns how many students are new, and what to tell the teacher of those who were enrolled before.
+    Raises SimulationError or OSError.
     """
     if not is_class(server) and sheet.exists():  # It is another world's.
         set_aside(sheet)
@@ -69,7 +71,7 @@ def enrol(server: Server, students: list[Student], sheet: Path, quota: int) -> i
         for student in new:
             enrolment.add(student, quota)
         os.fsync(file.fileno())
-    return len(new)
+    return len(new), enrolment.notes
 
 
 class _Sheet:
@@ -183,6 +185,7 @@ class _Enrolment:
     def __init__(self, server: Server, core: Core, file: TextIO) -> None:
         self._server, self._core, self._file = server, core, file
         self._enrolled = enrolled(server)
+        self.notes: list[str] = []
         self._secured = server.ledger.get(WIZARDS) or []
         file.seek(0)
         if not (text := file.read()):
@@ -213,17 +216,28 @@ class _Enrolment:
             if (player := next((each for each in players if each in unclaimed), None)) is None:
                 strangers.append(student)
             else:
-                del unclaimed[player]
+                self._update(player, unclaimed.pop(player), student)
         for student in strangers:
             namesakes = (player for player, known in unclaimed.items() if _could_be(known, student))
             if (player := next(namesakes, None)) is None:
                 new.append(student)
             else:
-                del unclaimed[player]
-                self._record(
-                    player, Student(*[now or then for now, then in zip(student, self._enrolled[player], strict=True)])
-                )
+                self._update(player, unclaimed.pop(player), student)
+        if unclaimed:
+            names = [f"{known.name} ({name_of(self._server, player)})" for player, known in unclaimed.items()]
+            more = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+            listed = ", ".join(names[:_MOST_NAMED]) + more
+            self.notes.append(f"No longer on the roster, but still in the class, with their work: {listed}.")
         return new
+
+    def _update(self, player: Obj, known: Student, student: Student) -> None:
+        """The roster's details win, but one that it no longer has is kept."""
+        name = known.name if student.name in (student.login, student.email) else student.name  # It has no name.
+        updated = Student(name, *[now or then for now, then in zip(student[1:], known[1:], strict=True)])
+        if name != known.name:
+            self.notes.append(f"{known.name} is now called {name}, and still plays {name_of(self._server, player)}.")
+        if updated != known:
+            self._record(player, updated)
 
     def add(self, student: Student, quota: int) -> None:
         db = self._server.db

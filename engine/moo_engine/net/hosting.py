@@ -59,7 +59,7 @@ def enrol_class(server: Server, keeper: Keeper, roster: Roster, quota: int, is_s
         raise HostingError(unfit)
     sheet = sheet_beside(keeper.path)
     try:
-        new = enrol(server, roster.students, sheet, quota)
+        new, notes = enrol(server, roster.students, sheet, quota)
     except SimulationError as error:
         raise HostingError(str(error)) from None
     except OSError as error:
@@ -72,6 +72,7 @@ def enrol_class(server: Server, keeper: Keeper, roster: Roster, quota: int, is_s
     total = len(roster.students)
     return [
         *roster.notes,
+        *notes,
         *locked,
         f"The class has {total} student{'s' if total > 1 else ''}, {new} new. Their logins and the wizards' are in"
         f" {sheet}, which {'only you can read' if make_private(sheet) else 'this drive cannot keep private'}.",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from threading import Thread
 
 import moo_engine
 import moo_kernel
+from moo_engine.formats.files import replacing
 from moo_engine.net.classroom import enrolled
 from moo_engine.net.coursework import Coursework
 from moo_engine.net.hosting import HostingError
@@ -21,6 +23,9 @@ from moo_engine.world.server import Server
 from moo_kernel.shipped import LAB_EXTENSION, folder_of
 from moo_kernel.teaching import gradebook
 from moo_kernel.teaching.course import is_course, lessons, make_course, outdated_settings
+
+_COMPRESSIBLE = ".js", ".mjs", ".wasm", ".css"
+_SMALL = 20_000  # Bytes.
 
 
 def prepare_class(server: Server, store: Path, options: WebOptions, say: Say) -> Class:
@@ -72,10 +77,19 @@ def _site(folder: Path, pyodide: Path | None, say: Say) -> Path | None:
         return folder
     try:
         say(f"Building the notebooks' site in {folder}", False)
+        for path in [path for path in folder.rglob("*.gz") if Path(path.stem).suffix in _COMPRESSIBLE]:
+            path.unlink()  # It would be sent in place of a newer file.
         build(folder, pyodide=pyodide, say=lambda line: say(line, False))
+        _compress(folder)
         built.touch()
     except (SiteError, OSError) as error:
         is_built = (folder / "jupyter-lite.json").is_file()
         say(f"{'The earlier notebooks are used' if is_built else 'The class has no notebooks'}: {error}", True)
         return folder if is_built else None
     return folder
+
+
+def _compress(site: Path) -> None:
+    for path in [path for path in site.rglob("*") if path.suffix in _COMPRESSIBLE and path.stat().st_size > _SMALL]:
+        with replacing(path.with_name(f"{path.name}.gz"), "utf-8") as file:
+            file.buffer.write(gzip.compress(path.read_bytes(), 4))

@@ -5,6 +5,7 @@ A server runs this as a program, since nbgrader takes seconds to load and its cl
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import sysconfig
@@ -12,23 +13,32 @@ from pathlib import Path
 
 from moo_engine.net.coursework import COURSE_ID, Coursework
 
-FILLED = ".gradebook-filled"  # Its time is that of the latest filling.
+FILLED = ".gradebook-filled"  # It holds what the latest filling put there, and has its time.
 
 
 def fill_gradebook(folder: Path) -> None:
-    """What the teacher has written there stays. It needs nbgrader."""
+    """A correction in the roster is followed, but what the teacher has written there stays. It needs nbgrader."""
     from nbgrader.api import Gradebook  # type: ignore[import-untyped]
 
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])  # For `alembic`.
+    try:
+        filled = json.loads((folder / FILLED).read_bytes())
+    except (OSError, ValueError):
+        filled = {}
     with Gradebook(f"sqlite:///{folder / 'gradebook.db'}", COURSE_ID) as gradebook:
-        named = {each.id for each in gradebook.students if each.first_name or each.last_name}
+        present = {each.id: each for each in gradebook.students}
         for name, student in Coursework(folder).students().items():
             first, _, last = student.name.rpartition(" ")
             details = {"first_name": first, "last_name": last, "email": student.email, "lms_user_id": student.id}
-            if name not in named:
-                # grades.csv is opened in spreadsheets, which run a cell that starts with one of these.
-                gradebook.update_or_create_student(name, **{key: text.lstrip("=+-@") for key, text in details.items()})
-    (folder / FILLED).touch()
+            # grades.csv is opened in spreadsheets, which run a cell that starts with one of these.
+            details = {key: text.lstrip("=+-@") for key, text in details.items()}
+            ours = {
+                key: text for key, text in details.items()
+                if getattr(present.get(name), key, None) in (None, "", filled.get(name, {}).get(key))
+            }  # fmt: skip
+            gradebook.update_or_create_student(name, **ours)
+            filled[name] = details
+    (folder / FILLED).write_text(json.dumps(filled))
 
 
 if __name__ == "__main__":

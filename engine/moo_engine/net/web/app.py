@@ -100,6 +100,7 @@ def open_pages(tcp: TcpServer, store: Path, options: WebOptions, prepare_class: 
         [(f"(?:{prefix})?/{pattern}", page, given) for pattern, page, given in _routes(class_)], web=web,
         template_path=str(_HERE / "templates"), default_handler_class=pages.MissingPage, log_function=lambda page: None,
     )  # fmt: skip
+    pages.Static.reset()  # A notebook that serves again may have built the site anew.
     logging.getLogger("tornado.general").setLevel(logging.CRITICAL)  # It reports every stray or broken connection.
     # A hand-in has a limit of its own.
     http = _Port(

@@ -28,6 +28,8 @@ class Notebooks(Page):
 
 
 class SiteFiles(Static):
+    """A file's compressed copy is sent if it has one, since a whole class may be fetching it over one wireless link."""
+
     is_open = False
     policy = "frame-ancestors 'self'"
 
@@ -37,7 +39,14 @@ class SiteFiles(Static):
         found = super().validate_absolute_path(root, absolute_path)
         if found and lessons.exists() and any(map(lessons.samefile, Path(found).parents)):
             raise PageError(404, "There is no such file.")
+        self.set_header("Vary", "Accept-Encoding")
+        if found and "gzip" in self.request.headers.get("Accept-Encoding", "") and Path(f"{found}.gz").is_file():
+            self.set_header("Content-Encoding", "gzip")
+            return super().validate_absolute_path(root, f"{found}.gz")
         return found
+
+    def get_content_type(self) -> str:
+        return mimetypes.guess_type(self.absolute_path or "")[0] or "application/octet-stream"  # Of x, for x.gz.
 
 
 class SiteSettings(Page):
@@ -98,6 +107,8 @@ class StudentPage(Page):
     def student(self) -> str:
         if (student := self.class_.ids.get(self.player)) is None:
             raise PageError(403, "Only a student on the roster has work to hand in.")
+        if self.get_query_argument("player", own := str(self.player.number)) != own:
+            raise PageError(409, "Someone else has logged in since this page was opened. Log in again in another tab.")
         return student
 
 

@@ -14,6 +14,7 @@ interface Lab {
 }
 
 const LOOK_MILLISECONDS = 1500;
+const NO_ANSWER = "The server does not answer. Your work is safe in this browser; try again soon.";
 const frame = document.getElementById("site") as HTMLIFrameElement;
 const button = document.getElementById("hand-in") as HTMLButtonElement | null;
 const status = document.getElementById("status")!;
@@ -21,10 +22,17 @@ const reported = new Map<string, string>();
 let isSending = false;
 
 const notebookIn = (panel: Panel | null) => (panel?.context?.isReady && panel.context.path.endsWith(".ipynb") ? panel.context : null);
-const post = (page: string, name: string, body: string) => fetch(`${page}?name=${encodeURIComponent(name)}`, { method: "POST", body });
+const post = (page: string, name: string, body: string) =>
+  fetch(`${page}?name=${encodeURIComponent(name)}&player=${button!.dataset.player}`, { method: "POST", body });
 
 function say(text: string, isGood: boolean): void {
   [status.textContent, status.className] = [text, isGood ? "passed" : "problem"];
+}
+
+// A proxy answers with a page of its own, which is no use to a student.
+async function reason(answer: Response): Promise<string> {
+  if (answer.headers.get("Content-Type")?.startsWith("text/plain")) return (await answer.text()).slice(0, 300);
+  return answer.status === 413 ? "It is too large for the server's proxy. Clear the longest outputs, or tell your teacher." : NO_ANSWER;
 }
 
 async function handIn(lab: Lab, mostBytes: number): Promise<void> {
@@ -36,10 +44,10 @@ async function handIn(lab: Lab, mostBytes: number): Promise<void> {
   say("Sending…", true);
   try {
     const answer = await post("hand-in", notebook.path, body);
-    if (!answer.ok) return say(`Not handed in. ${(await answer.text()).slice(0, 300)}`, false);
+    if (!answer.ok) return say(`Not handed in. ${await reason(answer)}`, false);
     say(`${notebook.path} arrived at ${new Date((await answer.json()).time).toLocaleTimeString()}.`, true);
   } catch {
-    say("Not handed in: the server does not answer. Your work is safe in this browser; try again soon.", false);
+    say(`Not handed in. ${NO_ANSWER}`, false);
   } finally {
     isSending = false;
   }

@@ -23,6 +23,7 @@ const kept: { user?: string; lines: [Kind, string][]; history: string[] } =
 const painter = new Painter();
 let socket: WebSocket, failures = 0, retry = 0;
 let unfinished = "", prompt: HTMLElement | null = null; // A line that has no end yet.
+let logHeight = log.clientHeight;
 let place = kept.history.length, draft = "";
 let greeting: string | null = null; // The line that logs in again after a lost connection. It is only in memory.
 
@@ -32,8 +33,17 @@ function row(kind: Kind, text: string, colours = painter): HTMLElement {
   return log.appendChild(element);
 }
 
+const isAtEnd = () => log.scrollHeight - log.scrollTop - logHeight < 40;
+
+// The last line stays in sight when the log shrinks, as when a phone's keyboard opens.
+function noticeResize(): void {
+  if (log.clientHeight < logHeight && isAtEnd()) log.scrollTop = log.scrollHeight;
+  logHeight = log.clientHeight;
+}
+
 function show(lines: [Kind, string][]): void {
-  const follows = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  noticeResize();
+  const follows = isAtEnd();
   prompt?.remove();
   for (const [kind, text] of lines.slice(-MOST_LINES)) row(kind, text);
   prompt = unfinished ? row("seen", unfinished, painter.copy()) : null;
@@ -156,6 +166,7 @@ login?.addEventListener("submit", (event) => {
   if (send(`connect ${words.join(" ")}`.trim(), false)) fields[1].value = "";
 });
 log.addEventListener("click", () => getSelection()?.isCollapsed && matchMedia("(pointer: fine)").matches && line.focus());
+new ResizeObserver(noticeResize).observe(log);
 addEventListener("pagehide", () => sessionStorage.setItem(storageKey, JSON.stringify(kept)));
 
 show(kept.lines.splice(0));

@@ -1,13 +1,19 @@
 const LOOK_MILLISECONDS = 1500;
+const NO_ANSWER = "The server does not answer. Your work is safe in this browser; try again soon.";
 const frame = document.getElementById("site");
 const button = document.getElementById("hand-in");
 const status = document.getElementById("status");
 const reported = new Map();
 let isSending = false;
 const notebookIn = (panel) => (panel?.context?.isReady && panel.context.path.endsWith(".ipynb") ? panel.context : null);
-const post = (page, name, body) => fetch(`${page}?name=${encodeURIComponent(name)}`, { method: "POST", body });
+const post = (page, name, body) => fetch(`${page}?name=${encodeURIComponent(name)}&player=${button.dataset.player}`, { method: "POST", body });
 function say(text, isGood) {
     [status.textContent, status.className] = [text, isGood ? "passed" : "problem"];
+}
+async function reason(answer) {
+    if (answer.headers.get("Content-Type")?.startsWith("text/plain"))
+        return (await answer.text()).slice(0, 300);
+    return answer.status === 413 ? "It is too large for the server's proxy. Clear the longest outputs, or tell your teacher." : NO_ANSWER;
 }
 async function handIn(lab, mostBytes) {
     const notebook = notebookIn(lab.shell.currentWidget);
@@ -21,11 +27,11 @@ async function handIn(lab, mostBytes) {
     try {
         const answer = await post("hand-in", notebook.path, body);
         if (!answer.ok)
-            return say(`Not handed in. ${(await answer.text()).slice(0, 300)}`, false);
+            return say(`Not handed in. ${await reason(answer)}`, false);
         say(`${notebook.path} arrived at ${new Date((await answer.json()).time).toLocaleTimeString()}.`, true);
     }
     catch {
-        say("Not handed in: the server does not answer. Your work is safe in this browser; try again soon.", false);
+        say(`Not handed in. ${NO_ANSWER}`, false);
     }
     finally {
         isSending = false;

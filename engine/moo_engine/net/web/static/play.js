@@ -13,6 +13,7 @@ const kept = stored && stored.user === log.dataset.user ? stored : { user: log.d
 const painter = new Painter();
 let socket, failures = 0, retry = 0;
 let unfinished = "", prompt = null;
+let logHeight = log.clientHeight;
 let place = kept.history.length, draft = "";
 let greeting = null;
 function row(kind, text, colours = painter) {
@@ -20,8 +21,15 @@ function row(kind, text, colours = painter) {
     element.append(...(kind === "seen" ? colours.paint(text) : [text]));
     return log.appendChild(element);
 }
+const isAtEnd = () => log.scrollHeight - log.scrollTop - logHeight < 40;
+function noticeResize() {
+    if (log.clientHeight < logHeight && isAtEnd())
+        log.scrollTop = log.scrollHeight;
+    logHeight = log.clientHeight;
+}
 function show(lines) {
-    const follows = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    noticeResize();
+    const follows = isAtEnd();
     prompt?.remove();
     for (const [kind, text] of lines.slice(-MOST_LINES))
         row(kind, text);
@@ -160,6 +168,7 @@ login?.addEventListener("submit", (event) => {
         fields[1].value = "";
 });
 log.addEventListener("click", () => getSelection()?.isCollapsed && matchMedia("(pointer: fine)").matches && line.focus());
+new ResizeObserver(noticeResize).observe(log);
 addEventListener("pagehide", () => sessionStorage.setItem(storageKey, JSON.stringify(kept)));
 show(kept.lines.splice(0));
 connect();
