@@ -24,16 +24,16 @@ def _clauses(instruction: ir.Instruction) -> list[tuple[str, ir.Code]]:
             return [(f"line {instruction.place.line}", [])]
         case ir.Tick():
             return [("tick", [])]
-        case ir.Op() | ir.Call():
+        case ir.Op() | ir.CallOp():
             if isinstance(instruction, ir.Op):
                 name = instruction.name
             else:
                 name = f"site {instruction.site}: call {instruction.builtin or 'verb'}"
             result = f" -> {instruction.result}" if instruction.result else ""
             return [(f"{name} {_show(*instruction.operands)}".rstrip() + result, [])]
-        case ir.Fork():
+        case ir.Spawn():
             return [(f"site {instruction.site}: fork {_show(instruction.delay)}", instruction.body)]
-        case ir.If():
+        case ir.Branch():
             otherwise = [("else", instruction.otherwise)] if instruction.otherwise else []
             return [(f"if {_show(instruction.test)}", instruction.then), *otherwise]
         case ir.Loop():
@@ -45,8 +45,8 @@ def _clauses(instruction: ir.Instruction) -> list[tuple[str, ir.Code]]:
             return [(f"jump {instruction.target}", [])]
         case ir.Try():
             return [("try", instruction.body), (f"except -> {instruction.error}", instruction.handler)]
-        case ir.Return():
+        case ir.Leave():
             return [(f"return {_show(instruction.value)}", [])]
-        case ir.Raise():
+        case ir.Reraise():
             return [(f"raise {instruction.error}", [])]
     raise TypeError(instruction)

@@ -20,14 +20,14 @@ class Const:
     value: Value
 
 
-class Variable(str):
+class Local(str):
     """The Python name of a MOO variable. The prefix keeps it apart from all of Python's and ours."""
 
     __slots__ = ()
 
     @staticmethod
-    def named(name: str) -> Variable:
-        return Variable(f"v_{name.lower()}")
+    def named(name: str) -> Local:
+        return Local(f"v_{name.lower()}")
 
     @property
     def key(self) -> str:
@@ -53,7 +53,7 @@ class Walk(str):
 Operand: TypeAlias = str | Const  # Any other string is a name of the function's own, such as `this`.
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     line: int  # In the canonical listing.
     node: Node | None
 
@@ -69,7 +69,7 @@ Code: TypeAlias = list[Instruction]
 class Line(Instruction):
     """A statement or clause begins. Only debugging variants emit anything for it."""
 
-    place: Place
+    place: Position
 
 
 @node
@@ -84,19 +84,19 @@ class Op(Instruction):
     result: str | None
     name: str
     operands: tuple[Operand, ...]
-    place: Place
+    place: Position
     detail: Any = None  # Known at compile time, such as which items of a list are spliced.
 
 
 @node
-class Call(Instruction):
+class CallOp(Instruction):
     """A call of a built-in, or with no `builtin` of a verb, whose first operands are the object and name."""
 
     result: str | None
     builtin: str | None
     operands: tuple[Operand, ...]
     packed: bool  # The arguments are one operand, a list.
-    place: Place
+    place: Position
     site: int
     live: tuple[str, ...]  # The temporaries that are needed afterwards.
 
@@ -105,20 +105,20 @@ class Call(Instruction):
 class Receive(Instruction):
     """Take up the outcome of a call that suspended."""
 
-    call: Call
+    call: CallOp
 
 
 @node
-class Fork(Instruction):
+class Spawn(Instruction):
     task_id: Operand
     delay: Operand
     body: Code
-    place: Place
+    place: Position
     site: int
 
 
 @node
-class If(Instruction):
+class Branch(Instruction):
     test: Operand
     then: Code
     otherwise: Code
@@ -158,12 +158,12 @@ class Try(Instruction):
 
 
 @node
-class Return(Instruction):
+class Leave(Instruction):
     value: Operand
 
 
 @node
-class Raise(Instruction):
+class Reraise(Instruction):
     """Raise again an error that a `Try` caught."""
 
     error: str
@@ -175,11 +175,11 @@ class Lowered:
     variables: tuple[str, ...]  # Every variable that the code mentions, without the prefix.
     assigned: frozenset[str]
     changes_programmer: bool
-    sites: dict[int, Call | Fork] = field(default_factory=dict)
+    sites: dict[int, CallOp | Spawn] = field(default_factory=dict)
     lines: dict[int, Node] = field(default_factory=dict)
 
 
-STRAIGHT = frozenset([Op, Call, Tick, Line, Return])  # Nearly all are these, which hold no code. A quick test.
+STRAIGHT = frozenset([Op, CallOp, Tick, Line, Leave])  # Nearly all are these, which hold no code. A quick test.
 
 
 def bodies(instruction: Instruction) -> tuple[Code, ...]:
@@ -187,7 +187,7 @@ def bodies(instruction: Instruction) -> tuple[Code, ...]:
     if type(instruction) in STRAIGHT:
         return ()
     match instruction:
-        case If():
+        case Branch():
             return instruction.then, instruction.otherwise
         case Loop() | Block():
             return (instruction.body,)
@@ -210,7 +210,7 @@ def written(instruction: Instruction) -> str | None:
     if type(instruction) is Tick:
         return None
     match instruction:
-        case Op() | Call():
+        case Op() | CallOp():
             return instruction.result
         case Receive():
             return instruction.call.result

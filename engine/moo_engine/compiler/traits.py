@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from moo_engine.compiler.facts import LIST, OBJ, STR, Facts
 from moo_engine.compiler.integers import Integers
-from moo_engine.compiler.ir import Variable
+from moo_engine.compiler.ir import Local
 
 
 class Traits(NamedTuple):
@@ -30,7 +30,7 @@ def moo_traits(bits: int) -> Traits:
     properties = {"name": STR, "contents": LIST, "location": OBJ, "owner": OBJ}
     return Traits(
         Integers(bits),
-        {Variable.named(name): Facts(kind) for name, kind in presets.items()},
+        {Local.named(name): Facts(kind) for name, kind in presets.items()},
         {name: Facts(kind) for name, kind in properties.items()},
         frozenset(["+", "-", "*", "index", "range", "last", "length"]),
     )

@@ -11,7 +11,7 @@ from weakref import WeakSet
 
 from moo_engine.compiler.emit.emitter import Emitter
 from moo_engine.compiler.emit.function import Generated, generate
-from moo_engine.compiler.ir import Place
+from moo_engine.compiler.ir import Position
 from moo_engine.compiler.options import Options
 from moo_engine.compiler.routine import ENTRY, Routine, Site
 from moo_engine.db.caches import TableName
@@ -137,7 +137,7 @@ class Linker:
         for name, value in constants.items():
             if type(value) is TableName:
                 value = self._db.caches.named(value)
-            names[name] = Site(routine, *value) if type(value) is Place else value
+            names[name] = Site(routine, *value) if type(value) is Position else value
         unwinder = Unwinder(self._host, self._meter, routine, spots, variables)
         names.update(locate=unwinder.locate, save=unwinder.save, fork=unwinder.fork, keep=unwinder.keep)
         names.update(own_routine=routine, progr=routine.owner)

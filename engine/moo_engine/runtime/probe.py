@@ -173,8 +173,8 @@ class Probe:
         call = self._waiting[frame] = ObservedCall(
             site, parent, frame.this, frame.verb, frame.programmer, frame.command
         )
-        call.saved, call.is_fork = frame, isinstance(stop, ir.Fork)
-        call.has_waited = isinstance(stop, ir.Call)
+        call.saved, call.is_fork = frame, isinstance(stop, ir.Spawn)
+        call.has_waited = isinstance(stop, ir.CallOp)
         return call
 
     def _run(self, call: ObservedCall, function: Callable[..., Value], up: Link, *arguments: Any) -> Value:

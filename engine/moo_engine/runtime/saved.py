@@ -141,7 +141,7 @@ def _frame(value: Any, routines: list[Routine], dialect: Dialect) -> VerbFrame |
     _, place, site, this, verb, programmer, command, variables, temporaries, errors = _shaped(value, *shape)
     held = dict(temporaries) | {name: _error(error, routines) for name, error in errors}
     stop = dialect.lowered(routines[place]).sites[site] if site != START else None
-    for name in stop.live if isinstance(stop, ir.Call) else ():
+    for name in stop.live if isinstance(stop, ir.CallOp) else ():
         if isinstance(name, ir.Walk):
             thaw(held[name])
     return VerbFrame(routines[place], site, this, verb, programmer, _command(command), dict(variables), held)

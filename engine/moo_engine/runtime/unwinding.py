@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import Any
 
 from moo_engine.compiler.emit.control_flow import Owed, Spot
-from moo_engine.compiler.ir import Variable, Walk
+from moo_engine.compiler.ir import Local, Walk
 from moo_engine.compiler.routine import Routine, Site
 from moo_engine.runtime.frames import Continuation, Suspend, VerbFrame
 from moo_engine.runtime.host import Host
@@ -25,7 +25,7 @@ class Unwinder:
         self, host: Host, meter: Meter, routine: Routine, spots: dict[int, Spot], variables: list[str]
     ) -> None:
         self._host, self._meter, self._routine, self._spots = host, meter, routine, spots
-        self._variables = [(str(Variable.named(name)), name) for name in variables]
+        self._variables = [(str(Local.named(name)), name) for name in variables]
         self._places: dict[int, tuple[Site, Owed, Any]] = {}
 
     def _place(self, traceback: TracebackType) -> tuple[Site, Owed, Any]:

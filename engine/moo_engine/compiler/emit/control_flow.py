@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from moo_engine.compiler import ir
-from moo_engine.compiler.ir import DEAREST, Code, Payment, Place
+from moo_engine.compiler.ir import DEAREST, Code, Payment, Position
 from moo_engine.platform.pypy import IS_PYPY
 
 Owed = tuple[int, ...]  # The line of each tick that is not yet paid.
@@ -23,7 +23,7 @@ LOCATE = "locate(e, up, this, verb, progr, env)"
 class Spot(NamedTuple):
     """What a line of the generated Python is doing."""
 
-    place: Place
+    place: Position
     owed: Owed
     saves: tuple[int, tuple[str, ...]] | None  # A call's site, and the temporaries that are needed after it.
 
@@ -56,7 +56,7 @@ class ControlFlow(ABC):
         """Write an instruction that holds no code of this task."""
 
     @abstractmethod
-    def as_test(self, instruction: ir.Op | ir.Call) -> str | None:
+    def as_test(self, instruction: ir.Op | ir.CallOp) -> str | None:
         """The instruction as one Python expression, if it can be one."""
 
     @abstractmethod
@@ -94,10 +94,10 @@ class ControlFlow(ABC):
             if type(instruction) is ir.Line and self.optimizes:
                 continue
             test, spot = None, None
-            if type(instruction) is ir.Op or type(instruction) is ir.Call:
+            if type(instruction) is ir.Op or type(instruction) is ir.CallOp:
                 after = self._after_ticks(code, place)
                 branch = code[after] if after < len(code) else None
-                if isinstance(branch, ir.If) and branch.last_use and branch.test == instruction.result:
+                if isinstance(branch, ir.Branch) and branch.last_use and branch.test == instruction.result:
                     test = self.as_test(instruction)
                 if test is None or branch is None:
                     self.simple(instruction)
@@ -105,7 +105,7 @@ class ControlFlow(ABC):
                 spot = Spot(instruction.place, self.owed, None)
                 self.owed += tuple([tick.line for tick in code[place:after] if isinstance(tick, ir.Tick)])
                 instruction, place = branch, after + 1
-            if isinstance(instruction, ir.If):
+            if isinstance(instruction, ir.Branch):
                 # At the end of a loop, each arm pays for the loop's next test along with its own ticks.
                 is_last = settled and self._after_ticks(code, place) == len(code)
                 header = f"if {test or self.operand(instruction.test)}:"
@@ -135,7 +135,7 @@ class ControlFlow(ABC):
         self.margin = self.margin[:-1]
         return reached
 
-    def _branch(self, branch: ir.If, header: str, spot: Spot | None, tail: Code | None) -> bool:
+    def _branch(self, branch: ir.Branch, header: str, spot: Spot | None, tail: Code | None) -> bool:
         before = self.owed
         ends: list[tuple[Owed, int]] = []
         for arm_header, arm in (header, branch.then), ("else:", branch.otherwise):
@@ -159,11 +159,11 @@ class ControlFlow(ABC):
 
     def _compound(self, instruction: ir.Instruction) -> bool:
         match instruction:
-            case ir.Return():
+            case ir.Leave():
                 self.settle()
                 self.write(f"return {self.operand(instruction.value)}")
                 return False
-            case ir.Raise():
+            case ir.Reraise():
                 self.settle()
                 self.write(f"raise {instruction.error}")
                 return False

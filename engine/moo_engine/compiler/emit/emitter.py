@@ -18,7 +18,7 @@ from moo_engine.values.types import Obj
 
 
 def _changes_programmer(instruction: ir.Instruction) -> bool:
-    return isinstance(instruction, ir.Call) and instruction.builtin in PERMISSION_CHANGERS
+    return isinstance(instruction, ir.CallOp) and instruction.builtin in PERMISSION_CHANGERS
 
 
 def _changes_link(instruction: ir.Instruction) -> bool:
@@ -43,20 +43,20 @@ class Emitter(ShortCuts):
 
     def simple(self, instruction: ir.Instruction) -> None:
         match instruction:
-            case ir.Op() | ir.Call():
+            case ir.Op() | ir.CallOp():
                 self._operation(instruction)
             case Fused():
                 self._fused(instruction)
             case ir.Receive():
                 self._guarded(instruction.call, [assigning(instruction.call) + "receive(outcome)"])
-            case ir.Fork():
+            case ir.Spawn():
                 self._disown([*self.owners.names.values()])
                 task_id, delay = self.operand(instruction.task_id), self.operand(instruction.delay)
                 self.write(f"fork({task_id}, {delay}, {instruction.site}, locals())")
 
-    def as_test(self, instruction: ir.Op | ir.Call) -> str | None:
+    def as_test(self, instruction: ir.Op | ir.CallOp) -> str | None:
         operator = self._select(instruction)
-        is_call = isinstance(instruction, ir.Call)
+        is_call = isinstance(instruction, ir.CallOp)
         if operator is None or operator.has_effect or operator.raises or self._cached(instruction):
             return None
         if is_call and (not self.routine.debug or _changes_programmer(instruction)):
@@ -64,19 +64,19 @@ class Emitter(ShortCuts):
         self._disown(self.owners.escaping(instruction, operator))
         return self._expression(instruction, operator, as_test=True)
 
-    def _operation(self, instruction: ir.Op | ir.Call) -> None:
+    def _operation(self, instruction: ir.Op | ir.CallOp) -> None:
         operator = self._select(instruction)
         self._disown(self.owners.escaping(instruction, operator))
         if operator is None:
-            assert isinstance(instruction, ir.Call)
+            assert isinstance(instruction, ir.CallOp)
             self._call(instruction)
             return
         if operator.has_effect:
             self.settle()
-            if isinstance(instruction, ir.Call):
+            if isinstance(instruction, ir.CallOp):
                 self.write("task.programmer = progr")
         if operator.needs_frame:
-            assert isinstance(instruction, ir.Call)
+            assert isinstance(instruction, ir.CallOp)
             link, onward = self._context(instruction)
             self.write(f"task.link = {link}; task.command = {onward}; task.room = room")
             result = assigning(instruction) + "finish(x) if type(x) is Invoke else x"
@@ -87,14 +87,14 @@ class Emitter(ShortCuts):
             self._plain(instruction, operator)
         self._follow_permissions(instruction, operator.has_effect)
 
-    def _follow_permissions(self, instruction: ir.Op | ir.Call, through_task: bool = True) -> None:
+    def _follow_permissions(self, instruction: ir.Op | ir.CallOp, through_task: bool = True) -> None:
         if _changes_programmer(instruction):
             self._is_as_owner = not self.lowered.changes_programmer
             if through_task and self.lowered.changes_programmer:
                 self.write("progr = task.programmer")
 
     @staticmethod
-    def _cached(instruction: ir.Op | ir.Call) -> bool:
+    def _cached(instruction: ir.Op | ir.CallOp) -> bool:
         return isinstance(instruction, ir.Op) and instruction.name in ("property", "set property")
 
     def _table(self, use: str, name: Term, programmer: str) -> str:
@@ -111,7 +111,7 @@ class Emitter(ShortCuts):
             self._tables[table] = self.constant(table)
         return self._tables[table]
 
-    def _property(self, instruction: ir.Op | ir.Call, operator: Operator) -> None:
+    def _property(self, instruction: ir.Op | ir.CallOp, operator: Operator) -> None:
         target, name, *value = self._terms(instruction)
         miss = assigning(instruction) + self._defined(instruction, operator)
         if value and type(name.value) is str and name.value.lower() in self._dialect.properties:  # Never cached.
@@ -121,7 +121,7 @@ class Emitter(ShortCuts):
         hit = f"{slot} = {assigning(instruction)}{value[0]}" if value else assigning(instruction) + slot
         self._guarded(instruction, [f"try: {hit}", f"except Miss: {miss}"])
 
-    def _context(self, call: ir.Call) -> tuple[str, str]:
+    def _context(self, call: ir.CallOp) -> tuple[str, str]:
         """The link that describes this call, and the command variables that go with it."""
         self.suspends = True
         link = f"(up, {self.constant(call.place)}, this, verb, progr, env)"
@@ -132,7 +132,7 @@ class Emitter(ShortCuts):
             return link, f"relay(env, progr, ({', '.join([f'v_{name}' for name in COMMAND_VARIABLES])}))"
         return link, "onward" if self.routine.is_open else "env"
 
-    def _call(self, call: ir.Call) -> None:
+    def _call(self, call: ir.CallOp) -> None:
         self.settle()
         terms, (link, onward) = self._terms(call), self._context(call)
         given = terms if call.builtin else terms[2:]

@@ -40,7 +40,7 @@ def generate(
 ) -> Generated:
     lowered: ir.Lowered = routine.lowered
     code, forked = (lowered.code, False) if site in (ENTRY, START) else remainder(lowered.code, site) or ([], False)
-    code = [*code, ir.Return("None" if routine.program.is_cell else ir.Const(0))]
+    code = [*code, ir.Leave("None" if routine.program.is_cell else ir.Const(0))]
     if emitter_class.optimizes:
         code = simplify(code, dialect.traits, routine.debug, options.protected_functions)
     if is_too_deep(code):
@@ -92,7 +92,7 @@ def _resumption(routine: Routine, site: int, variables: list[str]) -> list[str]:
     lines = ["this = frame.this; verb = frame.verb; env = frame.command"]
     lines.append(f"x = {'with_presets(frame)' if site == START else 'frame.variables'}.get")
     lines += [f"v_{name} = x({name!r})" for name in variables]
-    if isinstance(call := lowered.sites.get(site), ir.Call):
+    if isinstance(call := lowered.sites.get(site), ir.CallOp):
         for name in call.live:
             saved = f"frame.temporaries.get({name!r})"
             lines.append(f"{name} = {f'thaw({saved})' if isinstance(name, ir.Walk) else saved}")

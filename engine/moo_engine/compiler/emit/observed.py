@@ -17,12 +17,12 @@ class _Report(ir.Instruction):
     text: str
 
 
-def line_starts(lowered: ir.Lowered) -> dict[ir.Instruction, ir.Place]:
+def line_starts(lowered: ir.Lowered) -> dict[ir.Instruction, ir.Position]:
     """The instructions at which control comes to a line.
 
     A statement that does nothing, such as a comment, has none. A loop's line is come to for each test.
     """
-    starts: dict[ir.Instruction, ir.Place] = {}
+    starts: dict[ir.Instruction, ir.Position] = {}
     pending = [lowered.code]
     while pending:
         code = pending.pop()
@@ -31,17 +31,17 @@ def line_starts(lowered: ir.Lowered) -> dict[ir.Instruction, ir.Place]:
                 tests_first = isinstance(first, ir.Loop) and not first.walk and first.body
                 starts[ir.bodies(first)[0][0] if tests_first else marker] = marker.place
         for each in code:
-            pending += [each.body] if isinstance(each, ir.Fork) else ir.bodies(each)
+            pending += [each.body] if isinstance(each, ir.Spawn) else ir.bodies(each)
             if isinstance(each, ir.Loop) and each.walk:
                 starts.update(_next_tests(each, lowered))
     return starts
 
 
-def _next_tests(loop: ir.Loop, lowered: ir.Lowered) -> dict[ir.Instruction, ir.Place]:
+def _next_tests(loop: ir.Loop, lowered: ir.Lowered) -> dict[ir.Instruction, ir.Position]:
     """The ticks that a `for` spends to go round again: at its end, and at each `continue`."""
     if not (loop.body and isinstance(last := loop.body[-1], ir.Tick)):
         return {}
-    place = ir.Place(abs(last.line), lowered.lines.get(abs(last.line)))
+    place = ir.Position(abs(last.line), lowered.lines.get(abs(last.line)))
     ticks = [last]
     for code in [loop.body, *[body for each in ir.instructions(loop.body) for body in ir.bodies(each)]]:
         ticks += [
@@ -56,7 +56,7 @@ class ObservedEmitter(Emitter):
     optimizes = False
 
     @cached_property
-    def _starts(self) -> dict[ir.Instruction, ir.Place]:
+    def _starts(self) -> dict[ir.Instruction, ir.Position]:
         return line_starts(self.lowered)
 
     def block(self, code: ir.Code, settled: bool = False) -> bool:
@@ -66,7 +66,7 @@ class ObservedEmitter(Emitter):
                 marked.append(ir.Line(place))
             if isinstance(each, ir.Try):
                 each = ir.Try(each.body, each.error, [_Report(f"probe.handle({each.error})"), *each.handler])
-            elif isinstance(each, ir.Raise):
+            elif isinstance(each, ir.Reraise):
                 marked.append(_Report(f"probe.pass_on({each.error})"))
             if not isinstance(each, ir.Line):
                 marked.append(each)
@@ -87,10 +87,10 @@ class ObservedEmitter(Emitter):
                 )
                 super().simple(instruction)
                 self.write("probe.wrote()")
-            case ir.Fork():
+            case ir.Spawn():
                 super().simple(instruction)
                 self.write(f"probe.fork({self.operand(instruction.task_id)})")
-            case ir.Call() if instruction.builtin in PERMISSION_CHANGERS:
+            case ir.CallOp() if instruction.builtin in PERMISSION_CHANGERS:
                 super().simple(instruction)
                 self.write("probe.run_as(progr)")
             case _:

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from moo_engine.compiler import ir
-from moo_engine.compiler.ir import Code, Const, Place
+from moo_engine.compiler.ir import Code, Const, Position
 
 # CPython allows 20 nested loops and `try`s and 100 indents; generated code adds a few of its own.
 _MOST_BLOCKS, _MOST_INDENTS = 13, 80
-_NOWHERE = Place(0, None)
+_NOWHERE = Position(0, None)
 
 
 def remainder(code: Code, site: int) -> tuple[Code, bool] | None:
     """What is left to run from `site` on, and whether that is in a forked task; None if it is not in `code`."""
     for place, instruction in enumerate(code):
-        if isinstance(instruction, ir.Fork):
+        if isinstance(instruction, ir.Spawn):
             inner = (instruction.body, True) if instruction.site == site else remainder(instruction.body, site)
             if inner:
                 return inner[0], True
-        elif isinstance(instruction, ir.Call) and instruction.site == site:
+        elif isinstance(instruction, ir.CallOp) and instruction.site == site:
             return [ir.Receive(instruction), *code[place + 1 :]], False
         for body in ir.bodies(instruction):
             if inner := remainder(body, site):
@@ -46,7 +46,7 @@ def is_too_deep(code: Code) -> bool:
             return True
         for instruction in body:
             for inner in () if type(instruction) in ir.STRAIGHT else ir.bodies(instruction):
-                pending.append((inner, blocks + (type(instruction) is not ir.If), indents + 1))
+                pending.append((inner, blocks + (type(instruction) is not ir.Branch), indents + 1))
     return False
 
 
@@ -105,9 +105,9 @@ class _Flattener:
                 self._enter(after)
 
     def _add_nested(self, instruction: ir.Instruction, first: int, after: int) -> None:
-        if isinstance(instruction, ir.If):
+        if isinstance(instruction, ir.Branch):
             second = self._new()
-            self._current.append(ir.If(instruction.test, _go(first), _go(second), instruction.last_use))
+            self._current.append(ir.Branch(instruction.test, _go(first), _go(second), instruction.last_use))
             self._add_run(first, instruction.then, after)
             self._add_run(second, instruction.otherwise, after)
             return
@@ -117,7 +117,7 @@ class _Flattener:
         elif isinstance(instruction, ir.Loop):
             body = instruction.body
             if instruction.walk:
-                ended = ir.If("ended", [ir.Jump(instruction.done)], [], True)
+                ended = ir.Branch("ended", [ir.Jump(instruction.done)], [], True)
                 fetch = [_op("item", "next", instruction.walk), _op("ended", "is none", "item"), ended]
                 body = [*fetch, _op(instruction.item, "move", "item"), *body]
             self._add_run(first, body, first, {instruction.again: first, instruction.done: after})
@@ -131,5 +131,5 @@ class _Flattener:
         if high - low == 1:
             return self.runs[low]
         middle = (low + high) // 2
-        halves = ir.If("early", self.dispatch(low, middle), self.dispatch(middle, high), True)
+        halves = ir.Branch("early", self.dispatch(low, middle), self.dispatch(middle, high), True)
         return [_op("early", "below", "run", Const(middle)), halves]

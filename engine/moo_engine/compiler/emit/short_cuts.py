@@ -29,7 +29,7 @@ _DEFINED_BY_CALL = frozenset(["+", "-", "*", "/", "%", "^", "<", "<=", ">", ">="
 LONG_CELL = 4000  # Characters.
 
 
-def assigning(instruction: ir.Op | ir.Call) -> str:
+def assigning(instruction: ir.Op | ir.CallOp) -> str:
     """What goes before the code of an instruction's value."""
     return f"{instruction.result} = " if instruction.result else ""
 
@@ -61,7 +61,7 @@ class ShortCuts(ControlFlow):
             if is_entry:
                 self._fixed = fixed_variables(code, [*CALL_VARIABLES, *COMMAND_VARIABLES, *dialect.syntax.constants])
 
-    def _select(self, instruction: ir.Op | ir.Call) -> Operator | None:
+    def _select(self, instruction: ir.Op | ir.CallOp) -> Operator | None:
         if instruction not in self._operators:
             self._operators[instruction] = select(instruction, self._dialect, self._options)
         return self._operators[instruction]
@@ -73,10 +73,10 @@ class ShortCuts(ControlFlow):
     def _is_cold(self) -> bool:
         return self._runs_once and not self.loop_depth
 
-    def _skips_short_cuts(self, instruction: ir.Op | ir.Call) -> bool:
-        return self._is_cold and (isinstance(instruction, ir.Call) or instruction.name in _DEFINED_BY_CALL)
+    def _skips_short_cuts(self, instruction: ir.Op | ir.CallOp) -> bool:
+        return self._is_cold and (isinstance(instruction, ir.CallOp) or instruction.name in _DEFINED_BY_CALL)
 
-    def _gives(self, instruction: ir.Op | ir.Call) -> int:
+    def _gives(self, instruction: ir.Op | ir.CallOp) -> int:
         operator, facts = self._select(instruction), self._facts.get(instruction)
         return outcome(operator, facts)[0].kinds if operator and facts else 0
 
@@ -94,7 +94,7 @@ class ShortCuts(ControlFlow):
             return f"({value!r})" if repr(value)[0] == "-" else repr(value)
         return repr(value) if type(value) is str and len(value) <= _LONGEST_INLINE_STRING else self.constant(value)
 
-    def _terms(self, instruction: ir.Op | ir.Call) -> list[Term]:
+    def _terms(self, instruction: ir.Op | ir.CallOp) -> list[Term]:
         if (terms := self._known_terms.get(instruction)) is None:
             facts = self._facts.get(instruction) or [UNKNOWN] * len(instruction.operands)
             fixed = {} if getattr(instruction, "name", None) == "read" else self._fixed
@@ -119,7 +119,7 @@ class ShortCuts(ControlFlow):
         if owners:
             self.write(" = ".join([*owners, "None"]))
 
-    def _plain(self, instruction: ir.Op | ir.Call, operator: Operator) -> None:
+    def _plain(self, instruction: ir.Op | ir.CallOp, operator: Operator) -> None:
         """Write an operation that needs neither a frame nor a cache."""
         if operator.raises:
             self._guarded(instruction, [f"raise {self._expression(instruction, operator)}"])
@@ -141,7 +141,7 @@ class ShortCuts(ControlFlow):
 
     def _fused(self, fused: Fused) -> None:
         if self.owners.names:
-            steps = [(step, self._select(step)) for step in fused.steps if isinstance(step, ir.Op | ir.Call)]
+            steps = [(step, self._select(step)) for step in fused.steps if isinstance(step, ir.Op | ir.CallOp)]
             self._disown([owner for step, operator in steps for owner in self.owners.escaping(step, operator)])
         result, value = fused.result, fused.value
         lines = [f"{result} = {value}"]
@@ -161,15 +161,15 @@ class ShortCuts(ControlFlow):
         for step in fused.steps:
             if isinstance(step, ir.Tick):
                 self.owed += (step.line,)
-            elif isinstance(step, ir.Op | ir.Call) and (operator := self._select(step)):
+            elif isinstance(step, ir.Op | ir.CallOp) and (operator := self._select(step)):
                 self._guarded(step, [assigning(step) + self._defined(step, operator)])
                 if step.result is None:
                     break  # A scatter, whose check has failed.
         self.margin = self.margin[:-1]
 
-    def _guarded(self, instruction: ir.Op | ir.Call, lines: list[str]) -> None:
+    def _guarded(self, instruction: ir.Op | ir.CallOp, lines: list[str]) -> None:
         """Write the lines of one instruction, whose error becomes its value in a verb without the `d` bit."""
-        call = instruction if isinstance(instruction, ir.Call) else None
+        call = instruction if isinstance(instruction, ir.CallOp) else None
         spot = Spot(instruction.place, self.owed, (call.site, call.live) if call else None)
         absorbs = call is not None and not self.routine.debug
         if absorbs:
@@ -179,10 +179,10 @@ class ShortCuts(ControlFlow):
         if absorbs:
             self.write(f"except MooError as e: {assigning(instruction)}absorb(e)")
 
-    def _defined(self, instruction: ir.Op | ir.Call, operator: Operator) -> str:
+    def _defined(self, instruction: ir.Op | ir.CallOp, operator: Operator) -> str:
         """The call of its definition, which gives its error as its value in a verb without the `d` bit."""
         call = operator.call.format(*self._terms(instruction))
-        if self.routine.debug or isinstance(instruction, ir.Call) or call.isidentifier():
+        if self.routine.debug or isinstance(instruction, ir.CallOp) or call.isidentifier():
             return call
         return f"quietly.{call}"
 
@@ -206,7 +206,7 @@ class ShortCuts(ControlFlow):
         return [*found.items()]
 
     def _expression(
-        self, instruction: ir.Op | ir.Call, operator: Operator, *, bold: bool = False, as_test: bool = False
+        self, instruction: ir.Op | ir.CallOp, operator: Operator, *, bold: bool = False, as_test: bool = False
     ) -> str:
         text = self._defined(instruction, operator)
         if self._skips_short_cuts(instruction):
@@ -217,7 +217,7 @@ class ShortCuts(ControlFlow):
             text = f"({code}) if {condition} else {text}" if condition else code
         return text
 
-    def _update(self, instruction: ir.Op | ir.Call, operator: Operator) -> None:
+    def _update(self, instruction: ir.Op | ir.CallOp, operator: Operator) -> None:
         """Change a list in place if its variable alone holds it; otherwise copy it, after which it does."""
         terms, variable, result = self._terms(instruction), instruction.result or "", assigning(instruction)
         changed, arms = self._expression(instruction, operator), []
@@ -230,11 +230,11 @@ class ShortCuts(ControlFlow):
         arms += [(condition, f"{code}; {result}x") for condition, code in self._short_cuts(operator.on_copy, terms)]
         self._choose(instruction, arms, result + changed)
 
-    def _choose(self, instruction: ir.Op | ir.Call, arms: list[tuple[str, str]], otherwise: str) -> None:
+    def _choose(self, instruction: ir.Op | ir.CallOp, arms: list[tuple[str, str]], otherwise: str) -> None:
         lines = [f"{'elif' if place else 'if'} {condition}: {code}" for place, (condition, code) in enumerate(arms)]
         self._guarded(instruction, [*lines, ("else: " if lines else "") + otherwise])
 
-    def _only_checks(self, instruction: ir.Op | ir.Call, operator: Operator) -> bool:
+    def _only_checks(self, instruction: ir.Op | ir.CallOp, operator: Operator) -> bool:
         """Write an operation that just tests its operand, as before a splice, as that test."""
         if instruction.result or not isinstance(instruction, ir.Op):
             return False
@@ -246,7 +246,7 @@ class ShortCuts(ControlFlow):
                 return True
         return False
 
-    def _appends(self, instruction: ir.Op | ir.Call, operator: Operator) -> bool:
+    def _appends(self, instruction: ir.Op | ir.CallOp, operator: Operator) -> bool:
         """Write `s = s + x` as just that statement, which is the one form that CPython does in place."""
         if not (
             isinstance(instruction, ir.Op) and instruction.name == "+" and instruction.result == instruction.operands[0]

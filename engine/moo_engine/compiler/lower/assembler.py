@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from moo_engine.compiler import ir
-from moo_engine.compiler.ir import Code, Const, Operand, Place
+from moo_engine.compiler.ir import Code, Const, Operand, Position
 from moo_engine.syntax.nodes import Node
 
 DISCARD = "_"  # As the wanted destination of a value that nothing reads.
@@ -32,7 +32,7 @@ class Assembler:
         self.line = first_line - 1
         self.live: list[str] = []  # Temporaries are a stack.
         self.known: set[str] = set()  # The variables that are certainly set here.
-        self.sites: dict[int, ir.Call | ir.Fork] = {}
+        self.sites: dict[int, ir.CallOp | ir.Spawn] = {}
         self.lines: dict[int, Node] = {}
         self.cleanups: list[Cleanup] = []
         self._targets = 0
@@ -40,7 +40,7 @@ class Assembler:
     def begin_line(self, node: Node) -> None:
         self.line += 1
         self.lines[self.line] = node
-        self.code.append(ir.Line(Place(self.line, node)))
+        self.code.append(ir.Line(Position(self.line, node)))
 
     def tick(self, *, checked: bool = True, line: int = 0) -> None:
         line = line or self.line
@@ -64,7 +64,7 @@ class Assembler:
         """Add an operation whose result goes `into` a name, or a new temporary."""
         result = into or self.temporary()
         self.code.append(
-            ir.Op(None if result == DISCARD else result, name, tuple(operands), Place(self.line, node), detail)
+            ir.Op(None if result == DISCARD else result, name, tuple(operands), Position(self.line, node), detail)
         )
         return result
 
@@ -74,8 +74,14 @@ class Assembler:
     def call(self, builtin: str | None, operands: Sequence[Operand], packed: bool, node: Node, into: str | None) -> str:
         live, site = tuple(self.live), len(self.sites) + 1
         result = into or self.temporary()
-        self.sites[site] = ir.Call(
-            None if result == DISCARD else result, builtin, tuple(operands), packed, Place(self.line, node), site, live
+        self.sites[site] = ir.CallOp(
+            None if result == DISCARD else result,
+            builtin,
+            tuple(operands),
+            packed,
+            Position(self.line, node),
+            site,
+            live,
         )
         self.code.append(self.sites[site])
         return result
@@ -89,8 +95,8 @@ class Assembler:
         self.code, self.known = outer, known
         del self.live[depth:]
 
-    def branch(self, test: Operand, *, last_use: bool = True) -> ir.If:
-        self.code.append(branch := ir.If(test, [], [], last_use and isinstance(test, ir.Temporary)))
+    def branch(self, test: Operand, *, last_use: bool = True) -> ir.Branch:
+        self.code.append(branch := ir.Branch(test, [], [], last_use and isinstance(test, ir.Temporary)))
         return branch
 
     def choose(self, test: Operand, then: Callable[[], object], otherwise: Callable[[], object]) -> None:
@@ -115,7 +121,7 @@ class Assembler:
             self.move(Const(cleanup.exits.index(target) + 2), cleanup.why)
             self.code.append(ir.Jump(cleanup.done))
         else:
-            self.code.append(ir.Return(value) if target == RETURN else ir.Jump(target))
+            self.code.append(ir.Leave(value) if target == RETURN else ir.Jump(target))
 
     def protect(self, body: Callable[[], object], cleanup: Callable[[], object]) -> None:
         """try body finally cleanup. Python's own `finally` would also run when the task suspends."""
@@ -132,7 +138,7 @@ class Assembler:
         self.code.append(ir.Block(done, [attempt]) if pending.exits else attempt)
         cleanup()
         test = self.temporary()
-        self.branch(self.op("same", [why, Const(1)], None, test)).then.append(ir.Raise(value))
+        self.branch(self.op("same", [why, Const(1)], None, test)).then.append(ir.Reraise(value))
         for number, target in enumerate(pending.exits, 2):
             with self.inside(self.branch(self.op("same", [why, Const(number)], None, test)).then):
                 self.leave(target, value)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from moo_engine.compiler import ir
-from moo_engine.compiler.ir import Const, Operand, Variable
+from moo_engine.compiler.ir import Const, Local, Operand
 from moo_engine.compiler.lower.assembler import DISCARD, Assembler
 from moo_engine.compiler.routine import Routine
 from moo_engine.syntax import nodes as n
@@ -28,7 +28,7 @@ class Expressions(Assembler):
         self.tree, self.syntax, self.debug = program.tree(), program.syntax, routine.debug
         presets = {name.lower(): value for name, value in self.syntax.constants.items()}
         self.constants = {} if routine.is_open else {k: v for k, v in presets.items() if k not in self.tree.assigned}
-        self.known = {Variable.named(name) for name in (*presets, *CALL_VARIABLES, *COMMAND_VARIABLES)}
+        self.known = {Local.named(name) for name in (*presets, *CALL_VARIABLES, *COMMAND_VARIABLES)}
         self._indexed: list[Operand] = []  # What `$` measures.
 
     def value(self, node: n.Expression, into: str | None = None) -> Operand:
@@ -140,7 +140,7 @@ class Expressions(Assembler):
         key = node.name.lower()
         if key in self.constants:
             return Const(self.constants[key])
-        if (name := Variable.named(key)) not in self.known:
+        if (name := Local.named(key)) not in self.known:
             if not self.debug:
                 return self.op("read", [name], node, detail=node.name)
             self.op("read", [name], node, DISCARD, detail=node.name)
@@ -152,7 +152,7 @@ class Expressions(Assembler):
 
     def hold(self, operand: Operand, nodes: Sequence[n.Node], start: int = 0, later: Sequence[n.Node] = ()) -> Operand:
         """Copy a variable's value if `nodes[start:]` or `later` might assign it before the value is used."""
-        at_risk = isinstance(operand, Variable) and operand.key in self.tree.assigned_within
+        at_risk = isinstance(operand, Local) and operand.key in self.tree.assigned_within
         if at_risk and any(type(node) is n.Assign for node in n.walk(*nodes[start:], *later)):
             return self.move(operand)
         return operand
@@ -222,7 +222,7 @@ class Expressions(Assembler):
             self.store(node.body, result)
         with self.inside(attempt.handler):
             matched, unmatched = self.if_catches(self.temporary(), codes)
-            unmatched.append(ir.Raise(attempt.error))
+            unmatched.append(ir.Reraise(attempt.error))
             with self.inside(matched):
                 if node.default:
                     del self.live[depth:]
@@ -236,13 +236,13 @@ class Expressions(Assembler):
     # Assignments
 
     def bind(self, name: str) -> str:
-        self.known.add(variable := Variable.named(name))
+        self.known.add(variable := Local.named(name))
         return variable
 
     def assign(self, node: n.Assign, into: str | None) -> Operand:
         target = node.target
         if isinstance(target, n.Variable):
-            self.store(node.value, Variable.named(target.name))
+            self.store(node.value, Local.named(target.name))
             self.tick()
             return self.bind(target.name)
         if isinstance(target, n.ListOf):
@@ -273,7 +273,7 @@ class Expressions(Assembler):
             levels.append([part, *self.subscripts(part, step, [node.target, node.value])])
             if step is not path[-1]:
                 part = self.op("part", levels[-1], step)
-        variable = Variable.named(root.name) if isinstance(root, n.Variable) else None
+        variable = Local.named(root.name) if isinstance(root, n.Variable) else None
         value = self.value(node.value)
         part = value = self.move(value) if value == variable else value
         for step, level in zip(reversed(path), reversed(levels), strict=True):
@@ -294,7 +294,7 @@ class Expressions(Assembler):
         items = source.items if isinstance(source, n.ListOf) else ()
         if not len(names) == len(target.items) == len(items) or any(type(item) is n.Splice for item in items):
             return False
-        values = [self.move(each) if isinstance(each, Variable) else each for each in self.items(items)]
+        values = [self.move(each) if isinstance(each, Local) else each for each in self.items(items)]
         self.tick(checked=False)
         for name, value in zip(names, values, strict=True):
             self.move(value, self.bind(name))
@@ -306,7 +306,7 @@ class Expressions(Assembler):
             ["?" if type(i) is n.OptionalTarget else "@" if type(i) is n.Splice else "r" for i in target.items]
         )
         whole = self.hold(self.value(source), [target])
-        if not isinstance(whole, str) or (isinstance(whole, Variable) and whole.key in names):
+        if not isinstance(whole, str) or (isinstance(whole, Local) and whole.key in names):
             whole = self.move(whole)
         self.tick(checked=False)
         counts = (shape.count("r"), None if "@" in shape else len(shape))
@@ -334,7 +334,7 @@ class Expressions(Assembler):
 
         def fall_back(place: int) -> None:
             if isinstance(item := target.items[place], n.OptionalTarget) and item.default:
-                self.store(item.default, Variable.named(names[place]))
+                self.store(item.default, Local.named(names[place]))
                 self.tick()
                 self.bind(names[place])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from moo_engine.compiler import ir
-from moo_engine.compiler.ir import Const, Lowered, Place, Variable
+from moo_engine.compiler.ir import Const, Local, Lowered, Position
 from moo_engine.compiler.lower.assembler import DISCARD, RETURN
 from moo_engine.compiler.lower.expressions import UNTESTED, Expressions
 from moo_engine.compiler.routine import Routine
@@ -121,7 +121,7 @@ class Statements(Expressions):
             self.target(),
             [],
             walk,
-            ir.Temporary.at(depth + 1) if key else Variable.named(node.variable),
+            ir.Temporary.at(depth + 1) if key else Local.named(node.variable),
         )
         (self.code if self.debug else self.branch(walk).then).append(loop)
         with self.inside(loop.body):
@@ -137,7 +137,7 @@ class Statements(Expressions):
         with self.inside(loop.body):
             depth, line = len(self.live), self.line
             if node.variable:
-                self.store(node.condition, Variable.named(node.variable))
+                self.store(node.condition, Local.named(node.variable))
             test = self.bind(node.variable) if node.variable else self.test(node.condition)
             self.tick(checked=not node.variable)
             self.branch(test).otherwise.append(ir.Jump(loop.done))
@@ -163,7 +163,7 @@ class Statements(Expressions):
         delay = self.move(self.value(node.delay))
         self.tick()
         task_id = self.op("new fork", [delay], node.delay)
-        fork = ir.Fork(task_id, delay, [], Place(self.line, node), len(self.sites) + 1)
+        fork = ir.Spawn(task_id, delay, [], Position(self.line, node), len(self.sites) + 1)
         self.sites[fork.site] = fork
         with self.inside(self.code if self.debug else self.branch(task_id, last_use=False).then):
             if node.variable:
@@ -197,7 +197,7 @@ class Statements(Expressions):
                         self.tick()
                     self.block(handler.body)
                 self.code = unmatched
-            self.code.append(ir.Raise(attempt.error))
+            self.code.append(ir.Reraise(attempt.error))
 
 
 def _handler_lines(node: n.TryExcept, line: int) -> list[int]:

@@ -85,8 +85,10 @@ def _set_index_of_copy(items: Term, index: Term, value: Term) -> Inline:
 def _set_range(limit: str, sequence: Term, first: Term, last: Term, value: Term) -> Inline:
     """With the range in order, the result is no longer than the two together."""
     conditions = at_least(last, 0) if first.value == 1 else [*at_least(first, 1), f"{first} - 1 <= {last}"]
-    conditions += [f"{first} <= len({sequence})"] * (first.value != 1)
-    pieces = [f"{sequence}[:{before(first)}]"] * (first.value != 1)
+    pieces = []
+    if first.value != 1:
+        conditions.append(f"{first} <= len({sequence})")
+        pieces.append(f"{sequence}[:{before(first)}]")
     if value.value not in ("", []):
         pieces.append(value.code)
         conditions.append(f"len({sequence}) + len({value}) <= {limit}")

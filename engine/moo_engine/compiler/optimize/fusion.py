@@ -24,7 +24,7 @@ _SEQUENCE = LIST | STR
 _ARITHMETIC = {"+": (INT, FLOAT, STR), "-": (INT, FLOAT), "*": (INT, FLOAT)}
 _OPERANDS = {"index": (_SEQUENCE, INT), "range": (_SEQUENCE, INT, INT), "last": (_SEQUENCE,), "length": (_SEQUENCE,)}
 
-Step = ir.Op | ir.Call
+Step = ir.Op | ir.CallOp
 
 
 @node
@@ -74,7 +74,7 @@ class Fuser:
         while end:
             last = code[end - 1]
             start, one = end - 1, None
-            if (type(last) is ir.Op or type(last) is ir.Call) and last.result and _may_end_run(last):
+            if (type(last) is ir.Op or type(last) is ir.CallOp) and last.result and _may_end_run(last):
                 start, one = self._unpacking(code, end) or self._expression(code, end, last) or (start, None)
             fused.append(one or last)
             end = start
@@ -100,7 +100,7 @@ class Fuser:
         tree = self._tree(code, end - 1, 0, steps, set())
         result = root.result or ""
         appends = (
-            tree is not None and tree.kind == STR and isinstance(result, ir.Variable) and _is(_pieces(tree)[0], result)
+            tree is not None and tree.kind == STR and isinstance(result, ir.Local) and _is(_pieces(tree)[0], result)
         )
         if tree is None or (len(steps) == 1 and (appends or tree.kind in (INT, FLOAT))):
             return None  # Its own cases do as well.
@@ -122,7 +122,7 @@ class Fuser:
         step = code[place]
         if type(step) is ir.Op:
             name = step.name
-        elif type(step) is ir.Call and step.builtin == "length" and not step.packed and len(step.operands) == 1:
+        elif type(step) is ir.CallOp and step.builtin == "length" and not step.packed and len(step.operands) == 1:
             name = "length"
         else:
             return None
@@ -164,7 +164,7 @@ class Fuser:
 
 def _may_end_run(step: Step) -> bool:
     """A quick test, which most fail."""
-    name = step.name if type(step) is ir.Op else step.builtin if type(step) is ir.Call else None
+    name = step.name if type(step) is ir.Op else step.builtin if type(step) is ir.CallOp else None
     return name in _ARITHMETIC or name in _OPERANDS or name == "item"
 
 

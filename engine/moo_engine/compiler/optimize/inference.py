@@ -7,7 +7,7 @@ from functools import reduce
 
 from moo_engine.compiler import ir
 from moo_engine.compiler.facts import ANY, ERR, HUGE, INT, KINDS, OTHER, SMALL, UNKNOWN, Facts, Operator, facts_of
-from moo_engine.compiler.ir import Code, Variable
+from moo_engine.compiler.ir import Code, Local
 from moo_engine.values.types import Value
 
 State = dict[str, Facts]  # What is absent is unknown. None in place of a state means "never reached".
@@ -21,7 +21,7 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 
 class Inference:
     def __init__(
-        self, select: Callable[[ir.Op | ir.Call], Operator | None], debug: bool, properties: Mapping[str, Facts]
+        self, select: Callable[[ir.Op | ir.CallOp], Operator | None], debug: bool, properties: Mapping[str, Facts]
     ) -> None:
         self.operands: dict[ir.Instruction, tuple[Facts, ...]] = {}
         self._select, self._debug, self._properties = select, debug, properties
@@ -38,11 +38,11 @@ class Inference:
             if type(instruction) is ir.Tick or type(instruction) is ir.Line:
                 continue
             match instruction:
-                case ir.Op() | ir.Call():
+                case ir.Op() | ir.CallOp():
                     self._operation(instruction, state)
                     if self._debug and (operator := self._select(instruction)) and operator.raises:
                         return None
-                case ir.If():
+                case ir.Branch():
                     state = self._branch(instruction, previous, state)
                 case ir.Loop():
                     state = self._loop(instruction, state)
@@ -56,12 +56,12 @@ class Inference:
                     written = {ir.written(inner) for inner in ir.instructions(instruction.body)} | {instruction.error}
                     failed = {name: facts for name, facts in state.items() if name not in written}
                     state = _join(self.run(instruction.body, state), self.run(instruction.handler, failed))
-                case ir.Return() | ir.Raise():
+                case ir.Leave() | ir.Reraise():
                     return None
             previous = instruction
         return state
 
-    def _operation(self, instruction: ir.Op | ir.Call, state: State) -> None:
+    def _operation(self, instruction: ir.Op | ir.CallOp, state: State) -> None:
         operands = instruction.operands
         facts = tuple([state.get(o, UNKNOWN) if isinstance(o, str) else facts_of(o.value) for o in operands])
         earlier = self.operands.setdefault(instruction, facts)
@@ -102,7 +102,7 @@ class Inference:
                 return self._properties.get(name.lower())
         return None
 
-    def _branch(self, branch: ir.If, previous: ir.Instruction | None, state: State) -> State | None:
+    def _branch(self, branch: ir.Branch, previous: ir.Instruction | None, state: State) -> State | None:
         otherwise = dict(state)
         if isinstance(previous, ir.Op) and previous.result == branch.test and previous.name in _ORDERINGS:
             rising = self._compared[:: 1 if previous.name[0] == "<" else -1]
@@ -113,7 +113,7 @@ class Inference:
             (tested,), (kind, holds) = previous.operands, previous.detail
             if (
                 isinstance(tested, str)
-                and isinstance(tested, Variable)
+                and isinstance(tested, Local)
                 and (known := state.get(tested, UNKNOWN)).kinds & KINDS[kind]
             ):
                 (state if holds else otherwise)[tested] = Facts(KINDS[kind], known.low, known.high)
@@ -149,12 +149,12 @@ class Inference:
 
 def fixed_variables(code: Code, presets: Iterable[str]) -> dict[str, Value]:
     """The variables that are set in just one place, and there to a constant."""
-    values: dict[str | None, Value | None] = {Variable.named(name): None for name in presets}
+    values: dict[str | None, Value | None] = {Local.named(name): None for name in presets}
     for each in ir.instructions(code):
         if name := ir.written(each):
             source = each.operands[0] if isinstance(each, ir.Op) and each.name == "move" else None
             values[name] = source.value if isinstance(source, ir.Const) and name not in values else None
-    return {name: value for name, value in values.items() if value is not None and isinstance(name, Variable)}
+    return {name: value for name, value in values.items() if value is not None and isinstance(name, Local)}
 
 
 def outcome(operator: Operator, facts: tuple[Facts, ...]) -> tuple[Facts, list[int], bool]:
@@ -183,9 +183,9 @@ def _order(state: State, operands: Iterable[tuple[ir.Operand, Facts]], strict: b
     """Narrow the ranges of integer variables, given that one operand is below the next, or no more than it."""
     (small, a), (large, b) = operands
     if a.kinds == b.kinds == INT and a.low + strict <= b.high:
-        if isinstance(small, Variable) and b.high < HUGE:
+        if isinstance(small, Local) and b.high < HUGE:
             state[small] = Facts(INT, a.low, min(a.high, b.high - strict))
-        if isinstance(large, Variable) and a.low > -HUGE:
+        if isinstance(large, Local) and a.low > -HUGE:
             state[large] = Facts(INT, max(b.low, a.low + strict), b.high)
 
 

@@ -19,7 +19,7 @@ def with_absence_test(attempt: ir.Try, protected: frozenset[str]) -> Code:
     match first := attempt.body[place] if place is not None else None:
         case ir.Op(name="property"):
             test, error = "lacks", E_PROPNF
-        case ir.Call(builtin=str(name), operands=(_, _), packed=False) if name in _ABOUT_VERBS - protected:
+        case ir.CallOp(builtin=str(name), operands=(_, _), packed=False) if name in _ABOUT_VERBS - protected:
             test, error = "lacks verb", E_VERBNF
         case _:
             return [attempt]
@@ -30,15 +30,15 @@ def with_absence_test(attempt: ir.Try, protected: frozenset[str]) -> Code:
     for each in handler:
         if isinstance(each, ir.Op) and each.name == "code":
             each = ir.Op(each.result, "move", (Const(error),), each.place)
-        if isinstance(each, ir.Raise) or ir.bodies(each) or (isinstance(each, ir.Op) and each.name == "caught"):
+        if isinstance(each, ir.Reraise) or ir.bodies(each) or (isinstance(each, ir.Op) and each.name == "caught"):
             return [attempt]
         copied.append(each)
-    return [ir.Op("absent", test, first.operands, first.place), ir.If("absent", copied, [attempt], True)]
+    return [ir.Op("absent", test, first.operands, first.place), ir.Branch("absent", copied, [attempt], True)]
 
 
 def _handler_of(error: Err, handler: Code) -> Code | None:
     """The part of a handler that `error` reaches, if that is known now."""
     match handler:
-        case [ir.Op(name="catches", operands=(_, Const(value=list(codes)))), ir.If(then=then)]:
+        case [ir.Op(name="catches", operands=(_, Const(value=list(codes)))), ir.Branch(then=then)]:
             return then if error in codes else None
     return handler

@@ -13,7 +13,7 @@ from moo_engine.compiler.options import Options
 from moo_engine.compiler.target import Target
 
 
-def select(instruction: ir.Op | ir.Call, dialect: Target, options: Options) -> Operator | None:
+def select(instruction: ir.Op | ir.CallOp, dialect: Target, options: Options) -> Operator | None:
     """None for a call of a verb, which `pass` and a protected built-in are too."""
     if isinstance(instruction, ir.Op):
         found = dialect.cases[instruction.name]
@@ -55,7 +55,7 @@ def _for_builtin(builtin: Builtin, short_cuts: Operator | None, count: int, pack
     if builtin.wizard or not builtin.accepts(count):
         return Operator(checked, (Case((ANY,) * count, gives),), borrows, (), has_effect, builtin.frame)
     takes = [_kinds(parameter.types) for parameter in signature.parameters[:count]]
-    direct = f"bf_{builtin.name}({', '.join(['task'] * signature.takes_task + operands)})"
+    direct = f"bf_{builtin.name}({', '.join(['task', *operands] if signature.takes_task else operands)})"
     if short_cuts:
         gives = _widest(short_cuts, gives)
     # A dialect's operators give its classes to compiled code by name.

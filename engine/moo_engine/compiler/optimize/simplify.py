@@ -34,14 +34,14 @@ def simplify(code: Code, traits: Traits, debug: bool, protected: frozenset[str])
                 and rewrite(instruction, result)
             ):
                 result.append(instruction)
-        elif isinstance(instruction, ir.Call):
+        elif isinstance(instruction, ir.CallOp):
             is_typeof = traits.tests_types and instruction.builtin == "typeof" and "typeof" not in protected
             if not (is_typeof and _fuse_type_test(instruction, result)):
                 result.append(instruction)
-        elif isinstance(instruction, ir.If):
+        elif isinstance(instruction, ir.Branch):
             arms = _absorb_test(instruction, result) or _absorb_exit(instruction, result)
             then, otherwise = inner(instruction.then), inner(instruction.otherwise)
-            result.append(ir.If(instruction.test, *_extended(then, otherwise, arms), instruction.last_use))
+            result.append(ir.Branch(instruction.test, *_extended(then, otherwise, arms), instruction.last_use))
         elif isinstance(instruction, ir.Loop):
             body = inner(instruction.body)
             result.append(ir.Loop(instruction.again, instruction.done, body, instruction.walk, instruction.item))
@@ -82,10 +82,10 @@ def _fold_lists(code: Code) -> Code:
     return [each for each in folded if each]
 
 
-def _branch_on(result: str | None, following: Code) -> tuple[int, ir.If] | None:
+def _branch_on(result: str | None, following: Code) -> tuple[int, ir.Branch] | None:
     place = _next_place(following)
     branch = following[place] if place >= 0 else None
-    return (place, branch) if isinstance(branch, ir.If) and branch.test == result else None
+    return (place, branch) if isinstance(branch, ir.Branch) and branch.test == result else None
 
 
 def _swap_arms(negation: ir.Op, following: Code) -> bool:
@@ -93,7 +93,7 @@ def _swap_arms(negation: ir.Op, following: Code) -> bool:
     if not (found := _branch_on(negation.result, following)) or not found[1].last_use:
         return False
     (place, branch), (test,) = found, negation.operands
-    following[place] = ir.If(test, branch.otherwise, branch.then, isinstance(test, ir.Temporary))
+    following[place] = ir.Branch(test, branch.otherwise, branch.then, isinstance(test, ir.Temporary))
     return True
 
 
@@ -103,7 +103,7 @@ def _flag_in_arms(flag: ir.Op, following: Code) -> bool:
         return False
     place, branch = found
     one, zero = ([ir.Op(flag.result, "move", (Const(value),), flag.place)] for value in (1, 0))
-    following[place] = ir.If(flag.operands[0], one + branch.then, zero + branch.otherwise, True)
+    following[place] = ir.Branch(flag.operands[0], one + branch.then, zero + branch.otherwise, True)
     return True
 
 
@@ -113,7 +113,7 @@ def _scatter_by_size(check: ir.Op, following: Code) -> bool:
     if most is None or most == least or len(following) < (count := least + 2 * (most - least)):
         return False
     steps = following[-count:][::-1]
-    required, choices = steps[:least], [each for each in steps[least + 1 :: 2] if isinstance(each, ir.If)]
+    required, choices = steps[:least], [each for each in steps[least + 1 :: 2] if isinstance(each, ir.Branch)]
     names = [getattr(each, "name", None) for each in (*required, *steps[least::2])]
     if names != ["item"] * least + ["longer"] * (most - least) or any(len(each.then) != 1 for each in choices):
         return False
@@ -124,7 +124,7 @@ def _scatter_by_size(check: ir.Op, following: Code) -> bool:
     def if_size(size: int, then: Code, otherwise: Code) -> Code:
         exact = ir.Op(None, "scatter", (whole,), check.place, (size, size))
         test = ir.Op("fits", "same", ("size", Const(size)), check.place)
-        return [test, ir.If("fits", [exact, *then] if size else then, otherwise, True)]
+        return [test, ir.Branch("fits", [exact, *then] if size else then, otherwise, True)]
 
     full = if_size(most, required + [choice.then[0] for choice in choices], [check, *steps])
     following[-count:] = if_size(least, required + defaults, full)[::-1]
@@ -135,7 +135,7 @@ def _scatter_by_size(check: ir.Op, following: Code) -> bool:
 def _is_word_test(test: ir.Instruction, variable: ir.Operand) -> bool:
     match test:
         case ir.Op(name="==", operands=(str(name), Const(value=str(word)))):
-            return name == variable and isinstance(name, ir.Variable) and len(word) > 1
+            return name == variable and isinstance(name, ir.Local) and len(word) > 1
     return False
 
 
@@ -187,11 +187,11 @@ def _take(following: Code, place: int) -> Code:
     return taken
 
 
-def _absorb_test(branch: ir.If, following: Code) -> Tails | None:
+def _absorb_test(branch: ir.Branch, following: Code) -> Tails | None:
     """`if (a && b)` as one test inside another: the arm that has decided the matter skips the second test."""
     place = _next_place(following)
     second = following[place] if place >= 0 else None
-    if not (isinstance(second, ir.If) and second.last_use):
+    if not (isinstance(second, ir.Branch) and second.last_use):
         return None
     for side, arm in enumerate((branch.then, branch.otherwise)):
         move = arm[0] if len(arm) == 1 else None
@@ -206,16 +206,16 @@ def _absorb_test(branch: ir.If, following: Code) -> Tails | None:
     return None
 
 
-def _absorb_exit(branch: ir.If, following: Code) -> Tails | None:
+def _absorb_exit(branch: ir.Branch, following: Code) -> Tails | None:
     """Return from each arm, so that it pays its ticks once."""
     place = _next_place(following)
-    if place < 0 or type(following[place]) is not ir.Return:
+    if place < 0 or type(following[place]) is not ir.Leave:
         return None
     rest = _take(following, place)
     return rest, rest, None
 
 
-def _fuse_type_test(call: ir.Call, following: Code) -> bool:
+def _fuse_type_test(call: ir.CallOp, following: Code) -> bool:
     """`typeof(x) == LIST` as one test of x."""
     place = _next_place(following)
     test = following[place] if place >= 0 else None

@@ -15,11 +15,11 @@ _CHECKS = frozenset(["read", "scatter"])  # They give their operand, if anything
 
 
 class UnsharedLists:
-    def __init__(self, code: ir.Code, select: Callable[[ir.Op | ir.Call], Operator | None]) -> None:
-        updates: dict[ir.Op | ir.Call, Operator] = {}
+    def __init__(self, code: ir.Code, select: Callable[[ir.Op | ir.CallOp], Operator | None]) -> None:
+        updates: dict[ir.Op | ir.CallOp, Operator] = {}
         self._growing: set[ir.Operand | None] = set()  # Searched, and only ever added to: their indexes stay true.
         for each in ir.instructions(code):
-            if (type(each) is ir.Op or type(each) is ir.Call) and (operator := select(each)):
+            if (type(each) is ir.Op or type(each) is ir.CallOp) and (operator := select(each)):
                 if operator.searches is not None:
                     self._growing.add(each.operands[operator.searches])
                 if operator.in_place and _replaces_its_variable(each):
@@ -29,13 +29,13 @@ class UnsharedLists:
         self.names = {
             str(each.result): f"o_{each.result.key}"
             for each in updates
-            if each in self.updates and isinstance(each.result, ir.Variable)
+            if each in self.updates and isinstance(each.result, ir.Local)
         }
 
     def may_shrink(self, variable: str) -> str | None:
         return None if variable in self._growing else self.names.get(variable)
 
-    def escaping(self, instruction: ir.Op | ir.Call, operator: Operator | None) -> list[str]:
+    def escaping(self, instruction: ir.Op | ir.CallOp, operator: Operator | None) -> list[str]:
         """The `o_` names of the lists that the operation may give another holder."""
         if not self.names or (instruction.result is None and getattr(instruction, "name", None) in _CHECKS):
             return []
@@ -48,7 +48,7 @@ class UnsharedLists:
         return [self.names[each] for place, each in enumerate(operands) if place not in kept and each in self.names]
 
 
-def _replaces_its_variable(instruction: ir.Op | ir.Call) -> bool:
+def _replaces_its_variable(instruction: ir.Op | ir.CallOp) -> bool:
     result, (first, *others) = instruction.result, instruction.operands
-    is_variable = isinstance(result, ir.Variable) and result.key not in COMMAND_VARIABLES
+    is_variable = isinstance(result, ir.Local) and result.key not in COMMAND_VARIABLES
     return is_variable and result == first and result not in others

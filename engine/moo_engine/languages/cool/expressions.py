@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from moo_engine.compiler import ir
-from moo_engine.compiler.ir import Const, Operand, Variable
+from moo_engine.compiler.ir import Const, Local, Operand
 from moo_engine.compiler.lower.assembler import DISCARD, Assembler
 from moo_engine.compiler.routine import Routine
 from moo_engine.languages.cool import nodes as c
@@ -48,7 +48,7 @@ class CoolExpressions(Assembler):
             branch = self.branch(
                 self.op("ignores", [attempt.error, self._ignored], None, ir.Temporary.at(len(self.live) + 2))
             )
-            branch.otherwise.append(ir.Raise(attempt.error))
+            branch.otherwise.append(ir.Reraise(attempt.error))
             with self.inside(branch.then):
                 if result != DISCARD:
                     self.op("error code", [attempt.error], None, result)
@@ -143,7 +143,7 @@ class CoolExpressions(Assembler):
         if key == "player":
             return self.op("player", [], node, into)
         if key in c.BUILT_IN_VARIABLES or key in self.tree.spellings:
-            return "this" if key == "this" else Variable.named(key)
+            return "this" if key == "this" else Local.named(key)
         if key in self.tree.bound:
             return Const(self.tree.bound[key])
         return self.attempt("property", ["this", Const(node.name)], node, into)
@@ -223,11 +223,9 @@ class CoolExpressions(Assembler):
             self.tick()
         operands += [self.op("list", given, node, None, splices)] if any(splices) else given
         if builtin in ("lock", "unlock"):
-            self.op("lend", [Variable.named(CALL_ID)], None, DISCARD)
+            self.op("lend", [Local.named(CALL_ID)], None, DISCARD)
         elif builtin == "psub":
-            pairs: list[Operand] = [
-                part for name in self.tree.spellings for part in (Const(name), Variable.named(name))
-            ]
+            pairs: list[Operand] = [part for name in self.tree.spellings for part in (Const(name), Local.named(name))]
             self.op("lend", [self.op("list", pairs, None, None, (False,) * len(pairs))], None, DISCARD)
         del self.live[depth:]
         result = into or ir.Temporary.at(depth)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from moo_engine.compiler import ir
-from moo_engine.compiler.ir import Const, Lowered, Place, Variable
+from moo_engine.compiler.ir import Const, Local, Lowered, Position
 from moo_engine.compiler.lower.assembler import DISCARD, RETURN
 from moo_engine.compiler.routine import Routine
 from moo_engine.languages.cool import nodes as c
@@ -31,12 +31,12 @@ class CoolStatements(CoolExpressions):
         self._loops: list[tuple[int, int]] = []  # Where `continue` and `break` go.
 
     def method(self) -> None:
-        tree, call_id = self.tree, Variable.named(CALL_ID)
+        tree, call_id = self.tree, Local.named(CALL_ID)
         for name in tree.spellings:
             if name in tree.lent:
-                self.op("or zero", [Variable.named(name)], None, Variable.named(name))
+                self.op("or zero", [Local.named(name)], None, Local.named(name))
             elif name not in c.BUILT_IN_VARIABLES:
-                self.move(Const(0), Variable.named(name))
+                self.move(Const(0), Local.named(name))
         if tree.functions & {"lock", "unlock"} or any(type(node) is c.At for node in n.walk(*tree.body)):
             self.op("new call", [], None, call_id)
         if "lock" in tree.functions:
@@ -99,7 +99,7 @@ class CoolStatements(CoolExpressions):
 
     def assign(self, node: c.Assignment) -> None:
         key = node.variable.name.lower()
-        local = Variable.named(key) if key in self.tree.spellings and key != "player" else None
+        local = Local.named(key) if key in self.tree.spellings and key != "player" else None
         if local and node.index is None:
             self.store(node.value, local)
             self.tick()
@@ -120,7 +120,7 @@ class CoolStatements(CoolExpressions):
                     operands = [self.op("set index", [whole, *operands], node)]
                 self.op("assign", [Const(key), name, *operands], node, DISCARD)
 
-    def condition(self, node: n.Expression) -> ir.If:
+    def condition(self, node: n.Expression) -> ir.Branch:
         depth = len(self.live)
         test = self.test(node)
         self.tick()
@@ -169,9 +169,7 @@ class CoolStatements(CoolExpressions):
             self.op("span" if node.last else "walk", operands, node if node.last else node.first, walk)
             with self.inside(afterwards):
                 self.op("walk", [Const([])], None, walk)
-        item = (
-            "item" if key in c.BUILT_IN_VARIABLES else Variable.named(key)
-        )  # Their names never mean a method variable.
+        item = "item" if key in c.BUILT_IN_VARIABLES else Local.named(key)  # Their names never mean a method variable.
         self.code.append(loop := ir.Loop(self.target(), self.target(), [], walk, item))
         with self.inside(loop.body):
             self.tick(line=line)
@@ -203,7 +201,9 @@ class CoolStatements(CoolExpressions):
 
         def fork() -> None:
             site = len(self.sites) + 1
-            self.sites[site] = thread = ir.Fork(self.op("new thread", [], None), time, [], Place(self.line, node), site)
+            self.sites[site] = thread = ir.Spawn(
+                self.op("new thread", [], None), time, [], Position(self.line, node), site
+            )
             self.code.append(thread)
             outer = self.live, self.cleanups, self._loops, self.stacked
             self.live, self.cleanups, self._loops, self.stacked = [], [], [], len(self.tree.spellings) + 1
