@@ -208,6 +208,14 @@ def old_dump(version):
     return text.replace("language version 4\n", f"language version {version}\n" if version >= 3 else "")
 
 
+def test_a_dump_from_before_formats_had_titles(saved):
+    text = dump(1, "try = 7;\nreturn try;", FORK, SUSPENDED).partition("\n")[2].replace("language version 4\n", "")
+    old = text.replace("\nunset\n6\n", "\nunset\n-1\n").replace("\nx\n6\n", "\nx\n-1\n")
+    new = rewritten(saved(old))
+    assert "try_ = 7;" in new and "\nunset\n6\n" in new and "\nx\n6\n" in new and "language version 0" in new
+    assert rewritten(saved(old.replace("\n", "\r\n"))) == new
+
+
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_old_format_is_saved_as_format_4_and_says_so(saved, tmp_path, version):
     *_, note = convert(saved(old_dump(version)), tmp_path / "new.db")

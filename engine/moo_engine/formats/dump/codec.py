@@ -21,23 +21,28 @@ from moo_engine.runtime.dialect import Dialect
 from moo_engine.world.image import Image
 
 TITLE = "** LambdaMOO Database, Format Version "
+_HEAD_BYTES = 1 << 17  # Room for the numbers of some 20,000 players.
 _HEADER = re.compile(re.escape(TITLE) + r"([0-9]{1,9}) \*\*\n")
+_UNTITLED = re.compile(r"(?:[0-9]{1,9}\r?\n){4,}+#0\b")  # Format 0 starts with its counts and its players.
 _formats_read: WeakKeyDictionary[Database, int] = WeakKeyDictionary()
 
 
 def version_of(path: Path, encoding: str) -> int | None:
-    """None if it is no dump, and 0 if its title is damaged."""
+    """None if it is no dump, and -1 if its title is damaged."""
     if not path.is_file():
         return None
     with path.open("rb") as file:
-        start = file.read(256).removeprefix(codecs.BOM_UTF8)
-    found = re.match(re.escape(TITLE) + "([0-9]{0,9})", start.decode(encoding, "replace"))
-    return int(found[1] or 0) if found else None
+        start = file.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).decode(encoding, "replace")
+    if found := re.match(re.escape(TITLE) + "([0-9]{0,9})", start):
+        return int(found[1] or -1)
+    return 0 if _UNTITLED.match(start) else None
 
 
 def open_dump(path: Path, encoding: str, latest: int) -> tuple[str, int, int]:
     """Its text, the end of its title, and its format."""
     text = read_text(path, encoding)
+    if _UNTITLED.match(text):
+        return text, 0, 0
     if (header := _HEADER.match(text)) is None:
         if text.startswith(TITLE):
             cause = "the title is damaged, or an editor has added spaces or changed the line ends to carriage returns"

@@ -9,8 +9,9 @@ from functools import cache
 from moo_engine.syntax.rules import Syntax
 from moo_engine.syntax.strings import OPEN_STRING
 
-# The format in which each became a keyword. Format 1 brought try, except, finally, endtry and ANY.
-_SINCE = {"break": 2, "continue": 2, "e_float": 3, "e_file": 8, "e_exec": 9, "e_intrpt": 10}
+# The format in which each became a keyword.
+_SINCE = dict.fromkeys(["try", "except", "finally", "endtry", "any"], 1)
+_SINCE |= {"break": 2, "continue": 2, "e_float": 3, "e_file": 8, "e_exec": 9, "e_intrpt": 10}
 _WORD = re.compile(rf"{OPEN_STRING}|\.\.|([.:$]\s*)?([A-Za-z_][A-Za-z0-9_]*)(\s*\()?")
 
 

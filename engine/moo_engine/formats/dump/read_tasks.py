@@ -49,6 +49,20 @@ class TaskReader:
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
+        self._old_blanks: list[int] = []  # Where format 0 has the type -1 for "no value".
+
+    def value(self) -> Value | None:
+        reader = self.reader
+        if reader.version == 0 and reader.text.startswith("-1\n", reader.at):
+            self._old_blanks.append(reader.at)
+            return reader.value("-1")
+        return reader.value(UNBOUND)
+
+    def text_since(self, start: int) -> str:
+        """As the format that we write has it."""
+        blanks, self._old_blanks = [place for place in self._old_blanks if place >= start], []
+        spans = zip([start, *[place + len("-1") for place in blanks]], [*blanks, self.reader.at], strict=True)
+        return UNBOUND.join([self.reader.text[first:last] for first, last in spans])
 
     def forks(self) -> list[WaitingTask]:
         reader = self.reader
@@ -72,7 +86,7 @@ class TaskReader:
         return WaitingTask(task_id, "forked", Continuation([frame]), wakes)
 
     def call(self) -> DumpedCall:
-        self.reader.value(UNBOUND)
+        self.value()
         return self.call_numbers()
 
     def call_numbers(self) -> DumpedCall:
@@ -84,7 +98,7 @@ class TaskReader:
 
     def variables(self) -> dict[str, Value | None]:
         reader = self.reader
-        return {reader.line(): reader.value(UNBOUND) for _ in range(reader.count("variables", " variables"))}
+        return {reader.line(): self.value() for _ in range(reader.count("variables", " variables"))}
 
     def suspended(self) -> list[str]:
         """The text of each task that a C server suspended."""
@@ -97,9 +111,9 @@ class TaskReader:
         reader, start = self.reader, self.reader.at
         if code := reader.fields("%d %d(?: (.+))?", "a task's time and id")[2]:
             reader.at -= len(code) + 1
-            reader.value(UNBOUND)
+            self.value()
         depth = int(reader.fields("%d %d %d(?: %d)?", "a task's depth")[0])
-        pieces = [reader.text[start : reader.at]]
+        pieces = [self.text_since(start)]
         for _ in range(depth + 1):
             start = reader.at
             if reader.version < 3:
@@ -107,7 +121,7 @@ class TaskReader:
             else:
                 reader.fields("language version %d", "a language version")
             self.skip_activation()
-            pieces.append(reader.text[start : reader.at])
+            pieces.append(self.text_since(start))
         return "".join(pieces)
 
     def skip_activation(self) -> None:
@@ -118,9 +132,9 @@ class TaskReader:
             if marker := _MARKER(reader.text, reader.at):
                 reader.at = marker.end()
             else:
-                reader.value(UNBOUND)
+                self.value()
         self.call()
-        reader.value(UNBOUND)
+        self.value()
         if int(reader.fields("%d %d(?: %d)?", "a task's place in its program")[1]):
             function = reader.line()
             while function == "call_function":

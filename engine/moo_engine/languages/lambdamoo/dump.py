@@ -14,7 +14,7 @@ LATEST = 4
 
 
 def _holds_world(path: Path, encoding: str) -> bool:
-    return codec.version_of(path, encoding) in range(1, LATEST + 1)
+    return codec.version_of(path, encoding) in range(LATEST + 1)
 
 
 def _read(path: Path, dialect: Dialect | None, encoding: str) -> Image:
