@@ -15,7 +15,7 @@ DEFINE = 'add_verb(#2, {owner, bits, "v"}, {"this", "none", "this"}); set_verb_c
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: tmp_path)
     cache._folder.cache_clear()
     yield tmp_path / "verbs"
     cache._folder.cache_clear()

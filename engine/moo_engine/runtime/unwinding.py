@@ -31,7 +31,8 @@ class Unwinder:
     def _place(self, traceback: TracebackType) -> tuple[Site, Owed, Any]:
         """Kept by the offset in the code, since Python is slow to work out a line."""
         place, owed, saves = self._spots[traceback.tb_lineno]
-        return self._places.setdefault(traceback.tb_lasti, (Site(self._routine, *place), owed, saves))
+        plan = saves and (saves[0], [(str(name), type(name) is Walk) for name in saves[1]])
+        return self._places.setdefault(traceback.tb_lasti, (Site(self._routine, *place), owed, plan))
 
     def locate(self, error: Any, up: Link, this: Value, verb: str, programmer: Obj, command: Command) -> Any:
         """Record the stack in an error that was raised here, and pay for the ticks used before it."""
@@ -52,15 +53,12 @@ class Unwinder:
         return error
 
     def save(self, stop: Suspend, names: dict[str, Any]) -> None:
-        assert stop.__traceback__ is not None
-        site, live = (self._places.get(stop.__traceback__.tb_lasti) or self._place(stop.__traceback__))[2]
-        frame = self._frame(site, names)
-        for name in live:
+        traceback: Any = stop.__traceback__
+        site, live = (self._places.get(traceback.tb_lasti) or self._place(traceback))[2]
+        stop.frames.append(frame := self._frame(site, names))
+        for name, is_walk in live:
             if (value := names.get(name)) is not None:
-                frame.temporaries[str(name)] = (
-                    freeze(value) if type(name) is Walk else int(value) if type(value) is bool else value
-                )
-        stop.frames.append(frame)
+                frame.temporaries[name] = freeze(value) if is_walk else int(value) if type(value) is bool else value
 
     def fork(self, task_id: int, delay: Value, site: int, names: dict[str, Any]) -> None:
         self._host.fork(task_id, delay, Continuation([self._frame(site, names)]))
@@ -73,7 +71,10 @@ class Unwinder:
                 self._routine.scope[name] = value
 
     def _frame(self, site: int, names: dict[str, Any]) -> VerbFrame:
-        variables = {name: value for local, name in self._variables if (value := names.get(local)) is not None}
+        variables = {}
+        for local, name in self._variables:  # A comprehension would cost a call, at each suspension.
+            if (value := names.get(local)) is not None:
+                variables[name] = value
         if self._routine.is_open:
             given = names["frame"].variables
             variables = {name: given[name] for name in COMMAND_VARIABLES if name in given} | variables
