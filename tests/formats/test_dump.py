@@ -132,12 +132,12 @@ def test_tasks_that_a_c_server_suspended_are_kept(saved, tmp_path):
     assert (tmp_path / "back.db").read_text(encoding="utf-8") == rewritten(path) == dump(suspended=SUSPENDED)
 
 
-@pytest.mark.parametrize(
-    "source",
-    ["return 1 +;", "if (x)", "endfor", "x = (1;", "x = 1);\ny = (2;", 'x = "a;', "x = 1", "x = [1 -> 2];", "x y;",
+FAULTY = ["return 1 +;", "if (x)", "endfor", "x = (1;", "x = 1);\ny = (2;", 'x = "a;', "x = 1", "x = [1 -> 2];", "x y;",
      "try\nendtry", "if (x)\nelse\nelse\nendif", "x = a |. b;", "x = {1, };", "x = {1];", "x:y;",
-     "x:(y);", "x = a ? b;", "x = endif;", "break;", "1 = 2;", "mystery();"],
-)  # fmt: skip
+     "x:(y);", "x = a ? b;", "x = endif;", "break;", "1 = 2;", "mystery();"]  # fmt: skip
+
+
+@pytest.mark.parametrize("source", FAULTY)
 def test_faulty_verbs_get_one_note_and_are_kept(saved, source):
     path = saved(dump(program=source))
     [note] = load(path).notes
@@ -158,14 +158,15 @@ def test_a_core_is_opened_and_saved_unparsed_and_then_a_hand_edit_is_found(share
 
     path.write_text(text, encoding="latin-1")
     save(image := load(path), tmp_path / "out.db")
-    assert parsed(image) < 20
+    assert parsed(image) < 100
     path.write_text(text.replace("\n#0:0\n", "\n#0:0\n1 = 2;\n"), encoding="latin-1")
     for _ in range(2):
         assert "1 verb does not compile: #0:do_login_command" in load(path).notes[0]
 
 
-def test_an_unknown_built_in_is_found_among_too_much_code_to_parse(saved):
-    assert "mystery()" in load(saved(dump(program=f'"{"x" * 60_000}";\n' + "mystery();"))).notes[0]
+@pytest.mark.parametrize("source", [*FAULTY, "a + b = 2;", "length(x) = 1;", "{1} = x;", "{a, b.c} = x;", '"a" = 1;'])
+def test_a_mistake_is_found_among_too_much_code_to_parse(saved, source):
+    assert "#0:" in load(saved(dump(program=f'"{"x" * 60_000}";\n{source}'))).notes[0]
 
 
 @pytest.fixture

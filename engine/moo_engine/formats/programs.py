@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import zlib
 from array import array
 from collections.abc import Iterable
@@ -11,18 +10,16 @@ from pathlib import Path
 
 from moo_engine.db.objects import Object, Verb
 from moo_engine.formats.files import printable
+from moo_engine.formats.screening import looks_listed
 from moo_engine.platform.cache import recall, remember
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
-from moo_engine.syntax.rules import KEYWORDS, Syntax
-from moo_engine.syntax.strings import STRING
+from moo_engine.syntax.rules import Syntax
 from moo_engine.values.literals import quote
 from moo_engine.world.language import languages
 
 _MOST_PARSED = 50_000  # Characters of new code, which take the parser about a twentieth of a second.
 _MOST_NAMED, _MOST_TRIED = 5, 20
-_STRING = re.compile(STRING)
-_CALLED = re.compile(r"\(([a-z0-9_]++)(?![:$])").findall  # In reversed text, so that a search skips to each bracket.
 
 
 def compiles(program: Program) -> bool:
@@ -37,7 +34,7 @@ def check_programs(path: Path, objects: Iterable[Object], syntax: Syntax) -> lis
     """One note on the verbs read from `path` that do not compile or call unknown built-ins, if there are any.
 
     Parsing a whole core takes eight times as long as reading it. So only the verbs that are new since `path` was
-    last opened are parsed. If those are too many, as at a core's first opening, only those that call an unknown name.
+    last opened are parsed. If those are too many, as at a core's first opening, only those that fail a screen.
     """
     verbs = [(verb, verb.program) for record in objects for verb in record.verbs if verb.program]
     key, marks = " ".join([str(path.resolve()), *syntax.functions]), [fingerprint(each.source) for _, each in verbs]
@@ -45,15 +42,10 @@ def check_programs(path: Path, objects: Iterable[Object], syntax: Syntax) -> lis
     if not (new := [each for each, mark in zip(verbs, marks, strict=True) if mark not in passed]):
         return []
     if sum([len(program.source) for _, program in new]) > _MOST_PARSED:
-        new = [(verb, program) for verb, program in new if _calls_unknown(program)]
+        new = [(verb, program) for verb, program in new if not looks_listed(program.source, syntax)]
     faulty = [(verb, program) for verb, program in new if not compiles(program) or program.tree().unknown_functions]
     remember("passed", key, array("I", {*marks} - {fingerprint(each.source) for _, each in faulty}).tobytes())
     return _note(faulty, syntax)
-
-
-def _calls_unknown(program: Program) -> bool:
-    called = {name[::-1] for name in set(_CALLED(_STRING.sub(" ", program.source).lower()[::-1]))}
-    return any(name not in program.syntax.functions for name in called - KEYWORDS)
 
 
 def _note(faulty: list[tuple[Verb, Program]], syntax: Syntax) -> list[str]:
