@@ -51,6 +51,12 @@ def test_a_moor_tree_runs(tree, dialect):
     ]  # fmt: skip
 
 
+def test_lines_may_end_with_carriage_returns(tree):
+    for name in "sysobj.moo", "people/staff/wiz.moo":
+        (tree / name).write_bytes(b"// Old.\r" + b"\r".join((tree / name).read_bytes().splitlines()))
+    assert World(tree).eval("{$kind({1}), #1.name}") == ["list", "Wizard"]
+
+
 def test_a_save_rewrites_files_in_their_subfolders_and_leaves_the_rest(tree):
     world = World(tree)
     world.eval('add_property(#0, "wiz", #1, {#1, "r"}); #1.name = "Merlin";')
@@ -125,6 +131,7 @@ def test_writing_moors_spelling(ours, theirs):
     [
         ("typeof(x) in {WAIF, ANON, MAP};", "typeof(x) in {13, 12, TYPE_MAP};"),
         ("x.:size >> 1 ^. y[1 + ^];", 'x.(":size") >>> 1 ^. y[1 + 1];'),
+        ("a |.5;", "a |.5;"),
         ("true = !false;", "v_TRUE = true; v_true = !false;"),
     ],
 )

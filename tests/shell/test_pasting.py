@@ -122,6 +122,13 @@ def test_an_import_says_who_types_and_what_went_wrong(tmp_path):
     assert 'name: "cup"' in run("%export cup --source")
 
 
+def test_a_cell_warns_that_a_dumps_number_is_anothers(run_again):
+    assert "calls its object #3, so its lines went to #3 (" in run_again(NOISY_DUMP)
+    assert "calls its object #900, so its lines did nothing" in run_again(NOISY_DUMP.replace("#3", "#900"))
+    number = run_again("tostr(toobj(toint(max_object()) + 1))").split('"')[1]
+    assert "calls its object" not in run_again(NOISY_DUMP.replace("#3", number))
+
+
 def test_a_dump_among_other_lines_is_given_its_new_number(tmp_path):
     run, path = Cells(), tmp_path / "top.moo"
     path.write_text(NOISY_DUMP)

@@ -26,6 +26,7 @@ from moo_engine.shell.reminders import reminders
 from moo_engine.shell.workbench import open_session, workbench_of
 from moo_engine.sync.links import Remotes
 from moo_engine.sync.parts import listed
+from moo_engine.sync.pasting import misnumbered
 from moo_engine.syntax import cells
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
@@ -403,6 +404,9 @@ class Shell:
             value = self.run_text(cell)
             for notice in reminders(self.session, before, self._typists):
                 self.show(notice)
+            if self._typists and before.session is self.session:
+                for notice in misnumbered(self.namespace, cells.cell_lines(cell), before.snapshot.mark):
+                    self.show(notice)
             return value
 
     def run_piece(self, piece: cells.Piece, is_last: bool) -> View | None:

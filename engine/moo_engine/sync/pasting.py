@@ -36,6 +36,37 @@ def typist(namespace: Namespace) -> Obj:
     return namespace.player
 
 
+def _made_since(namespace: Namespace, mark: Mark) -> list[Obj]:
+    """LambdaCore makes an object from a child of `$garbage` if it has one."""
+    objects, garbage = namespace.db.objects, namespace.resolve("$garbage")
+    return [
+        number
+        for number, original in mark.originals().items()
+        if type(number) is Obj
+        and (original is None or original.parent is garbage)
+        and number in objects
+        and objects[number].parent is not garbage
+    ]
+
+
+def _dumped_number(lines: list[str], place: int) -> Obj | None:
+    """After its `@create`, a dump goes on with the number that the object had, which is another's here."""
+    places = range(place + 1, len(lines))
+    following = next((lines[each].strip() for each in places if re.match(r"\s*[@;]", lines[each])), "")
+    return Obj(int(numbered[1])) if (numbered := NUMBERED.match(following)) else None
+
+
+def misnumbered(namespace: Namespace, lines: list[str], start: Mark) -> list[Notice]:
+    """For a cell that was run since `start`. Like a paste, it takes a dump's numbers as they stand."""
+    numbers = [_dumped_number(lines, place) for place, line in enumerate(lines) if _CREATE(line)]
+    made = _made_since(namespace, start) if {*numbers} - {None} else []
+    if not made or (old := next((each for each in numbers if each is not None and each not in made), None)) is None:
+        return []
+    effect = f"went to {namespace.label(old)}" if old in namespace.db.objects else "did nothing"
+    advice = "To load it under its new number, %undo this cell, save the text in a file and %import that."
+    return [Notice(f"The dump calls its object {old}, so its lines {effect}, as in a paste. {advice}", "warning")]
+
+
 class Paste:
     """Only the world reads the lines, so a file can use no magic, and has the rights of one player."""
 
@@ -62,7 +93,7 @@ class Paste:
                 self._shell.check_interrupt()
         finally:
             namespace.server.watchers.remove(self._watch)
-        self.made = self._made_since(self._start)
+        self.made = _made_since(self._namespace, self._start)
 
     def notices(self) -> list[Notice]:
         texts = [f"The file's {old} was taken to mean {new}, which it made." for old, new in self._numbers.items()]
@@ -114,35 +145,19 @@ class Paste:
             return
         mark = namespace.db.mark()
         namespace.simulation.type(connection, line if parent is None else f"{creation[1]}{parent}{creation[2]}")
-        self._follow_dump(self._made_since(mark))
+        self._follow_dump(_made_since(self._namespace, mark))
 
     def _follow_dump(self, made: list[Obj]) -> None:
-        """After its `@create`, a dump goes on with the number that the object had, which is another's here."""
-        lines, places = self._lines, range(self._place + 1, len(self._lines))
-        following = next((lines[each].strip() for each in places if re.match(r"\s*[@;]", lines[each])), "")
-        if (numbered := NUMBERED.match(following)) is None:
+        if (old := _dumped_number(self._lines, self._place)) is None:
             return
-        old = Obj(int(numbered[1]))
         if made and made[0] is not old:
             self._numbers[old] = made[0]
         elif not made:
-            own = self._made_since(self._start)
+            own = _made_since(self._namespace, self._start)
             if not own or (old in self._namespace.db.objects and old not in own):
                 cause = f"this made no object, so the lines about {old} would change another; try --parent"
                 raise FormatError(self._path, cause, self._place + 1)
             self._note("this made no object")
-
-    def _made_since(self, mark: Mark) -> list[Obj]:
-        """LambdaCore makes an object from a child of `$garbage` if it has one."""
-        objects, garbage = self._namespace.db.objects, self._namespace.resolve("$garbage")
-        return [
-            number
-            for number, original in mark.originals().items()
-            if type(number) is Obj
-            and (original is None or original.parent is garbage)
-            and number in objects
-            and objects[number].parent is not garbage
-        ]
 
     def _watch(self, event: events.Event) -> None:
         if getattr(event, "player", None) is not self._connection.player:

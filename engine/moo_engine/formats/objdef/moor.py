@@ -47,7 +47,6 @@ _FOR_MOOR = [  # Text that mooR would refuse or misread. Strings and comments ar
         (r"([$'])\s*([-+])(?=[\d.])", r"\1 \2 "),  # Or it would be a number's sign.
         (r"(?i)\$(?=\s+in\b)", "($)"),
         (r"'(?=\w)", "' "),
-        (r"([|^])(?=\.\d)", r"\1 "),
         (r"\.:(\w+)", r'.(":\1")'),
         (r">>", ">>>"),  # Ours fills with zeros.
         (r"(?i)(\bexcept\b\s*\w*\s*\(|!)(\s*)@", r"\1\2E_NONE, @"),  # A list of codes cannot start with a splice.
@@ -70,7 +69,7 @@ def is_moor(text: str) -> bool:
     """Whether the text of a file has spelling that only mooR writes."""
     if text.startswith(HEADING):
         return True
-    if not _MARK.search(text):
+    if not _MARK.search(text := text.replace("\r", "\n")):
         return False
     code = _NOT_CODE.sub('""', text)
     return bool(_MARK.search(code)) and not re.search(rf"\b{_TYPE}\s*=[^=]", code)
@@ -137,21 +136,23 @@ def to_moor(source: str, syntax: Syntax) -> str:
 
     is_read = {name: name in assigned and (name in ("TRUE", "FALSE") or "typeof" in taken) for name in constants}
     presets = [f"{variable(name)} = {constants[name]}; " for name in constants if is_read[name]]
-    return "".join(presets) + _WORD.sub(respell, _respaced(source))
+    return "".join(presets) + _WORD.sub(respell, _respaced(source, syntax))
 
 
 def mixes_bit_operators(source: str) -> bool:
     """Whether mooR might group an expression otherwise: it ranks these apart, and below the comparisons."""
     statements = _NOT_CODE.sub('""', source).split(";")
-    found = [set(re.findall(r"[|&^]\.(?![.\d])|[=!]=|[<>]|\bin\b", each)) for each in statements]
+    found = [set(re.findall(r"[|&^]\.(?!\.)|[=!]=|[<>]|\bin\b", each)) for each in statements]
     return any(len(each) > 1 and each & {"|.", "&.", "^."} for each in found)
 
 
-def _respaced(source: str) -> str:
+def _respaced(source: str, syntax: Syntax) -> str:
     hidden = iter(_NOT_CODE.findall(source))
     code = _NOT_CODE.sub("\0", source)
     for pattern, replacement in _FOR_MOOR:
         code = pattern.sub(replacement, code)
+    if "|." not in syntax.precedence:  # Then in `x ^.5` the point is the number's.
+        code = re.sub(r"([|^])(?=\.\d)", r"\1 ", code)
     return re.sub("\0", lambda _: next(hidden), code)
 
 

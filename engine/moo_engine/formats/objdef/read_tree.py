@@ -75,7 +75,7 @@ def included(root: Path, file: Path, encoding: str, name: str) -> str | None:
 def _any_text(path: Path) -> str:
     """Enough of the text to find its keywords, whatever its encoding."""
     try:
-        return read_text(path, "latin-1").replace("\0", "").lstrip("\xff\xfe")
+        return read_text(path, "latin-1").replace("\0", "").replace("\r", "\n").lstrip("\xff\xfe")
     except FormatError:
         return ""
 
