@@ -37,14 +37,17 @@ def check_programs(path: Path, objects: Iterable[Object], syntax: Syntax) -> lis
     last opened are parsed. If those are too many, as at a core's first opening, only those that fail a screen.
     """
     verbs = [(verb, verb.program) for record in objects for verb in record.verbs if verb.program]
-    key, marks = " ".join([str(path.resolve()), *syntax.functions]), [fingerprint(each.source) for _, each in verbs]
-    passed = set(array("I", recall("passed", key) or b""))
+    marks = [fingerprint(program.source) for _, program in verbs]
+    # By content too, so that a copy of a core is known.
+    keys = [" ".join([name, *syntax.functions]) for name in (str(marks), str(path.resolve()))]
+    passed = set(array("I", recall("passed", keys[0]) or recall("passed", keys[1]) or b""))
     if not (new := [each for each, mark in zip(verbs, marks, strict=True) if mark not in passed]):
         return []
     if sum([len(program.source) for _, program in new]) > _MOST_PARSED:
         new = [(verb, program) for verb, program in new if not looks_listed(program.source, syntax)]
     faulty = [(verb, program) for verb, program in new if not compiles(program) or program.tree().unknown_functions]
-    remember("passed", key, array("I", {*marks} - {fingerprint(each.source) for _, each in faulty}).tobytes())
+    for key in keys:
+        remember("passed", key, array("I", {*marks} - {fingerprint(each.source) for _, each in faulty}).tobytes())
     return _note(faulty, syntax)
 
 
