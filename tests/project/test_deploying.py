@@ -85,6 +85,12 @@ def test_an_adoption_that_is_cut_short_or_only_pulled_makes_no_copies(shop, monk
     assert "change 1 object" in shop.deploy() and len(shop.owned()) == 5
 
 
+def test_a_namesake_is_not_taken_for_a_new_object_unasked(shop):
+    other = shop.there('r = create($thing); r.name = "bell";')
+    shop.file.write_text(shop.file.read_text() + BELL)
+    assert f"--adopt bell={other}" in shop.deploy(status=1)
+
+
 def test_a_number_that_has_gone_to_another_object_is_noticed(shop):
     shop.there('recycle(keeper); x = renumber(create($note)); x.owner = shop.owner; x.name = "diary";', "Wizard")
     diary = shop.there("keeper")
@@ -251,8 +257,8 @@ def market(version):
     for number in range(12):
         text += f"object STALL{number}\n  parent: {'STALL0' if number else '$thing'}\n"
         text += "" if number else f"  property {stock} = 1;\n"
-        verbs = {f"go{number}": f"return this.{stock} + this:s{number}_{version}_0();"}
-        verbs[f"s{number}_{version}_0"] = f"return this:s{number}_{version}_1();"
+        verbs = {f"go{number}": f"return 1 + this:s{number}_{version}_0();"}
+        verbs[f"s{number}_{version}_0"] = f"return this.{stock} * this:s{number}_{version}_1();"
         verbs[f"s{number}_{version}_1"] = f"return this:p{number}_0({', '.join(['1'] * (version + 1))});"
         for place in range(70):
             scatter = "{a, b} = args;" if version else "{a} = args;"

@@ -121,6 +121,7 @@ class _Matcher:
     def __init__(self, world: RemoteWorld, found: Survey, choices: Choices) -> None:
         self.world, self.found, self.choices, self.things = world, found, choices, found.shipment.things
         self.read: dict[Obj, Copy] = {}
+        self.has_lock = False
         self.refused: dict[str, Obj] = {}  # By label: the number that is no longer that object.
 
     def fetch(self, numbers: list[Obj | None], known: Known | None = None) -> None:
@@ -144,6 +145,7 @@ class _Matcher:
         chosen = {titles[title]: number for title, number in self.choices.adopt if title in titles}
         anew = {titles[title] for title in self.choices.new if title in titles}
         lock = {label: each for label, each in lock.items() if label in self.things or found.shipment.is_whole}
+        self.has_lock = bool(lock)
         self.fetch([*[each.number for each in lock.values()], *chosen.values()], self.known_code(lock))
         self.fetch([found.names.get(thing.dollar) for label, thing in self.things.items() if label not in lock])
         for label, record in lock.items():
@@ -239,7 +241,8 @@ class _Matcher:
             scores[thing.guess] += 1000
         best = [number for number, score in scores.items() if score == max(scores.values()) and score > 0]
         # With nothing but a name and a parent in common, it may be another object that the player made.
-        is_doubtful = best and scores[best[0]] == 1 and found.shipment.is_whole and any(map(is_member, wanted))
+        is_doubtful = best and scores[best[0]] == 1 and found.shipment.is_whole
+        is_doubtful = is_doubtful and (self.has_lock or any(map(is_member, wanted)))
         if not best and dollar in scores:
             best, is_doubtful = [dollar], True
         if best[1:] or is_doubtful:

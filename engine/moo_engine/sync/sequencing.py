@@ -85,9 +85,19 @@ class _Sequencer:
 
     def in_order(self, staged: list[_Item]) -> list[Step]:
         """All that is added or changed in objects that are in use."""
+        reshaped = self.renamed | self.plan.moved
+
+        def is_affected(*verbs: Part | None) -> bool:
+            code = " ".join([verb.text or "" for verb in verbs if verb]).lower() if reshaped else ""
+            return any(f".{word}" in reshaped for word in re.findall(r"\w+", code))
+
+        leaving = [old for _, (key, old, new) in self.waiting if key[0] == ":" and not new]
+        leaving += [work.copy.parts[key] for work in self.every if work.is_doomed for key in self.verbs[work.label]]
+        # If so, what is on its way out stops working at the restructuring, and nothing may use it after that.
+        is_abrupt = bool(self.reparented) or is_affected(*leaving)
         items = self.take(
-            lambda work, key, old, new: new and key not in ("parent", "location", "exit")
-            and not self.is_entangled(work, key)
+            lambda work, key, old, new: (new or (is_abrupt and key[0] == ":"))
+            and key not in ("parent", "location", "exit") and not self.is_entangled(work, key)
         )  # fmt: skip
         needs, unseen = Needs(), [change.new for _, change in staged if change.key[0] == ":"]
         parts = [(place, change.new, change.old) for place, (_, change) in enumerate(items)]
@@ -95,15 +105,14 @@ class _Sequencer:
         for place in range(len(unseen)):
             needs.add(_STAGED, (_STAGED, place))
         needs.add(_RESTRUCTURING, _STAGED)
-        made, reshaped = {work.number for work in self.every if work.is_new}, self.renamed | self.plan.moved
+        made = {work.number for work in self.every if work.is_new}
         reordered = {work: _has_rival_verbs(work) for work in self.every if work.order and not work.is_new}
         for place, (work, (key, old, new)) in enumerate(items):
             if key[0] != ":":
                 if made & {*numbers_in(new)}:  # Through this value, any verb may reach a new object.
                     needs.add(place, _STAGED)
                 continue
-            words = re.findall(r"\w+", f"{old and old.text} {new and new.text}".lower()) if reshaped else []
-            if work in self.reparented or reshaped & {f".{word}" for word in words}:
+            if work in self.reparented or is_affected(old, new) or (is_abrupt and (not new or _uses(old) - _uses(new))):
                 needs.bind(place, _RESTRUCTURING)
             elif self.reparented:  # It may use what a new parent offers.
                 needs.add(place, _RESTRUCTURING)

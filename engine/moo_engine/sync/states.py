@@ -129,6 +129,7 @@ class Numbering:
         self.unnamed = {name: number for name, number in lacking.items() if name not in self.to_name}
         self._known: dict[str, Obj | None] = {**names, **dollars, "me": player, **numbers}
         self._titles = {number: name for name, number in reversed(names.items()) if number is not None}
+        self._titles |= {number: label for label, number in numbers.items()}
         self._titles |= {numbers[label]: thing.title for label, thing in shipment.things.items()}
 
     def there(self, part: Part) -> Part:
