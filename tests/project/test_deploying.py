@@ -98,6 +98,22 @@ def test_a_number_that_has_gone_to_another_object_is_noticed(shop):
     assert shop.there(f"{{{diary}.name, properties({diary}), shop.keeper.name}}") == ["diary", [], "Mags"]
 
 
+def test_an_object_that_is_made_again_does_not_reset_the_values_that_named_it(shop):
+    shop.there("shop.keeper = {keeper}; recycle(keeper);")
+    assert "which is no longer your object" in shop.deploy(status=1)
+    shop.there("shop.keeper = player;")
+    assert "left alone: shop.keeper" in shop.deploy() and "Nothing to send" in shop.deploy()
+    assert shop.there("shop.keeper == player && keeper.shop == shop")
+
+
+@everywhere
+def test_what_the_core_sets_while_an_object_is_made_is_no_live_value(workshop):
+    workshop.file.write_text(f"{BELL}object BOX\n  parent: $container\n  override opened = 1;\nendobject\n")
+    workshop.deploy()
+    workshop.file.write_text(BELL)
+    assert "recycle 1 object" in workshop.deploy()
+
+
 def test_a_property_that_a_descendant_has_filled_is_not_removed_unasked(shop):
     child = shop.there(f"r = {CREATE}; r.rate = 9.0;")
     shop.edit("  property rate = 0.30000000000000004;\n", "")
@@ -132,6 +148,15 @@ def test_a_property_moves_to_a_new_parent_and_a_label_changes(shop):
 def test_a_changed_verb_that_does_not_compile_has_its_line(shop):
     shop.edit("== #2;", "== ;")
     assert "shop.moo, line 26: the verb is_boss does not compile" in shop.deploy(status=1)
+
+
+def test_a_label_that_a_verb_still_uses_cannot_leave_the_files(shop):
+    shop.edit(
+        "return args[1] == #2;", "{WHO, ?N = 0} = args;\n    while ALL (N) break ALL; endwhile return {WHO, CELLAR};"
+    )
+    shop.deploy()
+    shop.file.write_text(shop.file.read_text().partition("object CELLAR")[0])
+    assert "shop.moo, line 27: no object has the label CELLAR" in shop.deploy(status=1) and len(shop.owned()) == 5
 
 
 def test_a_wizard_makes_the_name(workshop):

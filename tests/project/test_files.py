@@ -74,6 +74,14 @@ def test_a_saved_file_is_reloaded_as_one_step(shop):
     assert run("{shop.exits, shop.takings}") == "Reloaded cellar, down.\n=> {{}, 7}"
 
 
+def test_a_renamed_property_keeps_what_was_played(shop):
+    shop.edit("object CELLAR", "object ANNEX\n  parent: SHOP\n  override takings = 1;\nendobject\nobject CELLAR")
+    run = Bench(shop.folder)
+    run("shop.takings = 7; annex.takings = 8;")
+    shop.edit("takings", "till")
+    assert run("{shop.till, annex.till, properties(shop)[2]}").endswith('{7, 8, "till"}')
+
+
 def test_edit_opens_the_file_and_starts_a_new_verb(shop):
     run, opened = Bench(shop.folder), []
     run.open_file = lambda path, line: opened.append(path.read_text().split("\n")[line - 1].strip()) or True

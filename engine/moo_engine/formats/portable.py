@@ -71,14 +71,22 @@ def references(code: str) -> list[tuple[str, int]]:
     if not _MAY_REFER(code):
         return []
     tokens = solid_tokens(code)
-    words, found, assigned = ["", *[token.text for token in tokens], ""], [], set()
+    words, found, assigned = ["", *[token.text for token in tokens], ""], [], set[str]()
+    lists: list[list[str]] = []  # The bare names in each open list, which may turn out to be a scattering assignment.
     for place, (kind, word, start) in enumerate(tokens):
         before, after = words[place], words[place + 2]
-        if kind != "name" or after == "(" or before in (".", ":"):
+        if word == "{":
+            lists.append([])
+        elif word == "}" and lists:
+            targets = lists.pop()
+            assigned.update(targets if after == "=" else ())
+        elif kind == "name" and lists and before in ("{", ",", "?", "@") and after in (",", "}"):
+            lists[-1].append(word.lower())
+        if kind != "name" or (after == "(" and before.lower() != "while") or before in (".", ":"):
             continue
         if before == "$":
             found.append((f"${word}", tokens[place - 1].start))
-        elif after == "=" or before.lower() in ("for", "except", "fork"):
+        elif after == "=" or before.lower() in ("for", "except", "fork", "while"):
             assigned.add(word.lower())
         elif word.isupper():
             found.append((word, start))

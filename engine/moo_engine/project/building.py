@@ -145,6 +145,10 @@ def require_compiling(source: Source, key: str, program: Program) -> None:
         raise FormatError(shown(source.file.path), cause, line) from None
 
 
+def _digest(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace")) >> 1
+
+
 def _shape(digests: dict[str, int]) -> object:
     return digests.get("parent"), {key for key in digests if key[:1] == "."}
 
@@ -181,10 +185,11 @@ class _Update:
                 reshaped.add(label)
                 digests[label] = digests.get(label) or self.digests(source)
         stale = [source for label, source in self.objects.items() if label in digests]
+        given = {each.label: self.rename(each, digests[each.label]) for each in stale}
         for source in stale:
-            self.withdraw(self.built[source.label], digests[source.label], source)
+            self.withdraw(given[source.label], digests[source.label], source)
         for source in stale:
-            self.fill(source, self.built[source.label].digests, digests[source.label])
+            self.fill(source, given[source.label].digests, digests[source.label])
         changed = []
         for source in stale:
             old, new = self.built[source.label], digests[source.label]
@@ -273,7 +278,23 @@ class _Update:
         texts = {key: source.file.text[start:end] for key, (start, end) in source.spans.items()}
         texts |= {key: text + source.file.included for key, text in texts.items() if INCLUDE in text}
         texts |= {key: self.code(texts[key]) for key in source.verbs}
-        return {"": 0} | {key: zlib.crc32(text.encode("utf-8", "replace")) >> 1 for key, text in texts.items()}
+        return {"": 0} | {key: _digest(text) for key, text in texts.items()}
+
+    def rename(self, source: Source, new: dict[str, int]) -> Built:
+        """A property that differs only by its name keeps what was played. Returns what the files gave, so renamed."""
+        built, record = self.built[source.label], self.record(source)
+        old, names = dict(built.digests), {f".{each.name.lower()}": each.name for each in source.definition.properties}
+        for before, after in zip([key for key in old if key[:1] == "."], names, strict=False):
+            text = source.file.text[slice(*source.spans[after])]
+            former = text.replace(f" {names[after]}", f" {before[1:]}", 1)
+            if before in new or after in old or _digest(former) != old[before]:
+                continue
+            if record.defines(before[1:]) and not self.db.is_taken(record, after[1:]):
+                self.db.rename_property(record, before[1:], names[after])
+            if not self.db.slot(record, before[1:]):
+                del old[before]
+                old[after] = new[after]
+        return built._replace(digests=old)
 
     def withdraw(self, built: Built, new: dict[str, int], source: Source | None) -> None:
         """Take away what the files no longer give."""

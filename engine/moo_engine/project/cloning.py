@@ -18,7 +18,7 @@ from moo_engine.project.shipping import shipment_of
 from moo_engine.project.sources import is_label
 from moo_engine.project.spelling import FLAG_WORDS, Speller
 from moo_engine.sync.live import find_there
-from moo_engine.sync.parts import listed
+from moo_engine.sync.parts import is_blank, listed
 from moo_engine.sync.planning import numbers_in, order_digest
 from moo_engine.sync.remote import RemoteWorld
 from moo_engine.sync.states import LISTS_OF_EXITS, ORDER, Base, Copy, Numbering, Record, digest, full_title
@@ -144,9 +144,7 @@ class Clone:
         head += [f"{word}: true" for letter, word in FLAG_WORDS.items() if letter in (parts["flags"].text or "")]
         values, verbs, left_out = list[str](), list[str](), list[str]()
         for key, part in parts.items():
-            if key[0] not in ".:" or (
-                part.flags is None and (key in LISTS_OF_EXITS or (key, part.text) == (".key", "0"))
-            ):
+            if key[0] not in ".:" or (part.flags is None and (key in LISTS_OF_EXITS or is_blank(part))):
                 continue
             if why := self.flaw(part):
                 left_out.append(f"{full_title(label.lower(), key)} ({why})")
@@ -171,8 +169,8 @@ class Clone:
             bases |= {ORDER: Base(order, order)} if (order := order_digest(wanted)) else {}
             bases |= {
                 key: Base("", digest(copy.parts[key]))
-                for key in ("location", ".key")
-                if key in copy.parts.keys() - wanted.keys()
+                for key, part in copy.parts.items()
+                if key not in wanted and (key == "location" or is_blank(part))
             }
             lock[label] = Record(copy.number, copy.owner, False, bases)
             lock[label].note_verbs(copy)

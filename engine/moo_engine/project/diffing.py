@@ -42,6 +42,11 @@ def world_differences(old: Image, new: Image) -> Iterator[Text]:
             return titles[0].get(former, f"{former} (as it was)")
         return names.get(number, str(number))
 
+    def in_code(number: Obj) -> str:
+        """A `$name` would hide a change from the number to that name."""
+        title = spelled(number).partition(" ")[0]
+        return str(Obj(number.number % _ONLY_IN_OLD)) if title[0] == "$" else title
+
     for record in old.db.objects.values():
         if record.id not in pairs and type(record.id) is Obj:
             yield Span(f"- {title_of(record, titles[0])}: {quote(record.name)}", "removed")
@@ -64,7 +69,7 @@ def world_differences(old: Image, new: Image) -> Iterator[Text]:
             if was and now and is_alike and listing(was.text or "", syntax) == listing(now.text or "", syntax):
                 continue
             was, now = [
-                each._replace(text=renumbered(each.text or "", spelled)) if each and each.kind != "verb" else each
+                each and each._replace(text=renumbered(each.text or "", in_code if each.kind == "verb" else spelled))
                 for each in (was, now)
             ]
             name = title_of(record, names)

@@ -90,10 +90,15 @@ def _shifted(line: str, levels: int, step: str) -> str:
 
 
 def with_markers(ours: list[str], theirs: list[str], target: str) -> list[str]:
-    """Both, with git's conflict markers wherever they differ."""
-    lines = []
-    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        lines += (
-            ours[a:b] if tag == "equal" else ["<<<<<<< files", *ours[a:b], "=======", *theirs[c:d], f">>>>>>> {target}"]
-        )
-    return lines
+    """Both, with conflict markers wherever they differ. As in git, one conflict spans up to three equal lines."""
+    groups = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    conflicts: list[list[int]] = []
+    for _, a, b, c, d in [each for each in groups if each[0] != "equal"]:
+        if conflicts and a - conflicts[-1][1] <= 3:
+            a, _, c, _ = conflicts.pop()
+        conflicts.append([a, b, c, d])
+    lines, done = list[str](), 0
+    for a, b, c, d in conflicts:
+        lines += [*ours[done:a], "<<<<<<< files", *ours[a:b], "=======", *theirs[c:d], f">>>>>>> {target}"]
+        done = b
+    return lines + ours[done:]

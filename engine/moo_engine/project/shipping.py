@@ -7,10 +7,12 @@ from typing import Any
 
 from moo_engine.db.objects import PROPERTY_BITS, Object, letters
 from moo_engine.db.permissions import OBJECT_BITS
+from moo_engine.formats.files import FormatError
 from moo_engine.formats.objdef.definitions import FLAG_ATTRIBUTES
-from moo_engine.formats.portable import BOOKKEEPING, Part, exact_literal, keyed, renumbered, with_leaves
+from moo_engine.formats.portable import BOOKKEEPING, Part, exact_literal, keyed, references, renumbered, with_leaves
 from moo_engine.project.building import BUILT, Project, require_compiling
-from moo_engine.project.sources import Source, parents_of
+from moo_engine.project.config import shown
+from moo_engine.project.sources import Source, is_label, parents_of
 from moo_engine.sync.parts import link_exits, verb_part
 from moo_engine.sync.planning import Plan
 from moo_engine.sync.remote import parent_part
@@ -19,6 +21,7 @@ from moo_engine.syntax.program import Program
 from moo_engine.values.errors import TooLarge
 from moo_engine.values.literals import quote
 from moo_engine.values.types import SYSTEM, Obj, Value
+from moo_engine.views.spelling import did_you_mean
 
 
 def shipment_of(project: Project) -> Shipment:
@@ -38,15 +41,20 @@ def shipment_of(project: Project) -> Shipment:
 
 
 def check_changed_verbs(project: Project, plan: Plan) -> None:
-    """For a project that was built without compiling. What has not changed compiled when it was sent."""
+    """What has not changed was checked when it was sent. Raises FormatError."""
+    sources = project.sources
     for label, work in plan.work.items():
-        for key, _, new in work.changes:
-            if new and key[0] == ":":
-                source = project.sources.objects[label]
-                program = Program(
-                    project.sources.code(source.verbs[key].source, project.sources.stand_in), project.sources.syntax
-                )
-                require_compiling(source, key, program)
+        for key in [key for key, _, new in work.changes if new and key[0] == ":"]:
+            source = sources.objects[label]
+            code = source.verbs[key].source
+            require_compiling(source, key, Program(sources.code(code, sources.stand_in), sources.syntax))
+            for word, start in references(code):
+                if word[0] != "$" and word.lower() not in sources.objects and is_label(word, sources.syntax):
+                    advice = did_you_mean(word, [each.definition.label for each in sources.objects.values()])
+                    line = source.place(key).code_line + code.count("\n", 0, start)
+                    raise FormatError(
+                        shown(source.file.path), f"no object has the label {word}. {advice}".strip(), line
+                    )
 
 
 def _with_stand_ins(project: Project, source: Source, part: Part, labels: dict[Obj, str]) -> Part:

@@ -23,6 +23,7 @@ from moo_engine.sync.states import (
     agree,
     digest,
     full_title,
+    is_wording,
     staged_name,
 )
 from moo_engine.sync.vetting import vet
@@ -76,6 +77,7 @@ class _Deploy:
         self.save(self.intentions())
         stage, switch = sequence(plan)
         self.performer.perform(stage)
+        self.note_side_effects()
         self.performer.perform(switch)
         tasks = self.performer.tasks
         notes = self.read_back()
@@ -95,6 +97,21 @@ class _Deploy:
                 raise RemoteError(f"{work.title} was recycled as soon as it was made.")
             self.survey.copies[work.label] = copies[number]
             self.survey.lock[work.label] = Record(number, copies[number].owner)
+
+    def note_side_effects(self) -> None:
+        """A core's verb that sets one value may set others. On an object that no one has met, those are not live."""
+
+        def is_cores(work: Work, key: str) -> bool:
+            defined = [each for each in self.plan.lineage(work) if f"~{key[1:]}" in each.wanted]
+            return key[0] == "." and not is_wording(key) and not defined
+
+        new = [work for work in self.plan.work.values() if work.is_new]
+        touched = {work.number: work for work in new if any(is_cores(work, key) for key in work.wanted)}
+        for number, copy in self.world.read(touched, self.likely).items():
+            work = touched[number]
+            for key, part in copy.parts.items():
+                if key not in work.wanted and is_cores(work, key):
+                    work.record.bases[key] = Base("", digest(part))
 
     def intentions(self) -> Lock:
         """The lock, with what is about to be sent. A property that is to be renamed is there under both names."""

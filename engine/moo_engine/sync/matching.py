@@ -38,6 +38,7 @@ class Survey:
     names: dict[str, Obj | None]
     lock: Lock = field(default_factory=dict)
     copies: dict[str, Copy] = field(default_factory=dict)  # By label.
+    former: dict[str, Obj] = field(default_factory=dict)  # By label: the number that is no longer that object.
     adopted: list[str] = field(default_factory=list)
     problems: list[Obstacle] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -122,7 +123,6 @@ class _Matcher:
         self.world, self.found, self.choices, self.things = world, found, choices, found.shipment.things
         self.read: dict[Obj, Copy] = {}
         self.has_lock = False
-        self.refused: dict[str, Obj] = {}  # By label: the number that is no longer that object.
 
     def fetch(self, numbers: list[Obj | None], known: Known | None = None) -> None:
         wanted = [each for each in numbers if each is not None and each not in self.read]
@@ -178,7 +178,7 @@ class _Matcher:
         elif not verdict:
             now = f"is now another object, {quote(copy.name)}, which is left alone" if copy else "has been recycled"
             found.notes.append(f"{record.number}, which was {title}, {now}.")
-            self.refused[label] = record.number
+            self.found.former[label] = record.number
             return
         assert copy
         record.owner = copy.owner
@@ -230,7 +230,7 @@ class _Matcher:
     def adopt(self, thing: Thing, namesakes: list[Obj]) -> None:
         found = self.found
         taken = {each.number for label, each in found.lock.items() if label in self.things}
-        taken |= {self.refused.get(thing.label, NOTHING)}
+        taken |= {self.found.former.get(thing.label, NOTHING)}
         orphans = [each.number for label, each in found.lock.items() if label not in self.things]
         dollar, numbering = found.names.get(thing.dollar), found.numbering()
         numbers = dict.fromkeys([thing.guess, dollar, *namesakes, *orphans])

@@ -24,6 +24,8 @@ from moo_engine.views.verbs import source_of
 
 # A line that `@program` or the server would take for a command; text that a server would drop; a number in a comment.
 _UNSAFE = re.compile(r"^\s*(?:[.@?]|#\$)|[^\t\n -~]|/\*(?:[^*#]++|\*(?!/))*+#", re.MULTILINE).search
+# LambdaCore sets the first, and JHCore all.
+_BLANKS = {("key", "0"), ("offered", "#-1"), ("dependents", "{}"), ("unique", "0")}
 
 
 def parts_of(record: Object) -> list[Part]:
@@ -65,6 +67,11 @@ def verb_part(verb: Verb) -> Part:
 def descends(db: Database, record: Object, name: str) -> bool:
     """Whether the object with that `$name` is one of its ancestors."""
     return db.value(SYSTEM, name) in [each.id for each in db.lineage(record)[1:]]
+
+
+def is_blank(part: Part) -> bool:
+    """Whether it is an empty value that a core gives to each new object."""
+    return part.flags is None and (part.name.lower(), part.text) in _BLANKS
 
 
 def link_exits(db: Database, record: Object, parts: Parts, listers: Iterable[Object] = ()) -> None:

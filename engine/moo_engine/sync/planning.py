@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from moo_engine.formats.portable import Part, pieces
+from moo_engine.formats.portable import Part, pieces, renumbered
 from moo_engine.sync.matching import Survey
 from moo_engine.sync.parts import listed
 from moo_engine.sync.states import (
@@ -263,8 +263,21 @@ class _Planner:
         elif is_value(key) and not (base.here or base.pulled) and new:  # A value in a file is only a first value.
             bases[key] = Base(here, UNSEEN)
             work.left.append(key)
+        elif is_value(key) and new and self.is_only_renumbered(new, base):
+            if stale := [each for each in numbers_in(old) if each in self.survey.former.values()]:
+                name = full_title(work.title, key)
+                cause = f"{name} holds a live value with {listed(stale)} in it, which is no longer your object."
+                remedy = f"Take that number out there, or add --overwrite {name} to go back to the first value."
+                made.problems.append(Obstacle(cause, remedy, old, new))
+            bases[key] = Base(here, UNSEEN)
+            work.left.append(key)
         else:
             self.conflict(work, key, old, new)
+
+    def is_only_renumbered(self, new: Part, base: Base) -> bool:
+        """Whether a value differs from what was sent only because an object in it is being made again."""
+        former = {self.numbering.numbers.get(label): number for label, number in self.survey.former.items()}
+        return digest(new._replace(text=renumbered(new.text or "", lambda each: former.get(each, each)))) == base.here
 
     def is_left_over(self, work: Work, key: str) -> bool:
         """Whether an unwanted part of a new object is ours, and not the core's."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object
 from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.db.prepositions import NO_PREPOSITION, parse_preposition
@@ -13,9 +11,21 @@ from moo_engine.sync.comparing import changes
 from moo_engine.sync.importing import plain_parent, variable_for
 from moo_engine.sync.links import ObjectLinks
 from moo_engine.sync.matching import note_identity, survey
-from moo_engine.sync.parts import listed
+from moo_engine.sync.parts import is_blank, listed
 from moo_engine.sync.planning import numbers_in, order_digest
-from moo_engine.sync.states import LISTS_OF_EXITS, ORDER, UNSEEN, Base, Choices, Copy, Numbering, Record, agree, digest
+from moo_engine.sync.states import (
+    LISTS_OF_EXITS,
+    ORDER,
+    UNSEEN,
+    Base,
+    Choices,
+    Copy,
+    Numbering,
+    Record,
+    agree,
+    digest,
+    is_wording,
+)
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, Obj
@@ -26,7 +36,6 @@ from moo_engine.workspace.building import apply_definition, new_object, put_verb
 from moo_engine.workspace.console import Console
 
 _LEFT_THERE = ("location", "exit", *LISTS_OF_EXITS)
-_IS_WORDING = re.compile(r"\.(description|aliases|.*_msg)").fullmatch  # Authors write these, and players do not.
 
 
 class Pull:
@@ -128,6 +137,8 @@ class Pull:
         for key in [each for each in keys if each[0] != "~"]:
             new, flags = self.translated(copy.parts[key], foreign) if key in copy.parts else None, f"~{key[1:]}"
             has_new_flags = key[0] == "." and flags in copy.parts and copy.parts[flags] != local.get(flags)
+            if new and key not in local and is_blank(new):
+                continue
             if has_new_flags or not agree(local.get(key), new, self.syntax):
                 if problem := self.store(record, key, new):
                     skipped[key] = problem
@@ -170,7 +181,7 @@ class Pull:
             here = digest(numbering.there(parts[key])) if key in parts else ""
             there, base = digest(copy.parts.get(key)), sent.bases.get(key, Base("", UNSEEN))
             # Having seen a live value is no leave to replace it: only naming it is.
-            is_live = key[0] == "." and here and there != base.there and not _IS_WORDING(key)
+            is_live = key[0] == "." and here and there != base.there and not is_wording(key)
             sent.bases[key] = base._replace(pulled=here) if is_live else Base(here, there)
             sent.pending.pop(key, None)
         if not only:

@@ -186,6 +186,11 @@ def is_value(key: str) -> bool:
     return key[0] == "." or key == "location"
 
 
+def is_wording(key: str) -> bool:
+    """Whether authors write such a value, and players do not."""
+    return key in (".description", ".aliases") or (key[0] == "." and key.endswith("_msg"))
+
+
 def full_title(title: str, key: str) -> str:
     """As `--overwrite` takes it."""
     return f"{title}.{key[1:]}.flags" if key[0] == "~" else title + key if key[0] in ".:" else f"{title}.{key}"
