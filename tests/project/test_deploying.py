@@ -5,7 +5,7 @@ import re
 import pytest
 
 from moo_engine.net.client import RemoteError
-from moo_engine.sync import deploying, operations
+from moo_engine.sync import deploying, performing
 from tests.project.conftest import CREATE, everywhere
 
 pytestmark = pytest.mark.slow
@@ -247,7 +247,7 @@ def test_a_pull_does_not_hide_a_rename_that_is_not_yet_deployed(shop):
 
 def after_each_request(monkeypatch, act):
     """`act` gets the deploy's own connection, just before and just after each request that changes the target."""
-    send = operations.Performer._send
+    send = performing.Performer._send
 
     def sending(self, batch, *, undoing):
         act(self.world, [each.operation.action[0] for each in batch])
@@ -255,7 +255,7 @@ def after_each_request(monkeypatch, act):
         act(self.world, [])
         return answer
 
-    monkeypatch.setattr(operations.Performer, "_send", sending)
+    monkeypatch.setattr(performing.Performer, "_send", sending)
 
 
 @pytest.mark.parametrize("workshop", ["starter", "lambdamoo"], indirect=True)

@@ -18,7 +18,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from moo_engine import World
 from moo_engine.net.client import Client, RemoteError
 from moo_engine.project.lock import read_locks
-from moo_engine.sync import operations
+from moo_engine.sync import performing
 from tests.project.conftest import Workshop, target
 
 picks = st.integers(0, 99)
@@ -151,7 +151,7 @@ class Life(RuleBasedStateMachine):
                 evaluate(client, statements)
             raise RemoteError("Cut.")
 
-        with patch.object(Client, "evaluate", cut), patch.object(operations, "_MOST_ACTIONS", most):
+        with patch.object(Client, "evaluate", cut), patch.object(performing, "_MOST_ACTIONS", most):
             self.check_report(self.w.deploy(status=None))
 
     @rule()
