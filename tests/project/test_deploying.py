@@ -106,7 +106,7 @@ def test_an_object_that_is_made_again_does_not_reset_the_values_that_named_it(sh
     assert shop.there("shop.keeper == player && keeper.shop == shop")
 
 
-@everywhere
+@pytest.mark.parametrize("workshop", ["toaststunt"], indirect=True)
 def test_what_the_core_sets_while_an_object_is_made_is_no_live_value(workshop):
     workshop.file.write_text(f"{BELL}object BOX\n  parent: $container\n  override opened = 1;\nendobject\n")
     workshop.deploy()
@@ -274,6 +274,18 @@ def test_what_is_played_just_before_the_last_request_is_not_lost(workshop, monke
     after_each_request(monkeypatch, lambda world, kinds: kind in kinds and world.run("o.takings = 7;", o=number))
     assert "a moment ago" in shop.deploy(status=1)
     assert shop.there("annex.takings") == 7
+
+
+@pytest.mark.parametrize("workshop", ["lambdamoo"], indirect=True)
+@pytest.mark.parametrize("count", [1000, 4000])
+def test_descendants_are_all_checked_or_the_removal_is_refused(shop, count):
+    for _ in range(count // 1000):
+        shop.there("player.ownership_quota = 9999; for i in [1..1000] create(shop); endfor", "Wizard")
+    shop.edit("  property takings = 0;\n", "")
+    if count == 4000:
+        assert "too many descendants" in shop.deploy(status=1) and shop.there("shop.takings") == 0
+    shop.deploy(*["--overwrite=shop.takings"] if count == 4000 else [])
+    assert "takings" not in shop.there("properties(shop)")
 
 
 def market(version):

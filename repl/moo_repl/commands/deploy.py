@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
     choices = read_choices(options.overwrite, options.adopt, options.new, options.rename)
     target, lock = read_config(folder).target(options.target), read_locks(folder).get(options.target, {})
     front.progress("Building the project")
-    project = build(folder, compiles=False)[0]
+    project = build(folder, compiles=not lock)[0]
     shipment = shipment_of(project)
     with logged_in(target, front) as world:
         plan, where = make_plan(world, shipment, lock, choices), f"{target.name} ({target.address})"
