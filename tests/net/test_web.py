@@ -15,12 +15,13 @@ from types import SimpleNamespace
 import pytest
 import websocket
 
-from moo_engine.net.coursework import MOST_NOTEBOOK_BYTES, Coursework
+from moo_engine.net.coursework import MOST_NOTEBOOK_BYTES, Coursework, Refused
 from moo_engine.net.roster import Student
 from moo_engine.shell.shell import Shell
 from moo_engine.views.text import plain_text
 from moo_engine.workspace.front_end import FrontEnd
 from moo_kernel.teaching import prepare_class
+from moo_kernel.teaching.course import lessons
 from moo_repl.cli import main
 from tests.net.web import Visitor
 from tests.served import CASES, logins, serving
@@ -108,7 +109,7 @@ def test_what_is_released_is_offered_at_once_and_without_answers(school):
     (released := school.folder / "starter-course/exchange/moo/outbound/week1/data").mkdir(parents=True)
     (released / "map.txt").write_text("here")
     names = [each["path"] for each in json.loads(ann.ask("/site/api/contents/all.json").text)["content"]]
-    assert {"01-tour.ipynb", "data"} <= {*names} and ann.ask("/site/files/data/map.txt").text == "here"
+    assert {"01-tour.ipynb", "week1"} <= {*names} and ann.ask("/site/files/week1/data/map.txt").text == "here"
     lesson = ann.ask("/site/files/02-values.ipynb").text
     assert "Hint 1" in lesson and "word[1] + word[$]" not in lesson
 
@@ -190,6 +191,23 @@ def test_a_notebook_pushes_to_the_class_s_world_as_its_student(school, monkeypat
     proxy_s_answer = 502, "<html>Bad Gateway</html>", {"Content-Type": "text/html"}
     assert "does not answer" in shell.run("%there look").failure.summary
     shell.close()
+
+
+def test_two_assignments_may_have_notebooks_of_one_name(tmp_path):
+    notebook = json.dumps({**json.loads(NOTEBOOK), "metadata": {"kernelspec": {"name": "moo"}}})
+    released = ["ps1/problem.ipynb", "ps2/problem.ipynb", "ps2/more/deep.ipynb", "01-tour/01-tour.ipynb"]
+    for path in [tmp_path / "exchange/moo/outbound" / name for name in released]:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(notebook)
+    coursework, names = Coursework(tmp_path, lessons()[:1]), [*released[:2], "01-tour.ipynb"]
+    assert {*coursework.offered()} == {*names, released[2]}
+    assert [coursework.hand_in("Ann", name, notebook.encode()).assignment for name in names] == [
+        "ps1",
+        "ps2",
+        "01-tour",
+    ]
+    with pytest.raises(Refused, match="not one of"):
+        coursework.hand_in("Ann", released[2], notebook.encode())
 
 
 def test_an_id_in_the_gradebook_stays_with_its_student(tmp_path):

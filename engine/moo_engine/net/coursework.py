@@ -143,10 +143,14 @@ class Coursework:
     # Handing out
 
     def offered(self) -> dict[str, Path]:
-        """The files that students get, by their paths in the students' folder."""
+        """The files that students get, by their paths in the students' folder.
+
+        Two assignments may have files of one name, so each has a folder. A lesson stays where students already have it.
+        """
+        outbound = self._exchange / "outbound"
         released = {
-            path.relative_to(assignment).as_posix(): path
-            for assignment in sorted(self._exchange.glob("outbound/*"))
+            path.relative_to(assignment if f"{assignment.name}.ipynb" in self._lessons else outbound).as_posix(): path
+            for assignment in sorted(outbound.glob("*"))
             for path in sorted(assignment.rglob("*"))
             if path.is_file()
         }
@@ -192,11 +196,14 @@ class Coursework:
         return HandIn(assignment, now, arrived / name, None)
 
     def _assignment_of(self, name: str) -> tuple[str, str]:
-        if (path := self.offered().get(name)) is None or path.suffix != ".ipynb" or "/" in name:
-            raise Refused(f"{name[:80]} is not one of the course's notebooks. If you renamed it, rename it back.")
+        path = self.offered().get(name)
+        is_lesson = path == self._lessons.get(name)
+        if path is None or path.suffix != ".ipynb" or not (is_lesson or path.parents[1] == self._exchange / "outbound"):
+            advice = "If you renamed or moved it, change that back."
+            raise Refused(f"{name[:80]} is not one of the course's notebooks. {advice}")
         if not is_moo(read_notebook(path)):  # Grading it would run a student's Python as the teacher.
             raise Refused(f"Only MOO notebooks can be handed in here, and {name} is not one.")
-        return path.stem if path == self._lessons.get(name) else path.parent.name, path.name
+        return path.stem if is_lesson else path.parent.name, path.name
 
     def hand_ins(self, student: str) -> list[HandIn]:
         """Latest first."""
