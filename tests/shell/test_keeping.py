@@ -228,18 +228,6 @@ def test_the_copies_of_notebooks_are_bounded(monkeypatch):
     assert work() == 3
 
 
-def test_a_terminals_copy_goes_only_when_it_is_old_and_not_among_the_latest(monkeypatch):
-    def work():
-        with closing((terminal := Terminal("minimal")).shell):
-            terminal("create(#1);")
-        return len([*Path("data/moolab/worlds").glob("shell-*.moodb")])
-
-    monkeypatch.setattr(recent, "SHELL_COPIES", 1)
-    assert [work() for _ in range(4)] == [1, 2, 3, 4]
-    monkeypatch.setattr(recent, "SHELL_DAYS", 0)
-    assert work() == 2
-
-
 def test_a_notebook_that_saves_a_store_and_works_in_it_runs_again():
     def run_all(last):
         with closing((notebook := Notebook("minimal")).shell):

@@ -16,7 +16,6 @@ from moo_engine.formats.worlds import built_in_worlds
 
 SHELL = "shell"  # The owner of every terminal's work.
 COPIES_PER_NOTEBOOK, MOST_NOTEBOOK_BYTES = 5, 500_000_000
-SHELL_COPIES, SHELL_DAYS = 20, 30  # A terminal's copy has no notebook to make it again, so it stays longer.
 
 
 class Recent(NamedTuple):
@@ -70,23 +69,16 @@ def new_copy(owner: str, world: str) -> Path:
 
 
 def remove_old_copies() -> None:
-    """Never one that is in use, or one that others have worked in."""
-    copies = [each for each in recent_worlds() if each.is_automatic]
-    for copy in [each for each in copies if each.owner == SHELL][SHELL_COPIES:]:
-        if time.time() - copy.changed > SHELL_DAYS * 86_400:
-            _remove(copy)
-    copies, size = [each for each in copies if each.owner != SHELL], 0
+    """Only notebooks' copies, which every run makes. Never the latest two, one in use, or one that others worked in."""
+    copies = [each for each in recent_worlds() if each.owner != SHELL and each.is_automatic]
+    size = 0
     for place, copy in enumerate(copies):
-        with suppress(OSError):
-            own, later = copy.store.stat().st_size, sum([each.owner == copy.owner for each in copies[:place]])
-            is_spare = place >= 2 and (later >= COPIES_PER_NOTEBOOK or size + own > MOST_NOTEBOOK_BYTES)
-            size += 0 if is_spare and _remove(copy) else own
-
-
-def _remove(copy: Recent) -> bool:
-    with suppress(OSError, FormatError), closing(StoreFile(copy.store)):
-        if worker_of(copy.store) == MAKER:
-            copy.store.unlink()
-            _record(copy.store, copy.owner).unlink()
-            return True
-    return False
+        with suppress(OSError, FormatError):
+            size += copy.store.stat().st_size
+            later = sum([each.owner == copy.owner for each in copies[:place]])
+            if place >= 2 and (later >= COPIES_PER_NOTEBOOK or size > MOST_NOTEBOOK_BYTES):
+                with closing(StoreFile(copy.store)):
+                    if worker_of(copy.store) == MAKER:
+                        size -= copy.store.stat().st_size
+                        copy.store.unlink()
+                        _record(copy.store, copy.owner).unlink()
