@@ -40,6 +40,24 @@ def test_echo_and_binary_mode(tcp, client):
     assert wizard.file.read(1) == b"\xff"
 
 
+def test_after_a_slow_task_output_does_not_wait_for_the_next_one(tcp, client, monkeypatch):
+    def waiting():
+        wizard.send(';notify(player, "first");\r\n;return {buffered_output_length(player) > 0};')
+        return next(line for line in iter(wizard.file.readline, b"") if b"{" in line).strip()
+
+    wizard = client(tcp.port, "wizard")
+    monkeypatch.setattr("moo_engine.net.tcp._WARY_SECONDS", 1000)
+    with monkeypatch.context() as patch:
+        patch.setattr("moo_engine.net.tcp._SLICE_SECONDS", 0)
+        wizard.ask(";return 1;")
+    monkeypatch.setattr("moo_engine.net.tcp._SLICE_SECONDS", 1000)
+    assert waiting() == b"=> {0}"
+    with tcp.borrow():
+        tcp._wary_until = 0
+    wizard.ask(";return 1;")
+    assert waiting() == b"=> {1}"
+
+
 def test_a_client_that_does_not_read_holds_up_no_one(tcp, client):
     alice, bob = client(tcp.port, "alice"), client(tcp.port, "bob")
     alice.send(
