@@ -38,9 +38,10 @@ class MemoryGuard:
     def watching(self) -> Iterator[None]:
         meter, clock, self._at_rest = self._server.task.meter, processor_clock(), 0
         stretch, used, last, collected_at = 0, 0.0, 0.0, resident_size() if IS_PYPY else 0
+        cells: dict[int, int] = {}  # The size when each awaited task began. No other limit spans its suspensions.
 
         def look() -> None:
-            nonlocal stretch, used, last, collected_at
+            nonlocal stretch, used, last, collected_at, cells
             # The meter looks at the clock every few hundred ticks, and each of those can be slow.
             now = clock()
             used = 0 if stretch != meter.stretches else used if meter.is_compiling else used + now - last
@@ -52,7 +53,8 @@ class MemoryGuard:
                 gc.collect()
                 collected_at = size = self._size = resident_size()
             self._at_rest, self._weighed_at = min(self._at_rest or size, size), min(self._weighed_at or size, size)
-            if size - self._at_rest > MOST_TASK_GROWTH:
+            cells = {task_id: min(cells.get(task_id, size), size) for task_id in [*self._server.awaited]}
+            if size - cells.get(self._server.task.id, self._at_rest) > MOST_TASK_GROWTH:
                 meter.halt("memory")
                 self._at_rest = size
 
