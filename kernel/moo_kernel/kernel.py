@@ -35,9 +35,13 @@ class MooKernel(Kernel):
     @cached_property
     def replies(self) -> Replies:
         """The engine is loaded once the kernel has greeted its first client, while that is still connecting."""
-        from moo_kernel.replies import Replies
+        from moo_engine.platform.collector import freeze, paused_collector
 
-        replies = Replies(self.publish, interruptible(self._ask), self.log, identity(), self._send_comm)
+        with paused_collector():  # Modules and a world are kept, so a search of them would free nothing.
+            from moo_kernel.replies import Replies
+
+            replies = Replies(self.publish, interruptible(self._ask), self.log, identity(), self._send_comm)
+            freeze()
         replies.shell.prepare_class = prepare_class
         signal.signal(signal.SIGINT, lambda number, frame: replies.interrupt())
         PeriodicCallback(replies.shell.catch_up, _CATCH_UP_MILLISECONDS).start()
