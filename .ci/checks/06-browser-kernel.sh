@@ -7,6 +7,13 @@ if ! command -v npm >/dev/null || ! command -v firefox-esr >/dev/null; then
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends firefox-esr >/dev/null
 fi
 
+# Pyodide's version of Python, which compiles the site. 10-slow.sh puts this folder on the path.
+if command -v micromamba >/dev/null && [ ! -e .venv/site-python/python3.14 ]; then
+    micromamba create -q -y -p "$PWD/.venv/python-3.14" --override-channels -c conda-forge python=3.14
+    mkdir -p .venv/site-python
+    ln -s ../python-3.14/bin/python3.14 .venv/site-python/
+fi
+
 fresh=$(mktemp -d)
 trap 'rm -rf "$fresh"' EXIT
 cd kernel/lite

@@ -18,7 +18,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.14" # Pyodide's own, so that the site can be compiled.
       - run: python -m pip install -c requirements.lock ".[site]"
       - run: moolab site _site # Add --notebooks DIR to publish a folder of your own.
       - uses: actions/upload-pages-artifact@v4

@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from moo_kernel.site.build import build
+from moo_kernel.teaching.course import lessons
 from tests.benchmarks.servers import Absent
 from tests.site.browsing import Tab, chromium, expose_app, hosting, pyodide_folder
 
@@ -30,7 +31,7 @@ def first_result():
         raise Absent(reason) from None
     with tempfile.TemporaryDirectory() as name:
         sites = {"moolab": Path(name, "ours"), "JupyterLite's Python": _peer(Path(name), pyodide)}
-        build(sites["moolab"], None, pyodide)
+        build(sites["moolab"], None, pyodide, print)
         expose_app(sites["moolab"])
         rows = {name: [] for name in sites}
         for round_ in range(ROUNDS + 1):
@@ -97,9 +98,8 @@ def _peer(folder, pyodide):
     (own / "pyodide-lock.json").write_text(json.dumps(lock))
     kernelspec = {"name": "python", "language": "python", "display_name": "Python"}
     (folder / "files").mkdir()
-    (folder / "files" / "a.ipynb").write_text(
-        json.dumps({"cells": [], "metadata": {"kernelspec": kernelspec}, "nbformat": 4, "nbformat_minor": 5})
-    )
+    tour = json.loads(lessons()[0].read_bytes())  # So that both pages have the same notebook to draw.
+    (folder / "files" / "a.ipynb").write_text(json.dumps(tour | {"metadata": {"kernelspec": kernelspec}}))
     extension = next((folder / "peer" / "share" / "jupyter" / "labextensions").glob("@*/*"))
     config = {
         "LiteBuildConfig": {"ignore_sys_prefix": True, "federated_extensions": [str(extension)], "contents": ["files"]}

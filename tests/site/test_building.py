@@ -1,14 +1,17 @@
 """`moolab site`, with a stand-in for Pyodide's files and for the CDN."""
 
 import gzip
-import hashlib
 import json
+import marshal
+import sys
 import tarfile
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
-from moo_kernel.site import build, contents, pyodide
+from moo_engine.formats.files import digest_of
+from moo_kernel.site import build, bytecode, contents, pyodide
 from moo_kernel.site.errors import SiteError
 from moo_repl.cli import main
 from tests.site.browsing import hosting
@@ -25,7 +28,10 @@ def stand_in(tmp_path, monkeypatch):
     (folder := tmp_path / "pyodide").mkdir()
     for name in pyodide.HASHES:
         (folder / name).write_text(name)
-    monkeypatch.setattr(pyodide, "HASHES", {name: hashlib.sha256(name.encode()).hexdigest() for name in pyodide.HASHES})
+    with ZipFile(folder / "python_stdlib.zip", "w") as archive:
+        archive.writestr("os.py", "")
+    monkeypatch.setattr(pyodide, "HASHES", {name: digest_of(folder / name) for name in pyodide.HASHES})
+    monkeypatch.setattr(bytecode, "compiler", lambda: ())
     monkeypatch.setattr(pyodide, "user_cache_path", lambda name: tmp_path / "cache")
     with hosting(folder) as host:
         monkeypatch.setattr(pyodide, "CDN", host.url)
@@ -139,8 +145,24 @@ def test_the_command_writes_a_whole_site(stand_in, tmp_path, capsys):
         for each in config["federated_extensions"]
     )
     assert {"moo_kernel/site/kernel.py", "lark/lark.py"} < {
-        *json.loads(gzip.decompress((out / "moolab" / "library.bin").read_bytes()))
+        *dict(json.loads(gzip.decompress((out / "moolab" / "library.bin").read_bytes()).partition(b"\n")[0]))
     }
+    assert "uv python install" in capsys.readouterr().out
     assert "== lark" in (out / "moolab" / "licences.txt").read_text("utf-8")
     assert main(["site", str(out), "--notebooks", str(out / "files")]) == 1
     assert "inside" in capsys.readouterr().err
+
+
+def test_modules_are_compiled_where_there_is_a_compiler(monkeypatch):
+    monkeypatch.setattr(bytecode, "compiler", lambda: (sys.executable,))
+    files, names = bytecode.compiled({"a/b.py": '"Doc"; x = "灯"'.encode(), "a/c.lark": b"c"}), {}
+    exec(marshal.loads(files.pop("a/b.pyc")[16:]), names)
+    assert (names["__doc__"], names["x"], files) == ("Doc", "灯", {"a/c.lark": b"c"})
+    with pytest.raises(SiteError, match="SyntaxError"):
+        bytecode.compiled({"a.py": b"def"})
+
+
+def test_a_python_with_other_bytecode_is_not_the_compiler(monkeypatch):
+    monkeypatch.setattr(bytecode, "which", lambda name: sys.executable if name != "py" else None)
+    monkeypatch.setattr(bytecode, "MAGIC", b"none")
+    assert bytecode.compiler.__wrapped__() == ()

@@ -2,11 +2,13 @@
 
 import re
 import shutil
+from contextlib import closing
 from urllib.parse import quote
 
 import nbformat
 import pytest
 
+from moo_kernel.site import bytecode
 from moo_kernel.site.build import build
 from moo_kernel.teaching.course import assignment, has_tag, lessons
 from tests.notebooks.refresh import has_failed, text_of
@@ -103,9 +105,10 @@ def test_stop_ends_a_cell(tab, endless):
 
 
 def test_limits_hold(tab):
-    assert "memory" in tab.run(
-        's = "x"; for i in [1..20] s = s + s; endfor l = {}; while (1) l = {@l, s + "y"}; endwhile'
-    )
+    for pause in "", "suspend(0);":
+        hoard = f'l = {{}}; while (length(l) < 1500) l = {{@l, s + "y"}}; {pause} endwhile'
+        assert "memory" in tab.run(f's = "x"; for i in [1..20] s = s + s; endfor {hoard}')
+        tab.run("%world starter")
     tab.run("%world starter\n%connect alice")
     assert "too long" in tab.run(f"%%test slow\nalice> say {'a' * 60}\n  alice~ You say, .(a+)+b")
 
@@ -142,10 +145,8 @@ def test_run_all_passes_an_expected_error_and_the_panels_work(tab):
 
 
 def test_what_cannot_work_says_so(tab):
-    for cell, *answers in ["%serve"], ["%remote 127.0.0.1:1 alice", "secret"]:
-        assert re.fullmatch(
-            ".*a page in a browser cannot use network ports.*", tab.run(cell, *answers).splitlines()[-1]
-        )
+    for cell in "%serve", "%remote 127.0.0.1:1":
+        assert re.fullmatch(".*a page in a browser cannot use network ports.*", tab.run(cell).splitlines()[-1])
     assert tab.run("ctime(1593600000)") == '"Wed Jul  1 03:40:00 2020 PDT"'
 
 
@@ -225,6 +226,16 @@ def test_a_link_carries_a_cell_and_a_second_visit_works_offline(browser, host):
     finally:
         host.is_down = False
         context.close()
+
+
+def test_a_site_that_could_not_be_compiled_works_too(browser, tmp_path, monkeypatch):
+    pytest.importorskip("jupyterlite_core")
+    monkeypatch.setattr(bytecode, "compiler", lambda: ())
+    build(tmp_path, None, pyodide_folder())
+    expose_app(tmp_path)
+    with hosting(tmp_path) as host, closing(browser.new_context()) as context:
+        assert "The Courtyard" in Tab(context, host.url).run("%connect alice\nalice> look")
+        assert set(host.missing) <= {"/favicon.ico"}
 
 
 def test_the_tour_in_firefox(host, tmp_path):

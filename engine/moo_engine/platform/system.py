@@ -15,6 +15,7 @@ from shutil import which
 
 IS_WINDOWS = sys.platform == "win32"
 IS_BROWSER = sys.platform == "emscripten"
+NO_PORTS = "a page in a browser cannot use network ports. Install moolab on your computer for that"
 
 _OWNER_ONLY = ["/inheritance:r", "/grant:r", "*S-1-3-4:F", "*S-1-5-18:F"]  # The file's owner, and the system.
 # By hours east of Greenwich in winter: the zone's name then, and in summer.

@@ -11,6 +11,7 @@ from typing import Protocol
 from moo_engine.formats.files import check_encoding
 from moo_engine.net import class_link
 from moo_engine.net.client import Address, Channel, Client, RemoteError, parse_address
+from moo_engine.platform.system import IS_BROWSER, NO_PORTS
 from moo_engine.sync import practice, pushing
 from moo_engine.sync.links import ObjectLinks, Remotes
 from moo_engine.sync.parts import listed
@@ -67,6 +68,8 @@ def _log_in(shell: RemoteConsole, remotes: Remotes, address: str, name: str | No
 
 
 def credentials(front: FrontEnd, address: str, name: str | None) -> tuple[str, str]:
+    if IS_BROWSER:  # Said before anyone types a password in vain.
+        raise ShellError(f"Cannot connect to {address}: {NO_PORTS}.")
     name = name or os.environ.get("MOOLAB_PLAYER") or front.ask(f"Your name on {address}: ")
     if not name:
         raise ShellError("Say which player to log in as.", "Give the player's name, or set MOOLAB_PLAYER.")

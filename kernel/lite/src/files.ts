@@ -4,6 +4,7 @@ import type { PyodideAPI } from 'pyodide';
 import type { Incoming, Outgoing } from './protocol';
 
 const EIO = 29;
+const PLAIN_FILE = 0o100644;
 /** Locks, SQLite's journals and drafts mean something only to the kernel that made them. */
 const PASSING = /\.moodb-(lock|journal)$|^\.moolab-.*\.tmp$/;
 
@@ -26,10 +27,18 @@ export class Files {
   }
 
   /** Write files that no storage holds. They are all of one age, since Python's caches go by that. */
-  unpack(files: Iterable<[string, string | Uint8Array]>): void {
-    for (const [path, content] of files) {
-      this.write(path, content);
-      this.fs.utime(path, 1000, 1000);
+  unpack(files: Iterable<[string, Uint8Array]>): void {
+    const folders = new Map<string, Node>();
+    for (const [path, contents] of files) {
+      const cut = path.lastIndexOf('/');
+      const folder = path.slice(0, cut);
+      if (!folders.has(folder)) {
+        this.fs.mkdirTree(folder);
+        folders.set(folder, this.node(folder)!);
+      }
+      // Writing would look up each path several times, and copy each file.
+      const node = this.fs.filesystems.MEMFS.createNode(folders.get(folder), path.slice(cut + 1), PLAIN_FILE, 0);
+      Object.assign(node, { contents, usedBytes: contents.length, mtime: 1000 });
     }
   }
 

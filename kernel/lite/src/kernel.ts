@@ -26,13 +26,10 @@ export class Engine {
 
   failure = '';
   listener: (message: ToPage) => void = () => {};
-  private worker: Worker;
 
-  constructor(base: string, build: string) {
-    this.worker = new Worker(`${base}moolab/worker.js?${build}`, { type: 'module' });
+  constructor(private worker: Worker) {
     this.worker.onmessage = event => this.hear(event.data);
     this.worker.onerror = event => this.hear({ kind: 'failed', reason: event.message ?? 'its files did not load' });
-    this.tell({ kind: 'load', base, build });
   }
 
   tell(message: ToWorker): void {

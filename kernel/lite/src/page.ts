@@ -20,8 +20,9 @@ const site: Site = config.moolab;
 const base = new URL(config.baseUrl, location.href).href;
 const linkedCells = cellsIn(location.hash); // JupyterLab changes the address as it starts.
 
-// Python takes longer to start than JupyterLab, so the two start side by side.
-let spare: Engine | null = new Engine(base, site.build);
+const newWorker = () => new Worker(`${base}moolab/worker.js?${site.build}`, { type: 'module' });
+// Python takes as long to start as JupyterLab, so the page's first script has started a worker.
+let spare: Engine | null = new Engine((window as any).moolabWorker ?? newWorker());
 
 let scope: Record<string, Record<string, { get(): Promise<() => any> }>>;
 const shared = async (name: string) => (await Object.values(scope[name])[0].get())();
@@ -53,7 +54,7 @@ async function plugins(): Promise<JupyterFrontEndPlugin<void>[]> {
     specs.register({
       spec: { name: 'moo', display_name: 'MOO', language: 'moo', argv: [], resources },
       async create(options) {
-        const kernel = new MooKernel(options, spare ?? new Engine(base, site.build), around);
+        const kernel = new MooKernel(options, spare ?? new Engine(newWorker()), around);
         spare = null;
         kernels.set(kernel.id, kernel);
         kernel.disposed.connect(() => kernels.delete(kernel.id));

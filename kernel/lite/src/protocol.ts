@@ -23,7 +23,6 @@ export type Incoming = { path: string } & (
 export type Outgoing = { path: string } & ({ kind: 'gone' | 'folder' } | { kind: 'file'; content: Blob });
 
 export type ToWorker =
-  | { kind: 'load'; base: string; build: string }
   | { kind: 'start'; notebook: string; folder: string; files: Incoming[] }
   | { kind: 'request'; header: KernelMessage.IHeader; content: unknown; stop: string; files: Incoming[] };
 

@@ -31,20 +31,21 @@ let keepCache: () => void;
 /** The running request's flag, until it is seen to be raised. */
 let stop: string | null = null;
 
-async function load(base: string, build: string): Promise<void> {
+async function load(): Promise<void> {
+  const [base, build] = [new URL('..', location.href).href, location.search.slice(1)];
   const caches = new Table<Cached>(`moolab cache - ${base}`);
   const indexURL = `${base}moolab/pyodide/`;
   const env = { XDG_DATA_HOME: DATA, XDG_CACHE_HOME: CACHE, HOME: DRIVE, MOOLAB_SITE_URL: base };
   const [python, library, cached] = await Promise.all([
-    import(`${indexURL}pyodide.mjs`).then(module => module.loadPyodide({ indexURL, env })),
-    fetchLibrary(`${base}moolab/library.bin?${build}`),
+    startPython(indexURL, env, fetchGzipped(`${base}moolab/standard-library.bin?${build}`)),
+    fetchGzipped(`${base}moolab/library.bin?${build}`).then(response => response.arrayBuffer()),
     caches.get('files').catch(() => undefined)
   ]);
   pyodide = python;
   allowDeepValues(pyodide);
   files = new Files(pyodide, [DRIVE, DATA]);
   pyodide.FS.mkdirTree(CACHE);
-  files.unpack(Object.entries(library).map(([path, text]) => [`${LIBRARY}/${path}`, text]));
+  files.unpack(filesIn(new Uint8Array(library)));
   if (cached?.build === build) files.unpack(cached.files);
   let count = files.count(CACHE);
   keepCache = () => {
@@ -59,14 +60,36 @@ sys.path[:] = ["${LIBRARY}", *filter(None, sys.path)]
 sys.dont_write_bytecode, sys.pycache_prefix = False, "${CACHE}"
 gc.disable()
 import moo_kernel.site.kernel
+moo_kernel.site.kernel.prepare()
 gc.freeze()
 gc.enable()`);
 }
 
-async function fetchLibrary(url: string): Promise<Record<string, string>> {
+async function fetchGzipped(url: string): Promise<Response> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url}: status ${response.status}`);
-  return new Response(response.body!.pipeThrough(new DecompressionStream('gzip'))).json();
+  return new Response(response.body!.pipeThrough(new DecompressionStream('gzip')));
+}
+
+/** Pyodide takes its standard library only by address, and fetches it beside the rest. So ours answers that fetch. */
+async function startPython(indexURL: string, env: object, standardLibrary: Promise<Response>): Promise<PyodideAPI> {
+  const stdLibURL = `${indexURL}python_stdlib.zip`;
+  const plainFetch = fetch;
+  self.fetch = (url, options) => (String(url) === stdLibURL ? standardLibrary : plainFetch(url, options));
+  try {
+    const starting = import(`${indexURL}pyodide.mjs`).then(module => module.loadPyodide({ indexURL, stdLibURL, env }));
+    return (await Promise.all([starting, standardLibrary]))[0];
+  } finally {
+    self.fetch = plainFetch;
+  }
+}
+
+/** As moo_kernel/site/library.py packs them. */
+function* filesIn(library: Uint8Array): Generator<[string, Uint8Array]> {
+  let place = library.indexOf('\n'.charCodeAt(0)) + 1;
+  for (const [path, size] of JSON.parse(new TextDecoder().decode(library.subarray(0, place)))) {
+    yield [`${LIBRARY}/${path}`, library.subarray(place, (place += size))];
+  }
 }
 
 /** Python reads the first item of this very often, and takes any number there as a signal. */
@@ -129,7 +152,6 @@ function sendChanges(): void {
 }
 
 async function handle(message: ToWorker): Promise<void> {
-  if (message.kind === 'load') return load(message.base, message.build);
   files.take(message.files);
   if (message.kind === 'start') {
     kernel = pyodide.pyimport('moo_kernel.site.kernel').BrowserKernel(host, message.notebook, message.folder);
@@ -146,7 +168,7 @@ async function handle(message: ToWorker): Promise<void> {
   tell({ kind: 'reply', content });
 }
 
-let queue = Promise.resolve();
+let queue = load(); // If this fails, the first message is told.
 onmessage = (event: MessageEvent<ToWorker>) => {
   queue = queue.then(() => handle(event.data));
   queue.catch(error => {

@@ -15,7 +15,7 @@ from moo_engine.formats.files import digest_of, drafting
 from moo_engine.platform.system import how_to_install
 from moo_kernel.language_info import LANGUAGE
 from moo_kernel.shipped import KERNELSPEC, LAB_EXTENSION, LESSONS, folder_of
-from moo_kernel.site import library
+from moo_kernel.site import bytecode, library
 from moo_kernel.site.contents import site_contents
 from moo_kernel.site.errors import SiteError
 from moo_kernel.site.pyodide import LOCK, VERSION, pyodide_files
@@ -32,11 +32,16 @@ _UNUSED = (*_OTHER_APPS, *[f"build/{app}" for app in _OTHER_APPS], "rspack", "se
 _DISABLED = [
     "@jupyterlite/application-extension:service-worker-manager",  # offline.js takes its place.
     "@jupyterlab/help-extension:resources",  # It shows other hosts' pages in frames.
+    "@jupyterlab/filebrowser-extension:open-url",  # With it, a link could have the page fetch from any host.
+    "@jupyterlite/application-extension:share-file",  # Its links name files that only this browser has.
     "@jupyterlab/terminal-extension",
 ]
+# With no graphics card, moving pictures take a good part of the processor from the start that they stand for.
+_STILL = "<style>.jupyterlite-moon { display: none } .jp-KernelStatus-spinner { animation: none !important }</style>"
 _PYODIDE_NOTICE = f"""== Pyodide {VERSION} ==
 
-Under the Mozilla Public License 2.0, and unchanged. Its source is at https://github.com/pyodide/pyodide.
+Under the Mozilla Public License 2.0. Its source is at https://github.com/pyodide/pyodide.
+Its standard library is repacked, with some modules left out.
 It holds CPython, under the Python Software Foundation License: https://docs.python.org/3/license.html
 JupyterLite's licences are in build/third-party-licenses.json."""
 
@@ -54,12 +59,14 @@ def build(
         raise SiteError(f"The notebooks are inside {out}, where the site would go. Choose another folder for the site.")
     files = dict(site_contents(source, out, say))
     files |= _jupyterlite()
-    files |= {f"moolab/pyodide/{name}": content for name, content in pyodide_files(pyodide, say).items()}
-    files |= _kernel()
+    files |= _kernel(pyodide_files(pyodide, say))
+    if not bytecode.compiler():
+        say(bytecode.ADVICE)
     extension = json.loads((folder_of(LAB_EXTENSION) / "package.json").read_bytes())
     files |= _extension(extension)
     digest = hashlib.sha256(json.dumps(_hashes(files)).encode()).hexdigest()[:16]
     files[_CONFIG] = _configuration(files, extension, digest)
+    files |= _pages(files, digest)
     site = json.dumps({"build": digest, "files": sorted(files)})
     files["offline.js"] = f"const SITE = {site};\n".encode() + (_STATIC / "offline.js").read_bytes()
     files[".nojekyll"] = b""  # Or GitHub Pages would drop the names that start with an underscore.
@@ -78,12 +85,30 @@ def _jupyterlite() -> Files:
             name = member.name.removeprefix("package/")
             if not (name.startswith(_UNUSED) or name.endswith(".map")) and (file := archive.extractfile(member)):
                 files[name] = file.read()
-    files["lab/index.html"] = files["lab/index.html"].replace(b"JupyterLite", b"moolab")
-    return files
+    return files | {f"api/translations/{name}.json": b'{"data": {}, "message": ""}' for name in ("all", "en")}
 
 
-def _kernel() -> Files:
+def _pages(files: Files, digest: str) -> Files:
+    """JupyterLite's two pages, each with a script that saves waiting for its configuration."""
+    worker = f'new Worker("../moolab/worker.js?{digest}", {{type: "module"}})'
+    starts = {
+        "index.html": 'location.replace("lab/index.html" + location.search + location.hash)',
+        # Python starts beside JupyterLab. See `spare` in kernel/lite/src/page.ts.
+        "lab/index.html": f"(window.moolabWorker = {worker}).onerror = () => delete window.moolabWorker",
+    }
+    pages = {
+        name: files[name].decode().replace("</head>", f"<script>{starts[name]}</script>{_STILL}</head>")
+        for name in starts
+    }
+    pages["index.html"] = pages["index.html"].replace("await import('./config-utils.js');", "")
+    pages["lab/index.html"] = pages["lab/index.html"].replace("JupyterLite", "moolab")
+    return {name: text.encode() for name, text in pages.items()}
+
+
+def _kernel(pyodide: Files) -> Files:
     return {
+        "moolab/standard-library.bin": library.standard_library(pyodide.pop("python_stdlib.zip")),
+        **{f"moolab/pyodide/{name}": content for name, content in pyodide.items()},
         "extensions/moolab-lite/page.js": (_STATIC / "page.js").read_bytes(),
         "moolab/worker.js": (_STATIC / "worker.js").read_bytes(),
         "moolab/library.bin": library.library(),  # Some hosts would unpack a .gz, and some not.
@@ -124,7 +149,12 @@ def _configuration(files: Files, extension: dict[str, Any], digest: str) -> byte
             "kernelInfo": {**info, "language_info": LANGUAGE, "help_links": []},
         },
         # No server keeps the notebook open, so what is not saved goes with the tab.
-        "settingsOverrides": {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 5}},
+        "settingsOverrides": {
+            "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 5},
+            "@jupyterlab/notebook-extension:tracker": {
+                "autoStartDefaultKernel": True
+            },  # There is no other to ask about.
+        },
     }
     return json.dumps(configuration, indent=2).encode()
 

@@ -11,12 +11,12 @@ import socket
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
+from moo_engine.api import World
 from moo_engine.platform import background, process
+from moo_engine.platform.system import NO_PORTS
 from moo_kernel import notebook
 from moo_kernel.bundles import Content
 from moo_kernel.replies import Replies
-
-_NO_SOCKETS = "a page in a browser cannot use network ports. Install moolab on your computer for that"
 
 
 class Worker(Protocol):
@@ -28,6 +28,11 @@ class Worker(Protocol):
         """None if the user pressed Stop."""
 
     def allocated(self) -> int: ...
+
+
+def prepare() -> None:
+    """Make the parser and the starter world ready, while JupyterLab is still starting and has named no notebook."""
+    World().eval("0")
 
 
 class BrowserKernel:
@@ -99,7 +104,7 @@ class BrowserKernel:
 
 
 def _refuse(*arguments: Any, **options: Any) -> NoReturn:
-    raise OSError(errno.EOPNOTSUPP, _NO_SOCKETS)
+    raise OSError(errno.EOPNOTSUPP, NO_PORTS)
 
 
 def _ring_alarms(number: int, frame: FrameType | None) -> None:

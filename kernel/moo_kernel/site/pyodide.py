@@ -15,6 +15,7 @@ from moo_engine.formats.files import drafting, install
 from moo_kernel.site.errors import SiteError
 
 VERSION = "314.0.8"  # The worker relies on its insides, so a new one must pass tests/site first.
+PYTHON, MAGIC = "3.14", bytes.fromhex("2b0e0d0a")  # Its Python, and the mark that starts that one's bytecode.
 CDN = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"
 # The lock file lists optional packages, and differs between Pyodide's own downloads. The site needs none of them.
 LOCK = "pyodide-lock.json", {"info": {"abi_version": "2026_0", "arch": "wasm32", "python": "3.14.2"}, "packages": {}}

@@ -252,18 +252,17 @@
 
   // src/kernel.ts
   var Engine = class _Engine {
+    constructor(worker) {
+      this.worker = worker;
+      this.worker.onmessage = (event) => this.hear(event.data);
+      this.worker.onerror = (event) => this.hear({ kind: "failed", reason: event.message ?? "its files did not load" });
+    }
+    worker;
     static announceLoaded;
     static firstLoaded = new Promise((resolve) => _Engine.announceLoaded = resolve);
     failure = "";
     listener = () => {
     };
-    worker;
-    constructor(base2, build) {
-      this.worker = new Worker(`${base2}moolab/worker.js?${build}`, { type: "module" });
-      this.worker.onmessage = (event) => this.hear(event.data);
-      this.worker.onerror = (event) => this.hear({ kind: "failed", reason: event.message ?? "its files did not load" });
-      this.tell({ kind: "load", base: base2, build });
-    }
     tell(message) {
       this.worker.postMessage(message);
     }
@@ -481,7 +480,8 @@
   var site = config.moolab;
   var base = new URL(config.baseUrl, location.href).href;
   var linkedCells = cellsIn(location.hash);
-  var spare = new Engine(base, site.build);
+  var newWorker = () => new Worker(`${base}moolab/worker.js?${site.build}`, { type: "module" });
+  var spare = new Engine(window.moolabWorker ?? newWorker());
   var scope;
   var shared = async (name) => (await Object.values(scope[name])[0].get())();
   async function plugins() {
@@ -510,7 +510,7 @@
       specs.register({
         spec: { name: "moo", display_name: "MOO", language: "moo", argv: [], resources },
         async create(options) {
-          const kernel = new MooKernel(options, spare ?? new Engine(base, site.build), around);
+          const kernel = new MooKernel(options, spare ?? new Engine(newWorker()), around);
           spare = null;
           kernels.set(kernel.id, kernel);
           kernel.disposed.connect(() => kernels.delete(kernel.id));

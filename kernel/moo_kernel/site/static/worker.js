@@ -72,6 +72,7 @@
 
   // src/files.ts
   var EIO = 29;
+  var PLAIN_FILE = 33188;
   var PASSING = /\.moodb-(lock|journal)$|^\.moolab-.*\.tmp$/;
   var Files = class {
     constructor(pyodide2, roots) {
@@ -84,9 +85,16 @@
     fs;
     /** Write files that no storage holds. They are all of one age, since Python's caches go by that. */
     unpack(files2) {
-      for (const [path, content] of files2) {
-        this.write(path, content);
-        this.fs.utime(path, 1e3, 1e3);
+      const folders = /* @__PURE__ */ new Map();
+      for (const [path, contents] of files2) {
+        const cut = path.lastIndexOf("/");
+        const folder = path.slice(0, cut);
+        if (!folders.has(folder)) {
+          this.fs.mkdirTree(folder);
+          folders.set(folder, this.node(folder));
+        }
+        const node = this.fs.filesystems.MEMFS.createNode(folders.get(folder), path.slice(cut + 1), PLAIN_FILE, 0);
+        Object.assign(node, { contents, usedBytes: contents.length, mtime: 1e3 });
       }
     }
     /** Every file under `folder`. */
@@ -237,20 +245,21 @@
   var kernel;
   var keepCache;
   var stop = null;
-  async function load(base, build) {
+  async function load() {
+    const [base, build] = [new URL("..", location.href).href, location.search.slice(1)];
     const caches = new Table(`moolab cache - ${base}`);
     const indexURL = `${base}moolab/pyodide/`;
     const env = { XDG_DATA_HOME: DATA, XDG_CACHE_HOME: CACHE, HOME: DRIVE, MOOLAB_SITE_URL: base };
     const [python, library, cached] = await Promise.all([
-      import(`${indexURL}pyodide.mjs`).then((module) => module.loadPyodide({ indexURL, env })),
-      fetchLibrary(`${base}moolab/library.bin?${build}`),
+      startPython(indexURL, env, fetchGzipped(`${base}moolab/standard-library.bin?${build}`)),
+      fetchGzipped(`${base}moolab/library.bin?${build}`).then((response) => response.arrayBuffer()),
       caches.get("files").catch(() => void 0)
     ]);
     pyodide = python;
     allowDeepValues(pyodide);
     files = new Files(pyodide, [DRIVE, DATA]);
     pyodide.FS.mkdirTree(CACHE);
-    files.unpack(Object.entries(library).map(([path, text]) => [`${LIBRARY}/${path}`, text]));
+    files.unpack(filesIn(new Uint8Array(library)));
     if (cached?.build === build) files.unpack(cached.files);
     let count = files.count(CACHE);
     keepCache = () => {
@@ -265,13 +274,31 @@ sys.path[:] = ["${LIBRARY}", *filter(None, sys.path)]
 sys.dont_write_bytecode, sys.pycache_prefix = False, "${CACHE}"
 gc.disable()
 import moo_kernel.site.kernel
+moo_kernel.site.kernel.prepare()
 gc.freeze()
 gc.enable()`);
   }
-  async function fetchLibrary(url) {
+  async function fetchGzipped(url) {
     const response = await fetch(url);
     if (!response.ok) throw new Error(`${url}: status ${response.status}`);
-    return new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).json();
+    return new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
+  }
+  async function startPython(indexURL, env, standardLibrary) {
+    const stdLibURL = `${indexURL}python_stdlib.zip`;
+    const plainFetch = fetch;
+    self.fetch = (url, options) => String(url) === stdLibURL ? standardLibrary : plainFetch(url, options);
+    try {
+      const starting = import(`${indexURL}pyodide.mjs`).then((module) => module.loadPyodide({ indexURL, stdLibURL, env }));
+      return (await Promise.all([starting, standardLibrary]))[0];
+    } finally {
+      self.fetch = plainFetch;
+    }
+  }
+  function* filesIn(library) {
+    let place = library.indexOf("\n".charCodeAt(0)) + 1;
+    for (const [path, size] of JSON.parse(new TextDecoder().decode(library.subarray(0, place)))) {
+      yield [`${LIBRARY}/${path}`, library.subarray(place, place += size)];
+    }
   }
   var nextLook = 0;
   var signals = {
@@ -325,7 +352,6 @@ gc.enable()`);
     if (changes.length) tell({ kind: "changed", files: changes });
   }
   async function handle(message) {
-    if (message.kind === "load") return load(message.base, message.build);
     files.take(message.files);
     if (message.kind === "start") {
       kernel = pyodide.pyimport("moo_kernel.site.kernel").BrowserKernel(host, message.notebook, message.folder);
@@ -341,7 +367,7 @@ gc.enable()`);
     sendChanges();
     tell({ kind: "reply", content });
   }
-  var queue = Promise.resolve();
+  var queue = load();
   onmessage = (event) => {
     queue = queue.then(() => handle(event.data));
     queue.catch((error) => {
