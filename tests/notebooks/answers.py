@@ -74,7 +74,7 @@ EXERCISES = {
     "sniff": Exercise(
         'alice> sniff cauldron\nbob> take cauldron\ncauldron.brew = {"mud"};',
         ['player:tell("It smells of " + $string_utils:english_list(this.brew) + ".");', 'if (this.brew) player:tell("It smells of ", $string_utils:english_list(this.brew), "."); else player:tell("It smells of nothing."); endif'],
-        ['player:tell("It smells of newt and sock.");', 'player.location:announce_all("It smells of ", $string_utils:english_list(this.brew), ".");', 'player:tell("It smells of ", $string_utils:from_list(this.brew, " and "), ".");'],
+        ['player:tell("It smells of ", $string_utils:english_list(this.brew), "."); this.brew = {};', 'player:tell("It smells of newt and sock.");', 'player.location:announce_all("It smells of ", $string_utils:english_list(this.brew), ".");', 'player:tell("It smells of ", $string_utils:from_list(this.brew, " and "), ".");'],
     ),
     "chant": Exercise(
         'alice> chant la la over cauldron\ncauldron.name = "pot";',
@@ -84,22 +84,22 @@ EXERCISES = {
     "bang": Exercise(
         'spoon = create($thing); spoon.name = "ladle"; move(spoon, alice);\nalice> bang cauldron with ladle',
         ['player:tell(iobj in player.contents ? "BONG goes the " + iobj.name + "." | "You need to be holding that.");', 'if (`iobj.location ! E_INVIND\' != player) return player:tell("You need to be holding that."); endif player:tell("BONG goes the ", iobj:title(), ".");'],
-        ['player:tell(iobj in player.contents ? "BONG goes the " + iobjstr + "." | "You need to be holding that.");', 'player:tell(valid(iobj) ? "BONG goes the " + iobj.name + "." | "You need to be holding that.");', 'player:tell(iobj.location == player ? "BONG goes the " + iobj.name + "." | "You need to be holding that.");'],
+        ['player:tell(iobj in player.contents ? "BONG goes the " + iobjstr + "." | "You need to be holding that.");', 'player:tell(iobj in player.contents ? "BONG goes the ladle of doom." | "You need to be holding that.");', 'player:tell(valid(iobj) && player.contents ? "BONG goes the " + iobj.name + "." | "You need to be holding that.");', 'player:tell(valid(iobj) ? "BONG goes the " + iobj.name + "." | "You need to be holding that.");', 'player:tell(iobj.location == player ? "BONG goes the " + iobj.name + "." | "You need to be holding that.");'],
     ),
     "highfive": Exercise(
         "alice> highfive carol",
         ['for w in (player.location.contents) w:tell(w == player ? "You high-five " | player.name + " high-fives ", w == dobj ? "you" | dobj.name, "."); endfor'],
-        ['player:tell("You high-five ", dobj.name, "."); dobj:tell(player.name, " high-fives you."); player.location:announce(player.name, " high-fives ", dobj.name, ".");', 'player:tell("You high-five bob."); dobj:tell(player.name, " high-fives you."); player.location:announce_all_but({player, dobj}, player.name, " high-fives ", dobj.name, ".");'],
+        ['player:tell("You high-five ", dobj.name, "."); dobj:tell(player.name, " high-fives you."); player.location:announce(player.name, " high-fives ", dobj.name, ".");', 'player:tell("You high-five ", dobj.name, "."); dobj:tell(player.name, " high-fives you."); for p in (connected_players()) p in {player, dobj} || p:tell(player.name, " high-fives ", dobj.name, "."); endfor', 'player:tell("You high-five bob."); dobj:tell(player.name, " high-fives you."); player.location:announce_all_but({player, dobj}, player.name, " high-fives ", dobj.name, ".");'],
     ),
     "nook": Exercise(
         "move(carol, nook);\nmove(alice, nook);\nrecycle(parrot);\ncourtyard = 0;",
         ["if (!is_player(what)) return 1; endif for x in (this.contents) if (is_player(x)) return 0; endif endfor return 1;", "n = 0; for x in (this.contents) n = n + is_player(x); endfor return !is_player(what) || n < 1;"],
-        ["return !this.contents;", "return !is_player(what) || !this.contents;", "for x in (this.contents) if (is_player(x)) return 0; endif endfor return 1;", "for x in (this.contents) return !is_player(what) || !is_player(x); endfor return 1;"],
+        ['return !is_player(what) || !this.contents || !is_player(this.contents[$]);', "return !this.contents;", "return !is_player(what) || !this.contents;", "for x in (this.contents) if (is_player(x)) return 0; endif endfor return 1;", "for x in (this.contents) return !is_player(what) || !is_player(x); endfor return 1;"],
     ),
     "shout": Exercise(
         "alice> shout Hi\nalice> @dig west|east to Attic\nrecycle(hole);",
         ['for e in (player.location.exits) for w in (e.dest.contents) w:tell("Someone shouts nearby: " + argstr); endfor endfor player:tell("You shout: " + argstr);', 'player:tell("You shout: ", argstr); for e in (this.exits) e.dest:announce("Someone shouts nearby: ", argstr); endfor'],
-        ['player:tell("You shout: ", argstr); for w in (setremove(connected_players(), player)) w:tell("Someone shouts nearby: ", argstr); endfor', 'player:tell("You shout: ", argstr); this.exits && this.exits[1].dest:announce_all("Someone shouts nearby: ", argstr);', 'player:tell("You shout: ", args[1]); for e in (this.exits) e.dest:announce_all("Someone shouts nearby: ", args[1]); endfor'],
+        ['player:tell("You shout: ", argstr); for w in (setremove(connected_players(), player)) w:tell("Someone shouts nearby: ", argstr); endfor', 'player:tell("You shout: ", argstr); this.exits && this.exits[1].dest:announce_all("Someone shouts nearby: ", argstr);', 'this:announce_all("You shout: ", argstr); for e in (this.exits) e.dest:announce_all("Someone shouts nearby: ", argstr); endfor', 'player:tell("You shout: ", args[1]); for e in (this.exits) e.dest:announce_all("Someone shouts nearby: ", args[1]); endfor'],
     ),
     "timer": Exercise(
         "move(timer, alice);\nalice> set timer to 10\nalice> loosen tap\nalice> squeeze potato",
@@ -115,7 +115,7 @@ EXERCISES = {
     "light": Exercise(
         "move(switch, alice);\nalice> press switch\n%wait 20",
         ["try kill_task(this.task); except (ANY) endtry this.task = off;", "kill_task(off); this.task = this.task + 1; fork (60) this.task = this.task - 1; this.lit = this.task > 0; endfork", "kill_task(off); this.task = time(); suspend(60); this.lit = time() < this.task + 60;"],
-        ["this.task = off;", "kill_task(this.task); this.task = off;", "kill_task(off);", "this.task && kill_task(this.task); this.task = off;", "`kill_task(this.task) ! ANY'; this.task = this.task || off;"],
+        ["this.task = off;", "kill_task(this.task); this.task = off;", 'for t in (queued_tasks()) t[1] == off || kill_task(t[1]); endfor', "kill_task(off);", "this.task && kill_task(this.task); this.task = off;", "`kill_task(this.task) ! ANY'; this.task = this.task || off;"],
     ),
     "heist": Exercise(
         'mallory> pay bob -5 at bank\nmallory> take bank\nset_verb_code($bank, "balance", {"raise(E_PERM);"});',
@@ -130,7 +130,7 @@ EXERCISES = {
     "private": Exercise(
         "bob> pet kitten\nalice> take kitten",
         ["if (!(caller_perms() in {who, this.owner} || caller_perms().wizard)) raise(E_PERM); endif", "$perm_utils:controls(caller_perms(), this) || caller_perms() == who || raise(E_PERM);"],
-        ["if (player != who && player != this.owner) raise(E_PERM); endif", "if (caller_perms() != who) raise(E_PERM); endif", "if (!$perm_utils:controls(caller_perms(), this)) raise(E_PERM); endif", "if (caller_perms() != who && !$perm_utils:controls(caller_perms(), this)) return E_PERM; endif"],
+        ["if (player != who && player != this.owner) raise(E_PERM); endif", 'if (caller_perms().name == "mallory") raise(E_PERM); endif', "if (caller_perms() != who) raise(E_PERM); endif", "if (!$perm_utils:controls(caller_perms(), this)) raise(E_PERM); endif", "if (caller_perms() != who && !$perm_utils:controls(caller_perms(), this)) return E_PERM; endif"],
     ),
     "average": Exercise(
         "pinball:average()",
@@ -152,7 +152,7 @@ EXERCISES = {
     "hint": Exercise(
         "$beacon:hint()\n$beacon.lit = 1;",
         ['return $door_key in $gull.contents ? "Gulls like fish." | (!$beacon.fuelled ? "Try the cellar." | ($beacon.lit ? "Wait for the ferry." | "Light it!"));'],
-        ['return !is_player($door_key.location) ? "Gulls like fish." | (!this.fuelled ? "Try the cellar." | (this.lit ? "Wait for the ferry." | "Light it!"));', 'return $door_key in $gull.contents ? "Gulls like fish." | (!this.lit ? "Light it!" | "Wait for the ferry.");'],
+        ['return this.lit ? "Wait for the ferry." | (this.fuelled ? "Light it!" | ($door_key.location == $gull ? "Gulls like fish." | "Try the cellar."));', 'return !is_player($door_key.location) ? "Gulls like fish." | (!this.fuelled ? "Try the cellar." | (this.lit ? "Wait for the ferry." | "Light it!"));', 'return $door_key in $gull.contents ? "Gulls like fish." | (!this.lit ? "Light it!" | "Wait for the ferry.");'],
     ),
     "watch": Exercise(
         "$beacon:begin(alice);\nmove(watch, alice);\nalice> look watch",

@@ -62,6 +62,13 @@ def test_checks_tell_right_from_wrong(lesson, tmp_path, monkeypatch):
                     shell.run(cell)
                 if (not (failure := shell.run(check).failure)) != is_right:
                     faults.append(f"played: {has_played}\n{answer}\n{plain_text(failure) if failure else 'passed'}")
+        assert not shell.run("%restore start").failure
+        for cell in [step for answer, is_right in answers if not is_right for step in (answer, *play, check)]:
+            shell.run(cell)
+        if not is_moo:
+            shell.run("%server west")
+        if failure := shell.run(answers[0][0]).failure or shell.run(check).failure:
+            faults.append(f"after the wrong answers:\n{answers[0][0]}\n{plain_text(failure)}")
     shell.close()
     assert not faults, "\n\n".join(faults)
 
