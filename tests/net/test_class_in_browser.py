@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from moo_kernel.teaching.course import filled
+from tests.net.web import free_port
 from tests.notebooks.refresh import own_jupyter
 from tests.served import logins, serving
 from tests.site.browsing import HAS_NOTEBOOK, PATIENCE, RUN, chromium, pyodide_folder, shown
@@ -26,11 +27,6 @@ def picture(page, name):
     """With MOOLAB_SCREENSHOTS set to a folder, each stage is kept there to be looked at."""
     if folder := os.environ.get("MOOLAB_SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{name}.png"))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def new_page(context, url):

@@ -1,11 +1,10 @@
 """The web port: who may see what, what a hand-in may be, and the connection that page and notebook share."""
 
+import asyncio
 import json
 import re
-import shutil
 import socket
 import ssl
-import subprocess
 import sys
 import time
 from contextlib import closing
@@ -17,13 +16,14 @@ import websocket
 
 from moo_engine.net.coursework import MOST_NOTEBOOK_BYTES, Coursework, Refused
 from moo_engine.net.roster import Student
+from moo_engine.net.web.page_socket import PageSocket
 from moo_engine.shell.shell import Shell
 from moo_engine.views.text import plain_text
 from moo_engine.workspace.front_end import FrontEnd
 from moo_kernel.teaching import prepare_class
 from moo_kernel.teaching.course import lessons
 from moo_repl.cli import main
-from tests.net.web import Visitor
+from tests.net.web import Visitor, make_certificate
 from tests.served import CASES, logins, serving
 
 NOTEBOOK = json.dumps({"nbformat": 4, "cells": [{"source": "1"}]})
@@ -268,6 +268,19 @@ def test_a_page_that_does_not_read_loses_only_its_oldest_output(tmp_path):
         assert "have been lost" in terminal.until("the end")
 
 
+def test_a_browser_that_answers_no_ping_has_gone():
+    ours, theirs = socket.socketpair()
+    with ours, theirs, closing(asyncio.new_event_loop()) as loop:
+        (page := PageSocket(ours, b"")).watch(loop, print, print)
+        page.ping()
+        theirs.sendall(websocket.ABNF.create_frame("", websocket.ABNF.OPCODE_PONG).format())
+        assert page.receive() == ""
+        page.ping()
+        assert not page.has_gone and theirs.recv(99) == b"\x89\x00" * 2
+        page.ping()
+        assert page.has_gone
+
+
 def test_a_notebook_serves_a_class_s_pages(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "roster.csv").write_text("Ann\n")
@@ -344,14 +357,7 @@ def test_behind_a_proxy(tmp_path, capsys, monkeypatch):
 
 
 def test_tls_covers_both_ports(tmp_path):
-    if not shutil.which("openssl"):
-        pytest.skip("needs openssl on PATH")
-    command = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test"
-    )
-    subprocess.run(
-        [*command.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True, capture_output=True
-    )
+    make_certificate(tmp_path)
     with serving(tmp_path, CASES, "--store", "w.moodb", "--web", 0, "--tls-cert", "cert", "--tls-key", "key") as server:
         with socket.create_connection(("127.0.0.1", server.port), 20) as plain:
             plain.sendall(b"connect Wizard\r\n")

@@ -1,11 +1,29 @@
 """A browser's requests to `moolab serve --web`, without the browser."""
 
 import http.client
+import shutil
+import socket
 import ssl
+import subprocess
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+import pytest
 import websocket
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def make_certificate(folder):
+    """For 127.0.0.1, in the files `cert` and `key`."""
+    program = shutil.which("openssl") or pytest.skip("needs openssl on PATH")
+    words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test"
+    command = [program, *words.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return folder / "cert"
 
 
 class Answer(NamedTuple):
@@ -15,6 +33,8 @@ class Answer(NamedTuple):
 
 
 class Visitor:
+    prefix = ""  # Of every path.
+
     def __init__(self, server, certificate=None):
         self.port, self.cookie = int(server.await_log(r"serving pages on port (\d+)")[1]), ""
         self._tls = certificate and ssl.create_default_context(cafile=certificate)
@@ -25,7 +45,7 @@ class Visitor:
         headers = {name.replace("_", "-"): value for name, value in headers.items()} | {"Cookie": self.cookie}
         if isinstance(body, dict):
             body, headers["Content-Type"] = urlencode(body), "application/x-www-form-urlencoded"
-        connection.request("GET" if body is None else "POST", path, body, headers)
+        connection.request("GET" if body is None else "POST", self.prefix + path, body, headers)
         answer = connection.getresponse()
         self.cookie = answer.headers.get("Set-Cookie", self.cookie).partition(";")[0]
         try:
@@ -38,7 +58,7 @@ class Visitor:
         return self
 
     def play(self, **options):
-        address = f"{'wss' if self._tls else 'ws'}://127.0.0.1:{self.port}/socket"
+        address = f"{'wss' if self._tls else 'ws'}://127.0.0.1:{self.port}{self.prefix}/socket"
         options |= {"sslopt": {"context": self._tls}, "origin": f"https://127.0.0.1:{self.port}"} if self._tls else {}
         return Terminal(websocket.create_connection(address, 20, cookie=self.cookie, **options))
 

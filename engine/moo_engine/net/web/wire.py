@@ -149,7 +149,8 @@ class WebWire(BufferedWire):
 
     def _ping(self) -> None:
         assert self._page
-        self._next_ping = self._tcp.loop.call_later(_PING_SECONDS, self._ping)
         with self._tcp.borrow():
             self._page.ping()
             self.changed(self)
+            # Only now, since a cell may have kept us waiting, and the browser must have its time to answer.
+            self._next_ping = self._tcp.loop.call_later(_PING_SECONDS, self._ping)
