@@ -281,6 +281,7 @@ def test_what_is_played_just_before_the_last_request_is_not_lost(workshop, monke
 def test_descendants_are_all_checked_or_the_removal_is_refused(shop, count):
     for _ in range(count // 1000):
         shop.there("player.ownership_quota = 9999; for i in [1..1000] create(shop); endfor", "Wizard")
+    shop.there("$server_options.fg_ticks = 30000;", "Wizard")
     shop.edit("  property takings = 0;\n", "")
     if count == 4000:
         assert "too many descendants" in shop.deploy(status=1) and shop.there("shop.takings") == 0
@@ -297,7 +298,7 @@ def market(version):
         verbs = {f"go{number}": f"return 1 + this:s{number}_{version}_0();"}
         verbs[f"s{number}_{version}_0"] = f"return this.{stock} * this:s{number}_{version}_1();"
         verbs[f"s{number}_{version}_1"] = f"return this:p{number}_0({', '.join(['1'] * (version + 1))});"
-        for place in range(70):
+        for place in range(100):
             scatter = "{a, b} = args;" if version else "{a} = args;"
             call = f"this:p{number}_{place + 1}(@args)" if place % 10 < 9 else f"this.{stock}" if place == 9 else "0"
             verbs[f"p{number}_{place}"] = f"{scatter} return {call};"

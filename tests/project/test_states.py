@@ -112,16 +112,19 @@ class Life(RuleBasedStateMachine):
 
     @rule(which=picks, place=picks)
     def play(self, which, place):
+        with self.w.connection() as world:
+            self.set_value(world, which, place)
+
+    def set_value(self, world, which, place):
         """A player's value goes into a property that the object defines or inherits."""
         numbers, value = [*self.numbers().values()], f"live {self.fresh()}"
         code = """if (valid(o) && !index(o.name, "being deployed")) names = {}; x = o;
             while (x != $thing) names = {@names, @properties(x)}; x = parent(x); endwhile
             if (names) n = names[place % length(names) + 1]; r = {is_clear_property(o, n) ? 0 | o.(n)}; o.(n) = v; endif
             endif"""
-        with self.w.connection() as world:
-            if former := world.run(code, o=(number := numbers[which % len(numbers)]), place=place, v=value):
-                self.live.pop(str(former[0]), None)
-                self.live[value] = number
+        if former := world.run(code, o=(number := numbers[which % len(numbers)]), place=place, v=value):
+            self.live.pop(str(former[0]), None)
+            self.live[value] = number
 
     @rule(which=picks, place=picks, side=st.sampled_from([1, 2]))
     def hotfix_and_pull(self, which, place, side):
@@ -154,6 +157,19 @@ class Life(RuleBasedStateMachine):
         with patch.object(Client, "evaluate", cut), patch.object(performing, "_MOST_ACTIONS", most):
             self.check_report(self.w.deploy(status=None))
 
+    @rule(which=picks, place=picks, most=st.sampled_from([1, 400]))
+    def deploy_during_play(self, which, place, most):
+        """Someone plays just before each request that changes the target."""
+        send, count = performing.Performer._send, iter(range(1000))
+
+        def after_play(performer, batch, *, undoing):
+            if not undoing:
+                self.set_value(performer.world, which + next(count), place)
+            return send(performer, batch, undoing=undoing)
+
+        with patch.object(performing.Performer, "_send", after_play), patch.object(performing, "_MOST_ACTIONS", most):
+            self.check_report(self.w.deploy(status=None))
+
     @rule()
     def deploy(self):
         report = self.check_report(self.w.deploy(status=None))
@@ -163,7 +179,7 @@ class Life(RuleBasedStateMachine):
     def check_report(self, report):
         """Only a live value, or a hotfix to an object that has left the files, may stand in the way."""
         problems = [line for line in report.splitlines() if line.startswith(("!", "moolab:"))]
-        assert all(re.search("live value|changes made there|Cut", each) for each in problems), report
+        assert all(re.search("live value|changes made there|Cut|a moment ago", each) for each in problems), report
         assert self.live or not any("live value" in each for each in problems), report
         return report
 

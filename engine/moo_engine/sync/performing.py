@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from moo_engine.formats.portable import BOOKKEEPING, SET_INHERITED
 from moo_engine.net.client import RemoteError
 from moo_engine.sync.remote import LINEAGE, RemoteWorld, Verbatim, literal
+from moo_engine.syntax.strings import STRING
 from moo_engine.values.types import Obj
 
 Action = tuple[Any, ...]  # Its kind, the object, and what that kind takes.
@@ -25,7 +27,9 @@ _COSTS = {
     "undefine": 3000,
 }
 _RESERVE = 2000
-_MOST_SENT, _MOST_ACTIONS = 400_000, 800  # For one task, unless a single step is larger.
+_MOST_SENT, _MOST_ACTIONS = 400_000, 1500  # For one task. Twice that weight goes to keep a step whole, or to finish.
+
+_STRINGS = re.compile(STRING)
 
 _CHANGED = 'raise(E_INVARG, "Someone changed it a moment ago");'
 _CHECK = "typeof(x) == ERR && raise(x);"
@@ -159,7 +163,8 @@ class Refusal(Exception):
 class _Entry(NamedTuple):
     operation: Operation
     text: Verbatim
-    size: int  # Of the texts of the largest step that starts with it. 0 if no task may.
+    weight: int
+    size: int  # The weight of the largest step that starts with it. 0 if no task may.
     is_first: bool  # In a step that is part of no other.
 
 
@@ -223,8 +228,16 @@ def _cost(action: Action) -> int:
 class _Draft:
     operation: Operation
     text: str  # Its action, and the entries that take that back.
+    weight: int
     ticks: int
     size: int
+
+
+def _weight(text: str) -> int:
+    """Its length, or more: a server limits the tokens of a program too, and takes a tick to build each list."""
+    bare = _STRINGS.sub("0", text)
+    lists = bare.count("{") + bare.count("[")
+    return max(len(text), 20 * (lists + bare.count(",") + bare.count("->") + 2), 80 * lists)
 
 
 def _drafts(step: Operation | Step) -> list[_Draft]:
@@ -232,7 +245,7 @@ def _drafts(step: Operation | Step) -> list[_Draft]:
     if isinstance(step, Operation):
         undo = [[_RESERVE + _cost(action), action] for action in step.undo]
         text = f"{literal(step.action)}, {literal(undo)}"
-        return [_Draft(step, text, _cost(step.action) + step.ticks, len(text))]
+        return [_Draft(step, text, weight := _weight(text), _cost(step.action) + step.ticks, weight)]
     parts = [drafts for each in step if (drafts := _drafts(each))]
     flat = [each for drafts in parts for each in drafts]
     if flat:
@@ -246,16 +259,16 @@ def _entries(steps: Sequence[Step]) -> Iterator[_Entry]:
     for step in steps:
         for place, each in enumerate(_drafts(step)):
             text = Verbatim(f"{{{each.ticks and _RESERVE + each.ticks}, {each.text}}}")
-            yield _Entry(each.operation, text, each.size, not place)
+            yield _Entry(each.operation, text, each.weight, each.size, not place)
 
 
 def _first_batch(entries: list[_Entry]) -> list[_Entry]:
-    size = 0
+    size, most = 0, _MOST_SENT * (2 if sum([each.weight for each in entries]) <= 2 * _MOST_SENT else 1)
     for place, entry in enumerate(entries):
-        is_enough = entry.is_first and (size + entry.size > _MOST_SENT or place >= _MOST_ACTIONS)
+        is_enough = entry.is_first and (size + entry.size > most or place >= _MOST_ACTIONS)
         if place and entry.size and (is_enough or size + entry.size > 2 * _MOST_SENT):
             return entries[:place]
-        size += len(entry.text)
+        size += entry.weight
     return entries
 
 
