@@ -19,7 +19,7 @@ from moo_engine.views import data as v
 from moo_engine.views.ansi import coloured
 from moo_engine.views.text import Line, lay_out, plain_text
 from moo_kernel.colours import BOLD, COLOURS, GREY, RED, code_lines, highlighted
-from moo_kernel.picture import to_svg
+from moo_kernel.picture import title_of, to_svg
 
 _T = TypeVar("_T")
 _OPEN_LINES = 100  # A longer view has its middle folded away.
@@ -284,10 +284,14 @@ def _conversation(lines: Sequence[v.Said]) -> str:
     return _grid(rows, "width:100%")
 
 
+def map_text(view: v.RoomMap) -> str:
+    """It scrolls sideways, since wrapping would scramble it."""
+    return _lines(lay_out(view)).replace(_PRE, f"{_PRE};white-space:pre;overflow:auto")
+
+
 def _picture(view: v.RoomMap) -> str:
     source = "data:image/svg+xml;base64," + b64encode(to_svg(view).encode()).decode()
-    title = f"A map of {len(view.rooms):,} room{'s' if len(view.rooms) > 1 else ''}"
-    text = _lines(lay_out(view)).replace("white-space:pre-wrap", "white-space:pre;overflow:auto")
-    picture = f'<img alt="{title}" style="max-width:100%" src="{source}">'
+    picture = f'<img alt="{title_of(view)}" style="max-width:100%" src="{source}">'
     start = "" if view.start is None else view.start
-    return f'<moo-map data-start="{start}">{picture}{_details(_text(v.Span("As text", "dim")), text)}</moo-map>'
+    text = _details(_text(v.Span("As text", "dim")), f"<div>{map_text(view)}</div>")
+    return f'<moo-map data-start="{start}">{picture}{text}</moo-map>'

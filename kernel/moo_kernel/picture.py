@@ -9,6 +9,7 @@ from html import escape
 
 from moo_engine.views.data import Room, RoomMap, columns, visible
 from moo_engine.views.grid import COMPASS, between
+from moo_engine.views.wording import counted
 from moo_kernel.colours import COLOURS, GREY
 
 # A point is a complex number: x + yj.
@@ -43,7 +44,11 @@ def to_svg(view: RoomMap) -> str:
             drawing.way(centres[source], centres[target], there, back, bends=is_blocked)
     for room, centre, caption, summary in zip(view.rooms, centres, captions, _summaries(view), strict=True):
         drawing.room(room, centre, caption, summary)
-    return drawing.svg()
+    return drawing.svg(title_of(view))
+
+
+def title_of(view: RoomMap) -> str:
+    return f"A map of {counted(len(view.rooms), 'room')}"
 
 
 def _summaries(view: RoomMap) -> list[str]:
@@ -144,12 +149,13 @@ class _Drawing:
         self._arrow(f"M{_at(top - 10)} C{_at(top - 24 - 32j)} {_at(top + 24 - 32j)} {_at(top + 10)}", both=False)
         self._label(top - 34j, names, 0)
 
-    def svg(self) -> str:
+    def svg(self, title: str) -> str:
         xs, ys = [point.real for point in self._extent], [point.imag for point in self._extent]
         left, top, width, height = min(xs) - 4, min(ys) - 4, max(xs) - min(xs) + 8, max(ys) - min(ys) + 8
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
             f'viewBox="{left:.0f} {top:.0f} {width:.0f} {height:.0f}" '
+            f'role="group" aria-label="{title}" '
             'font-family="Helvetica,Arial,sans-serif" font-size="12" text-anchor="middle">'
             f"<style>{_DARK}</style>"
             '<marker id="head" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="6" markerHeight="6" '

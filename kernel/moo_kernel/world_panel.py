@@ -17,13 +17,14 @@ from moo_engine.shell.shell import Shell
 from moo_engine.values.types import NOTHING, Obj
 from moo_engine.views import data as v
 from moo_engine.views.errors import CellError, ShellError
-from moo_engine.views.maps import world_map
+from moo_engine.views.maps import room_map
 from moo_engine.views.verbs import link_to
 from moo_engine.workspace.lookups import verb_of
 from moo_kernel.bundles import Content
 from moo_kernel.comms import Comms
-from moo_kernel.markup import to_html
+from moo_kernel.markup import map_text, to_html
 from moo_kernel.notebook import Notebook, file_at
+from moo_kernel.picture import to_svg
 
 PAGE = 100  # Objects that one branch of the tree shows at a time.
 _MOST_FOUND = 40
@@ -140,9 +141,11 @@ class WorldPanel:
                 raise CellError(failure)
         return self._notebook.next_cells.pop()
 
-    def map(self, start: str = "") -> str:
+    def map(self, start: str = "", with_text: bool = False) -> Content:
+        """The text is slower to make than the picture, and is usually folded away."""
         room = self._object(start).id if start else None
-        return to_html(world_map(self._shell.namespace, room, self._shell.conversation.voice))
+        view = room_map(self._shell.namespace, room, self._shell.conversation.voice)
+        return {"svg": to_svg(view), "text": map_text(view) if with_text else ""}
 
     def _exclusively(self, method: Callable[..., object]) -> Callable[..., object]:
         @wraps(method)

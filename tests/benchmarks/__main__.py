@@ -41,6 +41,7 @@ SECTIONS = {
     "editing": editing.language_server,
     "projects": projects.large_project,
     "notebook": live.live_notebook,
+    "rooms": live.large_map,
     "browsers": browsers.browsers,
     "tools": tools.overheads,
     "cool": cool.twins,

@@ -14,6 +14,27 @@ import nbformat
 
 TIMEOUT = 90  # Seconds.
 HOSTILE = "<img src=x onerror=window.hacked=1>"
+# With the starter's three, 500 rooms: rows of 25 from west to east, joined from north to south at every fifth.
+CAVES = """%connect alice bob
+caves = ways = {};
+for i in [1..497]
+  caves = {@caves, cave = create($room)};
+  cave.name = tostr("Cave ", i);
+  if (i % 25 != 1)
+    ways = {@ways, {cave, "west", caves[i - 1]}, {caves[i - 1], "east", cave}};
+  endif
+  if (i > 25 && i % 5 == 0)
+    ways = {@ways, {cave, "north", caves[i - 25]}, {caves[i - 25], "south", cave}};
+  endif
+endfor
+for way in (ways)
+  door = create($exit);
+  door.source = way[1];
+  door.name = way[2];
+  door.dest = way[3];
+  way[1].exits = {@way[1].exits, door};
+endfor
+move(alice, caves[1]);"""
 _SETTINGS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
 APPEND = """text => {
   const cells = jupyterapp.shell.currentWidget.content;

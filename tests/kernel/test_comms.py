@@ -126,7 +126,11 @@ def test_a_hostile_name_stays_text_in_every_answer(page):
         f'lamp.name = alice.location.name = "{HOSTILE}"; add_verb(lamp, {{player, "rx", "{HOSTILE}"}}, {{"this", "none", "this"}});'
     )
     page.ask("type", who="alice", text="look")
-    markups = [page.ask("search", text="img"), page.ask("open", target="lamp")["html"], page.ask("map")]
+    markups = [
+        page.ask("search", text="img"),
+        page.ask("open", target="lamp")["html"],
+        *page.ask("map", with_text=True).values(),
+    ]
     for markup in *markups, "".join(each["html"] for each in page.ask("screens", names=["alice"])):
         assert "<img src=x" not in markup and HOSTILE in text(markup)
 

@@ -19,11 +19,13 @@ _MOST_OCCUPANTS = 8
 
 def world_map(namespace: Namespace, start: Obj | None, voice: Callable[[str], str]) -> View:
     """The rooms that `start` leads to, or with no start, every room."""
-    drawn = draw_map(namespace, _every_room(namespace) if start is None else [start], voice)._replace(start=start)
-    if not drawn.rooms:
-        raise ShellError("No one is in a room, so there is nowhere to start.", "Name a room, as in %map #2")
+    drawn = room_map(namespace, start, voice)
     more = Notice(f"These are the nearest {MOST_ROOMS} rooms. %map ROOM starts from another.")
-    return Group([drawn, more]) if len(drawn.rooms) >= MOST_ROOMS else drawn
+    return Group([drawn, more]) if [*islice(_rooms(namespace, start), MOST_ROOMS, MOST_ROOMS + 1)] else drawn
+
+
+def _rooms(namespace: Namespace, start: Obj | None) -> Iterator[Obj]:
+    return _reached(namespace, _every_room(namespace) if start is None else [start])
 
 
 def _every_room(namespace: Namespace) -> Iterator[Obj]:
@@ -56,9 +58,11 @@ def _reached(namespace: Namespace, starts: Iterable[Obj]) -> Iterator[Obj]:
                 pending += [dest for _, dest in _exits(namespace, room)]
 
 
-def draw_map(namespace: Namespace, starts: Iterable[Obj], voice: Callable[[str], str]) -> RoomMap:
+def room_map(namespace: Namespace, start: Obj | None, voice: Callable[[str], str]) -> RoomMap:
     # In the order of their numbers, so that the rooms stay where they are when the players move.
-    numbers = sorted(islice(_reached(namespace, starts), MOST_ROOMS), key=lambda room: room.number)
+    numbers = sorted(islice(_rooms(namespace, start), MOST_ROOMS), key=lambda room: room.number)
+    if not numbers:
+        raise ShellError("No one is in a room, so there is nowhere to start.", "Name a room, as in %map #2")
     places = {room: place for place, room in enumerate(numbers)}
     ways = [
         Way(places[room], places[dest], name)
@@ -70,7 +74,7 @@ def draw_map(namespace: Namespace, starts: Iterable[Obj], voice: Callable[[str],
         Room(column, row, f"{namespace.name_of(room)} ({room})", _occupants(namespace, room, voice), str(room))
         for room, (column, row) in zip(numbers, grid.place(len(numbers), ways), strict=True)
     ]
-    return RoomMap(rooms, ways)
+    return RoomMap(rooms, ways, start)
 
 
 def _occupants(namespace: Namespace, room: Obj, voice: Callable[[str], str]) -> list[Span]:

@@ -63,7 +63,7 @@ interface Methods {
   search: [{ text: string }, string];
   open: [{ target: string; line: number }, Opened];
   edit: [{ target: string }, string];
-  map: [{ start: string }, string];
+  map: [{ start: string; with_text: boolean }, { svg: string; text: string }];
   cells: [{ texts: string[] }, null];
   findings: [{ text: string }, Finding[]];
 }

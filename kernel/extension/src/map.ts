@@ -1,11 +1,12 @@
 // The map: the kernel's picture, made to fit, zoom and pan, and to follow the players as they are played.
 
 import { Channel, type News, settled } from "./channel";
-import { button, element, keepKeys, LiveElement, markup } from "./dom";
+import { button, element, keepKeys, LiveElement, markup, messageOf } from "./dom";
 import { followable } from "./views";
 
 const TALLEST = 520;
 const SMALLEST_TEXT = 0.7; // The scale below which a room's name is hard to read.
+const MOST_TAB_STOPS = 20; // More rooms would trap the Tab key. "As text" has them all.
 const KEY_STEPS: Record<string, [number, number] | undefined> = {
   ArrowLeft: [60, 0],
   ArrowRight: [-60, 0],
@@ -21,6 +22,11 @@ export class MapElement extends LiveElement {
     "aria-label": "Map. The arrow keys pan, plus and minus zoom, and 0 fits it.",
   });
   private picture: SVGSVGElement | null = null;
+  private parts: { node: Element; source: string }[] = [];
+  // A marker in a map that is out of sight draws nothing, so each map has its own.
+  private readonly marker = `moo-head-${Math.random().toString(36).slice(2)}`;
+  private words = element("details", {}, element("summary", { class: "moo-dim" }, "As text"));
+  private hasStaleText = false;
   private view = { x: 0, y: 0, scale: 1 };
   private isFitted = true;
   // A large map takes the kernel a while, so one that is out of sight waits.
@@ -48,7 +54,10 @@ export class MapElement extends LiveElement {
     const image = this.querySelector("img");
     this.prepend(holder);
     image?.remove();
-    if (image) this.draw(image);
+    this.append((this.words = this.querySelector(":scope > details") ?? this.words));
+    this.words.addEventListener("toggle", () => this.words.open && this.hasStaleText && void this.refresh());
+    const bytes = image && Uint8Array.from(atob(image.src.split(",")[1]), (character) => character.charCodeAt(0));
+    if (bytes) this.draw(new TextDecoder().decode(bytes));
     else void this.refresh();
     this.listen();
     new ResizeObserver(() => this.isFitted && this.fit()).observe(this);
@@ -67,40 +76,51 @@ export class MapElement extends LiveElement {
   }
 
   private async refresh(): Promise<void> {
-    this.isStale = false;
-    const html = await Channel.around(this)
-      ?.ask("map", { start: this.dataset.start ?? "" })
-      .catch(() => "");
-    const fresh = markup(html ?? "");
-    const [image, text] = [fresh.querySelector("img"), fresh.querySelector("moo-map > details")];
-    if (image) this.draw(image);
-    if (text) this.querySelector(":scope > details > :not(summary)")?.replaceWith(...[...text.children].slice(1));
+    const [start, isOpen] = [this.dataset.start ?? "", this.words.open];
+    [this.isStale, this.hasStaleText] = [false, !isOpen];
+    try {
+      const answer = await Channel.around(this)?.ask("map", { start, with_text: isOpen });
+      if (answer) this.draw(answer.svg);
+      if (answer?.text) this.words.replaceChildren(this.words.firstElementChild!, markup(answer.text));
+    } catch (error) {
+      if (!this.picture) this.frame.textContent = messageOf(error);
+    }
   }
 
-  private draw(image: HTMLImageElement): void {
-    const bytes = Uint8Array.from(atob(image.src.split(",")[1]), (character) => character.charCodeAt(0));
-    const parsed = new DOMParser().parseFromString(new TextDecoder().decode(bytes), "image/svg+xml");
-    const picture = document.importNode(parsed.documentElement, true) as unknown as SVGSVGElement;
-    picture.querySelector("style")?.remove(); // Inside the page it would apply to all of it.
-    Object.assign(picture, { role: "group", ariaLabel: image.alt });
-    // Each room's title says all that the labels do.
-    picture.querySelectorAll("text").forEach((text) => (text.ariaHidden = "true"));
-    // A marker in a map that is out of sight draws nothing, so each map has its own.
-    const marker = (picture.querySelector("marker")!.id = `moo-head-${Math.random().toString(36).slice(2)}`);
-    for (const end of ["marker-start", "marker-end"]) {
-      picture.querySelectorAll(`[${end}]`).forEach((path) => path.setAttribute(end, `url(#${marker})`));
-    }
-    const rooms = [...picture.querySelectorAll<SVGElement>(".moo-room")];
-    for (const room of rooms) {
-      room.setAttribute("role", "link");
-      if (rooms.length <= 20) room.setAttribute("tabindex", "0"); // More would trap the Tab key. "As text" has them all.
-      followable(room);
-    }
+  /** Only the parts that differ are replaced, since laying out a large map again takes a while. */
+  private draw(svg: string): void {
+    const fresh = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement as unknown as SVGSVGElement;
+    fresh.querySelector("style")?.remove(); // Inside the page it would apply to all of it.
+    const parts = [...fresh.children].map((node) => ({ node, source: node.outerHTML }));
+    const isSmall = fresh.querySelectorAll(".moo-room").length <= MOST_TAB_STOPS;
     const before = this.people();
-    this.frame.replaceChildren((this.picture = picture));
-    if (this.isFitted) this.fit();
-    else this.place();
+    if (parts.length === this.parts.length && fresh.getAttribute("viewBox") === this.picture?.getAttribute("viewBox")) {
+      parts.forEach((part, place) => {
+        if (part.source === this.parts[place].source) return;
+        this.parts[place].node.replaceWith(this.enlivened(part.node, isSmall));
+        this.parts[place] = part;
+      });
+    } else {
+      for (const { node } of (this.parts = parts)) this.enlivened(node, isSmall);
+      this.frame.replaceChildren((this.picture = fresh));
+      if (this.isFitted) this.fit();
+      else this.place();
+    }
     this.walk(before);
+  }
+
+  private enlivened(part: Element, isTabStop: boolean): Element {
+    if (part.matches("marker")) part.id = this.marker;
+    for (const end of ["marker-start", "marker-end"])
+      if (part.hasAttribute(end)) part.setAttribute(end, `url(#${this.marker})`);
+    // A room's title says all that the other words do.
+    for (const text of part.matches("text") ? [part] : part.querySelectorAll("text")) text.ariaHidden = "true";
+    if (part.matches(".moo-room")) {
+      part.role = "link";
+      if (isTabStop) part.setAttribute("tabindex", "0");
+      followable(part as SVGElement);
+    }
+    return part;
   }
 
   private people(): Map<string, SVGTextElement> {

@@ -401,6 +401,7 @@ moo-tree .moo-fold {
 .moo-map-frame {
   position: relative;
   overflow: hidden;
+  contain: strict;
   min-height: 60px;
   border: 1px solid var(--jp-border-color2);
   border-radius: 6px;
