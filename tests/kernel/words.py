@@ -23,7 +23,7 @@ def text():
         "keywords": rules.KEYWORDS - blocks.keys() - scan.CLAUSES - closers,
         "declarations": declarations - closers,
         "declaringOpeners": {word for word in declarations if f"end{word}" in closers},
-        "preset": lexer._PRESET | {"me", "here"},
+        "preset": {*lexer.PRESET_VARIABLES} | {"me", "here"},
         "constants": lexer._CONSTANTS | {"true", "false"},
     }
     forms = {

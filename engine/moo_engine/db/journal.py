@@ -30,6 +30,13 @@ class Mark:
             mark = mark.following
         return found
 
+    def original(self, number: Obj) -> Object | None:
+        """What `originals` has for one object, if anything."""
+        mark: Mark | None = self
+        while mark is not None and number not in mark.before:
+            mark = mark.following
+        return mark.before[number] if mark else None
+
     def shorten(self) -> None:
         """Skip the later marks, so that a long-lived one does not keep them from being freed."""
         while (following := self.following) and following.following:

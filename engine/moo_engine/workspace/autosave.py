@@ -88,7 +88,7 @@ class Autosave:
 
     def _known_names(self) -> list[str]:
         """The names that cells could use in it after a `%resume`, less those that it was opened with."""
-        system, then = self._server.db.objects.get(SYSTEM), self._opening().mark.originals().get(SYSTEM)
+        system, then = self._server.db.objects.get(SYSTEM), self._opening().mark.original(SYSTEM)
         defined = {*system.defined} - {*(then or system).defined} if system else ()
         variables = self._namespace.variables if self.is_own_choice else self._namespace.bound()
         return sorted({*variables, *[f"${name.lower()}" for name in defined], *self._earlier_names})

@@ -3,11 +3,12 @@
 import type { Cell } from "@jupyterlab/cells";
 
 import { cellAround, goTo, insertCell, runCell } from "./cells";
-import { Channel, type News, settled, type Status } from "./channel";
+import { Channel, type Entry, type News, settled, type Status } from "./channel";
 import { button, element, keepKeys, LiveElement, markup, messageOf } from "./dom";
 import { Terminal } from "./terminal";
 
 const WAITS = { "+1 s": 1, "+1 min": 60, "+1 h": 3600 };
+const MOST_SPOKEN = 2000; // Characters.
 
 export class PlayElement extends LiveElement {
   private channel!: Channel;
@@ -17,6 +18,9 @@ export class PlayElement extends LiveElement {
   private status: Status | null = null;
   private readonly time = element("span", { class: "moo-time", title: "The world's clock, in UTC" });
   private readonly alert = element("div", { class: "moo-error", role: "alert" });
+  private readonly spoken = element("div", { class: "moo-unseen", "aria-live": "polite" });
+  private readonly unspoken: string[] = [];
+  private readonly speakSoon = settled(100, () => this.speak());
   private readonly taskTitle = element("summary");
   private readonly tasks = element("div");
   private readonly waits = Object.entries(WAITS).map(([label, seconds]) =>
@@ -52,12 +56,9 @@ export class PlayElement extends LiveElement {
     const map = element("details", {}, element("summary", {}, "Map"));
     map.addEventListener("toggle", () => map.append(document.createElement("moo-map")), { once: true });
     keepKeys(this);
-    // Two terminals read out at once could not be told apart, so only the one that was last used is.
     this.addEventListener("focusin", ({ target }) => {
       this.used = this.terminals.find((terminal) => terminal.node.contains(target as Node)) ?? this.used;
-      this.speak(this.used ?? this.terminals[0]);
     });
-    this.addEventListener("focusout", ({ relatedTarget }) => this.contains(relatedTarget as Node) || this.speak(null));
     this.replaceChildren(
       element("div", { class: "moo-terminals" }, ...this.terminals.map((terminal) => terminal.node)),
       this.alert,
@@ -69,6 +70,7 @@ export class PlayElement extends LiveElement {
       ),
       element("details", {}, this.taskTitle, this.tasks),
       map,
+      this.spoken,
     );
     this.show(null);
     channel.news.connect(this.hear, this);
@@ -80,15 +82,26 @@ export class PlayElement extends LiveElement {
     this.terminals.forEach((terminal) => terminal.scrollDown()); // A notebook takes cells out of the page as it scrolls.
   }
 
-  private speak(spoken: Terminal | null): void {
-    for (const terminal of this.terminals) terminal.setSpoken(terminal === spoken);
+  /** A screen reader is given it all as one plain text, which names each player: it reads lines of markup amiss. */
+  private add(entries: Entry[]): void {
+    for (const terminal of this.terminals) {
+      const words = terminal.add(entries).join("\n").trim();
+      if (words && this.matches(":focus-within")) this.unspoken.push(`${terminal.name} sees: ${words}`);
+    }
+    if (this.unspoken.length) this.speakSoon();
+  }
+
+  private speak(): void {
+    const words = this.unspoken.splice(0).join("\n");
+    const text = words.length > MOST_SPOKEN ? `${words.slice(0, MOST_SPOKEN)}… The terminal has more.` : words;
+    if (text) this.spoken.replaceChildren(element("div", {}, text));
   }
 
   private hear(_: Channel, news: News): void {
     if (!this.isConnected && !cellAround(this.channel.notebook, this)) this.channel.news.disconnect(this.hear, this);
     else if (news.event === "opened") void this.load();
     else if (news.event === "cleared") this.terminals.forEach((terminal) => terminal.clear());
-    else if (news.event === "entries") this.terminals.forEach((terminal) => terminal.add(news.entries));
+    else if (news.event === "entries") this.add(news.entries);
     // What happens on the real clock comes only as entries.
     if (this.isConnected && (news.event === "changed" || news.event === "entries")) this.refreshSoon();
   }

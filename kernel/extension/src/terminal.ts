@@ -40,7 +40,7 @@ export class Terminal {
       "aria-label": `Command for ${name}`,
       "aria-description": "Tab completes, and Escape leaves.",
     });
-    this.setSpoken(false);
+    this.log.ariaLive = "off"; // What is read out is gathered from all the terminals.
     this.node = element(
       "section",
       { class: "moo-terminal", role: "group", "aria-label": `Terminal of ${name}` },
@@ -64,11 +64,6 @@ export class Terminal {
     this.input.focus({ preventScroll: true });
   }
 
-  /** Whether a screen reader reads out its new lines. */
-  setSpoken(isSpoken: boolean): void {
-    this.log.ariaLive = isSpoken ? "polite" : "off";
-  }
-
   /** `state` is missing while the player is not connected. */
   show(state: Status["players"][string]): void {
     this.node.dataset.voice = state?.voice ?? "";
@@ -85,20 +80,23 @@ export class Terminal {
     this.latest = 0;
   }
 
-  add(entries: Entry[]): void {
+  /** Gives the words of what its player has just seen. */
+  add(entries: Entry[]): string[] {
     const own = entries.filter((entry) => entry.who === this.name.toLowerCase() && entry.number > this.latest);
-    if (!own.length) return;
-    const log = this.log;
+    if (!own.length) return [];
+    const [log, words] = [this.log, [] as string[]];
     this.follows ||= own.some((entry) => entry.kind === "typed");
     this.latest = own.at(-1)!.number;
     for (const entry of own) {
       const content = entry.kind === "edit" ? this.editor(entry) : markup(entry.html ?? "");
       const said = element("div", { class: `moo-said moo-said-${entry.kind}` }, content);
-      if (entry.kind === "typed") said.ariaLive = "off";
+      if (entry.kind === "edit") words.push(`An editor for ${entry.title}.`);
+      else if (entry.kind !== "typed") words.push((said.textContent ?? "").replace(/^ *\^+$/gm, ""));
       log.append(said);
     }
     while (log.childElementCount > SCROLLBACK) log.firstElementChild!.remove();
     if (this.follows) this.scrollDown();
+    return words;
   }
 
   scrollDown(): void {

@@ -84,6 +84,10 @@ export class WorldPanel extends Widget {
     if (opened) await this.tree.reveal(opened.above[this.tree.by]).catch(() => empty(this.tree.node));
   }
 
+  protected onActivateRequest(): void {
+    if (!this.node.matches(":focus-within")) this.search.focus();
+  }
+
   protected onAfterShow(): void {
     void this.refresh();
   }

@@ -225,7 +225,12 @@ moo-link[role]:hover {
   text-decoration-skip-ink: none;
   text-underline-offset: 3px;
 }
+moo-play {
+  position: relative;
+}
 .moo-unseen {
+  top: 0;
+  user-select: none;
   position: absolute;
   overflow: hidden;
   width: 1px;
