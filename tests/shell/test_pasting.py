@@ -280,6 +280,28 @@ def test_a_wizards_dump_keeps_the_owners_that_it_names(top):
     assert run(FACTS) == "=> {#2, #2, #2, #2}"
 
 
+@pytest.mark.parametrize(
+    ("flaw", "line"),
+    [('@verb #70:"odd" tnt\n@program #70:odd\nfileread("x");\n.', 6), (';;#70.("turns") = $gadget', 3), (';;#70.("turns") = {1,', 3)],
+)  # fmt: skip
+def test_a_flawed_dump_is_typed_unless_it_would_update(top, tmp_path, flaw, line):
+    run, good = Cells(), DUMP.replace("OWNER", "")
+    command = top(flawed := good.replace("@verb", f"{flaw}\n@verb"))
+    shown = run(command)
+    assert "so Wizard types them" in shown and ("{1," in flaw or f"top.moo, line {line}: " in shown)
+    assert run("top:spin()") == "=> 1"
+    checker = FileChecker()
+    assert [*checker.check(str(tmp_path / "top.moo"))] and checker.verbs == flawed.count("@verb")
+    run(f"%undo\n{top(good)}")
+    assert "top.moo, line " in run.fails(top(flawed))
+
+
+def test_a_dump_that_was_edited_for_pasting_is_typed(top):
+    run = Cells()
+    assert "types them" in run(top(DUMP.replace("OWNER", "").replace("top:top", '"tin top",top').replace("#70", "top")))
+    assert run("{top.name, top:spin()}") == '=> {"tin top", 1}'
+
+
 def test_a_dump_keeps_a_value_whose_property_the_parent_lacks(top):
     run = Cells()
     command = top(DUMP.replace("@verb", ';;#70.("weight") = 3\n;;#70.("description") = "Tin."\n@verb'))

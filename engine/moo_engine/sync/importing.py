@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from moo_engine.db.objects import FERTILE, PROPERTY_BITS, Object
 from moo_engine.db.permissions import OBJECT_BITS
-from moo_engine.formats.commands.dumps import is_part_of_dump
+from moo_engine.formats.commands.dumps import has_create, is_part_of_dump
 from moo_engine.formats.commands.reader import read_commands
 from moo_engine.formats.commands.writer import HEADING
 from moo_engine.formats.files import FormatError, read_text
@@ -49,7 +49,7 @@ def import_file(
         reading = _Import(shell.namespace, Path(path), encoding)
         if paste and is_objdef(reading.text):
             raise FormatError(path, "this is an object's source, which has no commands to type; leave out --paste")
-        if paste or (definitions := reading.parse()) is None:
+        if paste or (definitions := reading.parse(name)) is None:
             return _paste(shell, reading, name, parent)
         namespace, chosen = shell.namespace, shell.namespace.programmer
         try:
@@ -213,8 +213,10 @@ class _Import:
         self.warnings.append(f"What the dump gives to {named} belongs to {self.importer} here, and has their rights.")
         return None
 
-    def parse(self) -> list[ObjectDefinition] | None:
-        """None for commands that have to be run."""
+    def parse(self, name: str | None) -> list[ObjectDefinition] | None:
+        """None for commands that have to be run. So is a flawed dump, which a paste gets through, unless it updates."""
+        is_new = last_run(self.namespace, name or self.names([ObjectDefinition()])[0]).record is None
+        may_type = self.is_dump and is_new and has_create(self.text)
         if not (is_objdef(self.text) or is_part_of_dump(self.text)):
             return None
         tree = self.path.with_name(CONSTANTS)
@@ -230,14 +232,26 @@ class _Import:
                 self.text, self.syntax, lambda n: self.stand_in(n) if n[0] == "$" else None
             )
         except ObjdefError as error:
+            if may_type:
+                return None
             self.fail(error.message + self.lacking(), error.start)
-        if any(map(self.adds_to_world, definitions)):
+        if any(map(self.adds_to_world, definitions)) or (may_type and self.is_flawed(definitions)):
             return None
         if gaps:
             self.warnings.append(f"The dump lacks what its maker could not read: line {listed(map(self.line, gaps))}.")
         for each in definitions:
             each.label = ""  # It is only how the commands found the object.
         return definitions
+
+    def is_flawed(self, definitions: list[ObjectDefinition]) -> bool:
+        """Whether a verb does not compile, or a value names what this world lacks."""
+        try:
+            for verb in chain.from_iterable([each.verbs for each in definitions]):
+                Program.compile(verb.source, self.syntax)
+        except CompileError:
+            return True
+        names = {*self.stand_ins.values()} - {each.parent for each in definitions}
+        return any(self.meaning(each) is None for each in names)
 
     def lacking(self) -> str:
         used = features([self.text]) if is_objdef(self.text) else ""

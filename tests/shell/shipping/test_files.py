@@ -183,6 +183,7 @@ def test_several_objects_in_one_source_file(bench, tmp_path):
 )
 def test_a_failed_import_names_the_line_and_changes_nothing(bench, tmp_path, old, new, message):
     run = bench()
-    (tmp_path / "top.moo").write_text(DUMP.replace(old, new), encoding="utf-8")
+    text = DUMP if old in ("$thing", DUMP) else DUMP[DUMP.index("\n") :]  # With its @create, it would be typed.
+    (tmp_path / "top.moo").write_text(text.replace(old, new), encoding="utf-8")
     assert message in run(f"%import {tmp_path}/top.moo", fails=True)
     assert run("%diff") == "Nothing has changed."

@@ -8,6 +8,7 @@ from moo_engine.formats.commands.writer import HEADING
 from moo_engine.syntax.strings import STRING
 
 _FINISHED = re.compile(r'^"\*\*\*finished\*\*\*\s*$', re.MULTILINE).search
+_BY_NAME = re.compile(r"^@(?:prop|verb) +[^#\s]", re.MULTILINE).search
 _PROGRAM = re.compile(r"^[ \t]*(?:@prog(?:ram)?|\.program) .*\n(?s:.*?)(?:^[ \t]*\.[ \t]*$|\Z)", re.MULTILINE | re.I)
 _LINE = re.compile(  # With its strings emptied.
     r"""|;+[ ]*"";?
@@ -23,7 +24,14 @@ NUMBERED = re.compile(r'(?:@(?:prop|verb|args|chmod) |;;)#([1-9][0-9]{0,17})(?:[
 
 def is_dump(text: str) -> bool:
     """Whether `text` is whole output of `@dump` or `%export`, with no other command added."""
-    return bool(text.lstrip().startswith(HEADING) or _FINISHED(text)) and _only_defines(text)
+    if text.lstrip().startswith(HEADING):
+        return _only_defines(text)
+    is_script = has_create(text) and _BY_NAME(text)  # Someone has made the dump fit to paste, and tried it that way.
+    return bool(_FINISHED(text)) and not is_script and _only_defines(text)
+
+
+def has_create(text: str) -> bool:
+    return bool(re.search(r"(?im)^[ \t]*@create ", text))
 
 
 def is_part_of_dump(text: str) -> bool:

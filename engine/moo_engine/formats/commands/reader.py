@@ -110,7 +110,7 @@ class _Reader:
             definition.parent = self.scanner(parts[1]).typed(Obj, "a parent such as $thing")
         except ObjdefError as error:
             self.fail(error.message)
-        name, colon, others = parts[2].strip('"').partition(":")
+        name, colon, others = (parts[2].replace('"', "") if parts[2][0] == '"' else parts[2]).partition(":")
         if parts[2].count(":") > 1 and (same := re.fullmatch(r"(.+):(\1(?:,.*)?)", parts[2])):
             name, others = same[1], same[2]  # A name with a colon in it, which is its own first alias.
         aliases = [alias.strip() for alias in (others if colon else name).split(",") if alias.strip()]

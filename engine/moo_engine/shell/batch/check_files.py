@@ -151,7 +151,13 @@ class FileChecker:
         elif is_objdef(document.cells[0].text) and self._is_tree(path.parent) and path in source_files(path.parent):
             found = self._tree_file(path, document.cells[0].text)
         else:
-            found = self._loose_objects(path, document.cells[0].text)
+            try:
+                found = self._loose_objects(path, document.cells[0].text)
+            except FormatError as error:
+                if is_objdef(document.cells[0].text) or error.path != str(path):
+                    raise
+                found = [_unreadable(error)]  # A paste would go on to the verbs.
+                found += self._cells(document)
         yield from [each._replace(path=str(path)) for each in found]
 
     def _world(self, name: str) -> Iterator[Finding]:
@@ -194,12 +200,18 @@ class FileChecker:
         constants: dict[str, Value] = {}
         syntax, shared = session.server.dialect.syntax, path.with_name(CONSTANTS)
         sources = [(shared, read_text(shared, self.encoding))] if shared != path and shared.is_file() else []
+
+        def in_dump(name: str) -> Value | None:
+            """A missing parent is reported by the import."""
+            is_known = session.namespace.resolve(name) is not None or f"@create {name} " in text
+            return NOTHING if name[0] == "$" and is_known else None
+
         for place, source in [*sources, (path, text)]:
             try:
                 if is_objdef(text):
                     definitions = parse_objects(source, syntax, lambda name: NOTHING, constants)
                 elif source is text:
-                    definitions, _ = read_commands(text, syntax, lambda name: NOTHING if name[0] == "$" else None)
+                    definitions, _ = read_commands(text, syntax, in_dump)
             except ObjdefError as error:
                 raise FormatError(place, error.message, source.count("\n", 0, error.start) + 1) from None
         return definitions
