@@ -93,7 +93,8 @@ def test_code_and_commands_still_mix():
 @pytest.mark.parametrize(
     "line",
     ["save", "q", "look me", '"hello', '"a "b"', '"say"', ":waves", "// note;", "1. First this", "-----", "(C) 1996 us",
-     "Author - Ann", "$Id: x $", "if you like", "return to the room", "for example", "Is it so?", ";;x = 1;", "#12 is it"],
+     "Author - Ann", "$Id: x $", "if you like", "return to the room", "for example", "Is it so?", ";;x = 1;", "#12 is it",
+     '"Look for "---" marks";'],
 )  # fmt: skip
 def test_lines_that_are_typed(line):
     assert is_command(line, {"lamp"}.__contains__)

@@ -27,6 +27,7 @@ _CALL_OR_ASSIGNMENT = re.compile(r"\s*\w+(?:[.:]\w+)*(?:(\()|\s*[-+*/]?=(?![=>])
 _EVALUATION = re.compile(r"\s*;(?!;)").match
 _REMARK = re.compile(r'\s*(?:```|(?![":/])(?:\S+\s+\S|\S+:\s*$))').match
 _FENCE = re.compile(r"\s*```[^!]*").fullmatch  # Around an example in Markdown.
+_SAID = re.compile(r'\s*".*";\s*').fullmatch  # A remark with quotes inside, which may happen to read as a sum.
 _SHARED = ("me", "here", "player")  # Variables that a core's `;` command has too.
 _STRING = re.compile(STRING).fullmatch
 _OPERANDS = ("name", "number", "object", "string")
@@ -154,6 +155,8 @@ def is_command(line: str, is_known: Callable[[str], bool]) -> bool:
         return True
     if not line.strip("; \t") or _CLAUSE(line) or _STATEMENT(line) or _QUESTION(line):
         return False
+    if _SAID(line):
+        return True
     if not (tokens := _tokens(line)):
         return False
     first = tokens[0]
