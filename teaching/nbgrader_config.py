@@ -28,5 +28,8 @@ c.Execute.skip_cells_with_tag = secrets.token_hex()
 # Seconds for a cell. An endless loop in a %%test fails by itself; one outside is interrupted after this.
 c.Execute.timeout = 30
 
+# An `%undo` or a first attempt that a student has left under an exercise must not spoil their answer.
+c.Autograde.sanitize_preprocessors.prepend(["moo_kernel.teaching.last_answer.LastAnswer"])
+
 # Formgrader would run any script in a student's Markdown, with your rights.
 c.Autograde.sanitize_preprocessors.append("moo_kernel.inert_markup.InertMarkup")

@@ -44,8 +44,31 @@ def hangs_a_cell(cells):
     cells["sniff"].source = "while (1) endwhile"
 
 
+def _add(cells, after, source, numbers):
+    """A cell between an exercise and its check, and the order in which the three were last run."""
+    before = [*cells.items()]
+    place = [*cells].index(after) + 1
+    cells.clear()
+    cells.update([*before[:place], (f"{after}-more", nbformat.v4.new_code_cell(source)), *before[place:]])
+    for suffix, number in zip(("", "-more", "-check"), numbers, strict=True):
+        cells[after + suffix].execution_count = number
+
+
+def leaves_cells_under_the_exercises(cells):
+    _add(cells, "sniff", "%undo", [21, 20, 22])
+    _add(cells, "chant", "%%verb cauldron:chant any over this\nreturn;", [24, 23, 25])
+    answer, cells["bang"].source = cells["bang"].source, "%%verb cauldron:bang this with any\nreturn;"
+    _add(cells, "bang", answer, [26, 27, 28])  # This time the later cell is the right one.
+
+
 # What each student does to a solved copy, and how many of the three points are left.
-STUDENTS = {solves_the_lesson_itself: 3, makes_mistakes: 0, avoids_the_checks: 0, hangs_a_cell: 2}
+STUDENTS = {
+    solves_the_lesson_itself: 3,
+    makes_mistakes: 0,
+    avoids_the_checks: 0,
+    hangs_a_cell: 2,
+    leaves_cells_under_the_exercises: 3,
+}
 
 
 def nbgrader(course, *words):
