@@ -1,6 +1,7 @@
 """The live notebook in a browser: all of it in JupyterLab, and the main parts in Notebook 7 and in Firefox."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -13,6 +14,7 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect, pytestmark = playwright.expect, pytest.mark.slow
 
 BUILT = LAMP.partition("alice> ")[0].replace("this.lit = 1;", "this.lit = 1 / (1 - this.lit);")
+WORKSHOP = '.moo-room[data-target="#27"]'
 # The least contrast of any text in a view or the panel, and that text.
 CONTRAST = """() => {
   const parts = (colour) => colour.match(/[\\d.]+/g).map(Number);
@@ -85,7 +87,7 @@ def follow_a_link_to_the_panel(nb):
     nb.run("lamp").get_by_role("link").click()
     nb.panel.get_by_role("link", name=":light").click()
     expect(nb.panel).to_contain_text("fork (60)")
-    nb.run("%map").get_by_text("The Workshop").first.click()
+    nb.run("%map").locator(WORKSHOP).click()
     expect(nb.panel.locator(".moo-chosen")).to_contain_text("dented toolbox")
 
 
@@ -173,7 +175,7 @@ def test_trees_fold_tables_sort_and_values_open(nb):
 
 def test_the_map_fits_zooms_and_follows_the_players(nb):
     drawn = nb.run("%map").locator(".moo-map-frame")
-    workshop = drawn.locator(".moo-room").filter(has_text="Workshop")
+    workshop = drawn.locator(WORKSHOP)
     width = workshop.bounding_box()["width"]
     assert drawn.locator("svg").bounding_box()["width"] <= drawn.bounding_box()["width"]
     drawn.press("+")
@@ -185,7 +187,9 @@ def test_the_map_fits_zooms_and_follows_the_players(nb):
     drawn.scroll_into_view_if_needed()
     expect(workshop).to_contain_text("bob")
     nb.page.locator("moo-play").get_by_text("Map", exact=True).click()
-    expect(nb.page.locator("moo-play .moo-room").filter(has_text="Workshop")).to_contain_text("bob")
+    expect(nb.page.locator(f"moo-play {WORKSHOP}")).to_contain_text("bob")
+    nb.page.locator("moo-play").get_by_text("As text").click()
+    expect(nb.page.locator("moo-play moo-map pre")).to_contain_text("bob")
 
 
 def test_the_editor_indents_comments_completes_and_underlines(nb):
@@ -225,13 +229,70 @@ def test_edit_goes_to_its_cell_and_makes_no_second(nb):
 
 def test_a_hostile_name_stays_text(nb):
     nb.command("moolab:show-world")
-    nb.run(f'lamp.name = alice.location.name = $root_class.name = "{HOSTILE}";\n%map\n%tree\n%play alice')
-    nb.type("alice", "look")
+    nb.run(
+        f'''lamp.name = alice.location.name = $root_class.name = alice.location.exits[1].name = x = "{HOSTILE}";
+add_property(lamp, x, x, {{player, "r"}}); set_verb_info(lamp, "light", {{player, "rxd", "light " + x}});
+%map\n%tree\n%play alice'''
+    )
     nb.panel.get_by_role("treeitem").filter(has_text=HOSTILE).first.click()
-    for part in ".moo-log", ".moo-terminal header", ".moo-chosen", ".moo-changes", "moo-tree":
+    for part in ".moo-terminal header", ".moo-chosen", ".moo-changes", "moo-tree", ".moo-map-frame":
         expect(nb.page.locator(part)).to_contain_text(HOSTILE)
-    expect(nb.page.locator(".moo-map-frame")).to_contain_text("<img")
+    nb.type("alice", f"look\nlight lamp\nlight lamp\n{HOSTILE}")
+    for part in ".moo-log .moo-failure", ".moo-log", "moo-play > .moo-unseen", "moo-play moo-table":
+        expect(nb.page.locator(part).first).to_contain_text(HOSTILE)
+    nb.panel.get_by_label("Search names and code").fill("onerror")
+    expect(nb.panel.locator(".moo-found").get_by_role("link", name=HOSTILE)).to_have_count(6)
+    nb.panel.get_by_role("link", name=f"lamp:light {HOSTILE}").click()
+    expect(nb.panel.locator(".moo-chosen")).to_contain_text(f"lamp:light {HOSTILE}")
+    nb.panel.get_by_label("Search names and code").fill("")
+    nb.run('notify(alice, tostr("#$# edit name: ", x, " upload: ", x)); notify(alice, x); notify(alice, ".");')
+    expect(nb.terminal("alice").get_by_label(HOSTILE)).to_have_value(HOSTILE)
+    nb.add("lamp.").locator(".cm-content").click()
+    nb.keys.press("End")
+    nb.keys.press("Tab")
+    expect(nb.page.locator(".jp-Completer")).to_contain_text("<img")
+    nb.keys.press("Escape")
     assert nb.page.locator("img[src=x]").count() == 0 and nb.page.evaluate("window.hacked") is None
+
+
+def test_the_keyboard_and_a_screen_reader_can_play_and_browse(nb):
+    cell, focused = nb.run("%play alice bob"), nb.page.locator(":focus")
+    nb.type("alice", "light lamp")
+    spoken = cell.locator("moo-play > [aria-live=polite]")
+    expect(spoken).to_contain_text("bob sees: alice lights the lamp.")
+    nb.page.get_by_role("button", name="Next task").press("Enter")
+    expect(spoken).to_contain_text("bob sees: The lamp gutters out.")
+    expect(focused).to_have_accessible_name("Command for alice")  # The button has been disabled.
+    nb.keys.press("Escape")
+    nb.keys.press("Escape")
+    expect(cell).to_be_focused()
+
+    shown = nb.run("lamp?\n%map")
+    expect(shown.locator(WORKSHOP)).to_have_accessible_name(re.compile("Exits: south to The"))
+    shown.get_by_role("button", name="verbs from").first.press("Enter")
+    shown.locator("moo-section moo-section").first.get_by_role("link", name=":").first.press("Enter")
+    expect(focused).to_have_accessible_name(re.compile(r"Chosen: \$thing:"))
+    expect(nb.panel.get_by_role("treeitem", selected=True)).to_contain_text("generic thing")
+    assert nb.page.locator("summary [role=link]").count() == 0  # A screen reader would not find it there.
+    nb.run("lamp").get_by_role("link").press("Enter")
+    expect(nb.panel.get_by_role("treeitem", selected=True)).to_contain_text("brass lamp")
+    nb.keys.press("Shift+Tab")
+    nb.keys.press("ArrowLeft")
+    expect(focused).not_to_contain_text("brass lamp")
+    expect(focused).to_have_attribute("aria-expanded", "true")
+
+
+def test_play_becomes_a_cell_and_a_terminal_stays_at_its_end(nb):
+    nb.run("%play alice")
+    nb.type("alice", "look\nlook\nlook\ntake lamp")
+    last = nb.terminal("alice").get_by_text("You take")
+    expect(last).to_be_in_viewport()
+    nb.page.set_viewport_size({"width": 800, "height": 1400})
+    expect(last).to_be_in_viewport()
+    nb.page.set_viewport_size({"width": 1280, "height": 1400})
+    nb.page.get_by_role("button", name="Make a cell").click()
+    expect(nb.page.locator(".jp-Cell").last.locator(".jp-OutputArea")).to_contain_text("bob:alice takes")
+    assert nb.sources()[-1].endswith("alice> look\nalice> take lamp")
 
 
 @pytest.mark.parametrize("theme", ["Dark", "Light"])
@@ -240,11 +301,14 @@ def test_all_can_be_read_in_either_theme_and_fits_600_pixels(nb, theme):
     expect(nb.page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}")
     nb.run("lamp??\n%diff\n%grep gutters\n%map\n%%trace\nalice> light lamp\nbob> light lamp\n.\n%play alice bob")
     expect(nb.run("lamp.colour").locator(".moo-failure")).to_be_visible()
+    expect(nb.page.locator(".moo-fault").last).to_have_text("lamp.colour")
+    nb.run("%grep --in $room announce_all_but").get_by_role("link").last.click()
+    expect(nb.panel.locator("[aria-current]")).to_be_visible()
     ratio, worst = nb.page.evaluate(CONTRAST)
     assert ratio >= 4.5, worst
     nb.page.evaluate("jupyterapp.shell.collapseLeft()")
     nb.page.set_viewport_size({"width": 600, "height": 1400})
-    fits = "[...document.querySelectorAll('.jp-OutputArea-output')].every(e => e.scrollWidth <= e.clientWidth + 1 && e.clientWidth < 600)"
+    fits = "[...document.querySelectorAll('.jp-OutputArea-output, .moo-scroller')].every(e => e.scrollWidth <= e.clientWidth + 1 && e.clientWidth < 600)"
     nb.page.wait_for_function(fits)
     nb.page.set_viewport_size({"width": 1280, "height": 1400})
 
@@ -260,6 +324,38 @@ def test_the_debugger_names_a_frame_by_its_cell_and_says_the_error(nb):
     expect(stack).to_contain_text("Cell [")
     nb.command("debugger:continue")
     nb.page.locator(".jp-DebuggerBugButton").click()
+
+
+def test_the_debugger_stops_at_errors_after_terminate_and_shows_the_code_that_runs(nb):
+    def start(cell):
+        nb.command("docmanager:open", path="lab.ipynb")
+        nb.add(cell)
+        nb.page.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
+
+    def toggle_errors():
+        nb.page.locator('.jp-DebuggerSidebar jp-button[title*="exception"]').click()
+        nb.page.get_by_text("uncaught", exact=True).click()
+
+    stack, current = nb.page.locator(".jp-DebuggerCallstack-body"), ".jp-DebuggerEditor-highlight:visible"
+    nb.run(f'lamp.lit = 1; lamp.name = "{HOSTILE}";')
+    nb.clear()  # The lamp's cell goes, so its verb is shown by itself.
+    nb.page.locator(".jp-DebuggerBugButton").click()
+    expect(nb.page.locator(".jp-DebuggerKernelSource-source").first).to_be_visible()
+    toggle_errors()
+    start("alice> light lamp")
+    expect(stack).to_contain_text(re.compile(r"E_DIV .* in lamp:light.*:light\.moo:1"))
+    expect(nb.page.locator(current)).to_contain_text("this.lit = 1 /")
+    expect(nb.page.locator(".jp-DebuggerVariables-body").first).to_contain_text(HOSTILE)
+    nb.command("debugger:terminate")
+    expect(stack).to_be_empty()
+    start('set_verb_code(lamp, "light", {"x = 0;", "return 5 / x;"});\nalice> light lamp')
+    expect(nb.page.locator(current)).to_have_text("return 5 / x;")
+    toggle_errors()
+    nb.command("debugger:continue")
+    expect(stack).to_be_empty()
+    nb.command("docmanager:open", path="lab.ipynb")
+    nb.page.locator(".jp-DebuggerBugButton").click()
+    assert nb.page.evaluate("window.hacked") is None
 
 
 def test_a_reload_at_a_prompt_offers_a_way_on(nb):
@@ -285,6 +381,10 @@ def test_moo_is_highlighted_in_a_python_notebook(nb, folder):
     nb.keys.type("%%moo\nfork (1)\nx = 1;\nendfork")
     expect(editor.locator(".cm-line")).to_have_text(["%%moo", "fork (1)", "  x = 1;", "endfork"])
     expect(editor.locator("span").get_by_text("endfork", exact=True)).to_be_visible()
+    nb.command("moolab:show-world")  # The panel follows the notebook in front.
+    expect(nb.panel).to_contain_text("Open a MOO notebook")
+    nb.command("docmanager:open", path="lab.ipynb")
+    expect(nb.panel.get_by_role("treeitem").first).to_contain_text("root class")
 
 
 def test_the_main_parts_work_in_notebook_7(browser, address, folder):
@@ -314,5 +414,5 @@ def test_the_main_parts_work_in_firefox(address, folder, tmp_path):
         page.find("[aria-label='What bob sees']", "alice lights the lamp.")
         page.click("button", "Make a test")
         page.find(".moo-view", "Passed: alice types light lamp")
-        page.click(".moo-room", "The Workshop")
+        page.click(WORKSHOP)
         page.find(".moo-chosen", "dented toolbox")

@@ -25,13 +25,14 @@ body[data-jp-theme-light="false"] {
   --moo-tint: rgb(128 128 128 / 16%);
 }
 
-/* The themes' own colours for these are too faint: objects and errors in the light one, and magics in the dark. */
+/* The themes' own colours for these are too faint: objects and errors in the light one, and magics and verbs in the dark. */
 :is(.moo-notebook, .moo-world) {
   --jp-mirror-editor-atom-color: var(--moo-magenta);
 }
 
 body[data-jp-theme-light="false"] :is(.moo-notebook, .moo-world) {
   --jp-mirror-editor-meta-color: var(--moo-purple);
+  --jp-mirror-editor-def-color: var(--moo-blue);
 }
 
 .moo-dim,
@@ -220,7 +221,6 @@ moo-link[role]:hover {
   display: none;
 }
 .moo-fault {
-  background: color-mix(in srgb, var(--moo-red) 7%, transparent);
   text-decoration: underline wavy var(--moo-red) !important;
   text-decoration-skip-ink: none;
   text-underline-offset: 3px;
@@ -274,7 +274,7 @@ moo-tree .moo-fold {
 }
 .moo-row[aria-current] {
   display: block;
-  background: rgb(255 200 0 / 6%);
+  outline: 1px solid var(--moo-yellow); /* A tint would leave some of the code too faint. */
   box-shadow: -4px 0 var(--moo-yellow);
 }
 
