@@ -10,6 +10,7 @@ from moo_engine.formats import convert, recent
 from moo_engine.formats.store.file import StoreFile
 from moo_engine.net import hosting
 from moo_engine.values.types import Obj
+from moo_engine.workspace import autosave
 from moo_repl.main import main
 from tests.cells import Cells
 from tests.served import CASES, Client, logins
@@ -300,6 +301,23 @@ def test_a_notebook_that_only_set_variables_can_be_resumed():
         first("y = 5;")
     with closing((second := Notebook()).shell):
         assert second("%resume\ny").endswith("=> 5")
+
+
+def test_a_huge_variable_is_left_out_of_the_copy_with_one_warning(monkeypatch):
+    monkeypatch.setattr(autosave, "MOST_VARIABLE_BYTES", 100)
+    with closing((first := Notebook()).shell):
+        assert "huge holds over" in first(f'small = 1; huge = "{"x" * 200}"; 0')
+        assert first("length(huge)") == "=> 200"
+    with closing((second := Notebook()).shell):
+        assert second("%resume\n{small, `huge ! E_VARNF'}").endswith("=> {1, E_VARNF}")
+
+
+def test_a_suspended_cell_is_not_stored_as_a_task(run):
+    run("%world w.moodb")
+    keeper, stored_tasks = run.shell.session.autosave.keeper, []
+    run.shell.session.server.callbacks.rests.append(lambda: stored_tasks.extend(keeper._tasks))
+    run("for i in [1..3] $scratch = i; suspend(1); endfor")
+    assert not stored_tasks
 
 
 def test_run_all_works_after_going_on_in_the_notebooks_own_store():

@@ -106,7 +106,7 @@ def test_stop_ends_a_cell(tab, endless):
 
 def test_limits_hold(tab):
     for pause in "", "suspend(0);":
-        hoard = f'l = {{}}; while (length(l) < 1500) l = {{@l, s + "y"}}; {pause} endwhile'
+        hoard = f'l = {{}}; while (1) l = {{@l, s + "y"}}; {pause} endwhile'
         assert "memory" in tab.run(f's = "x"; for i in [1..20] s = s + s; endfor {hoard}')
         tab.run("%world starter")
     tab.run("%world starter\n%connect alice")

@@ -1,8 +1,12 @@
 """What waiting tasks hold is weighed, wherever they hold it."""
 
+from itertools import count
+
 import pytest
 
 from moo_engine import World
+from moo_engine.shell.shell import Shell
+from moo_engine.workspace.front_end import FrontEnd
 from moo_engine.world import memory
 
 BIG = 'strsub(s, "x", s)'  # A million characters that no variable holds.
@@ -26,3 +30,10 @@ def test_an_error_on_its_way_through_finally_is_weighed(monkeypatch, raising, le
     assert world.eval("length(queued_tasks())") == 1
     world.server.memory.trim()
     assert world.eval("length(queued_tasks())") == left
+
+
+def test_a_cell_that_suspends_is_held_to_the_limit(monkeypatch):
+    sizes = count(0, 100 * memory.MEGABYTE)
+    monkeypatch.setattr(memory, "resident_size", lambda: next(sizes))
+    monkeypatch.setattr(memory.MemoryGuard, "trim", lambda guard: None)
+    assert "out of memory" in str(Shell(FrontEnd()).run("while (1) suspend(0); endwhile").failure)

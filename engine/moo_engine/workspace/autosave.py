@@ -20,8 +20,10 @@ from moo_engine.formats.worlds import recall, seen_by
 from moo_engine.values.types import SYSTEM, Value
 from moo_engine.views.namespace import Namespace
 from moo_engine.world.runner import Snapshot
+from moo_engine.world.weights import MEGABYTE, weigh
 
 _PLAYERS, _SEEN = "simulated players", "files seen"
+MOST_VARIABLE_BYTES = 32 * MEGABYTE
 
 
 class Autosave:
@@ -43,6 +45,8 @@ class Autosave:
         self._committed = 0  # The keeper's count of changes, when they were last known to be on the disk.
         self._left: tuple[Path, str, object] | None = None  # The store at `release`, its origin, and its state.
         self._warnings: list[str] = []
+        self._variables: dict[str, Value] = {}  # As they were when last weighed.
+        self._too_large: set[str] = set()
         self._scratch: TemporaryDirectory[str] | None = None
 
     @property
@@ -81,10 +85,22 @@ class Autosave:
         """What an automatic copy keeps besides the world."""
         namespace = self._namespace
         players = sorted(namespace.players(), key=lambda name: name != namespace.current)
-        variables = {VARIABLE + name: value for name, value in namespace.variables.items()}
+        variables = {VARIABLE + name: value for name, value in self._variables_to_keep().items()}
         if (seen := seen_by(self._server.db)) is not self._seen[0]:
             self._seen = seen, json.dumps({str(place): contents for place, contents in seen.items()})
         return variables | {_PLAYERS: intern(" ".join(players)), _SEEN: self._seen[1]}
+
+    def _variables_to_keep(self) -> dict[str, Value]:
+        """A huge one, which a runaway loop leaves, would take minutes to store, and could fill a browser's storage."""
+        now, before = self._namespace.variables, self._variables
+        for name in [name for name, value in now.items() if before.get(name) is not value]:
+            self._too_large.discard(name)
+            if weigh([now[name]], {}) > MOST_VARIABLE_BYTES:
+                self._too_large.add(name)
+                limit = f"{MOST_VARIABLE_BYTES // MEGABYTE} MB"
+                self._warnings.append(f"The variable {name} holds over {limit}, so %resume will not bring it back.")
+        self._variables = dict(now)
+        return {name: value for name, value in now.items() if name not in self._too_large}
 
     def _known_names(self) -> list[str]:
         """The names that cells could use in it after a `%resume`, less those that it was opened with."""

@@ -29,6 +29,7 @@ _LOOK_SECONDS = 0.05
 class MemoryGuard:
     def __init__(self, server: Runner) -> None:
         self.most_seconds = inf  # Of processor time for one stretch of a task, unless that is a wizard's.
+        self.overgrown: set[int] = set()  # Awaited tasks that have passed the limit, over all their stretches.
         self._server = server
         self._size = 0  # Of the process, at the latest look; 0 before the first.
         self._at_rest = 0  # When the running task began.
@@ -38,7 +39,7 @@ class MemoryGuard:
     def watching(self) -> Iterator[None]:
         meter, clock, self._at_rest = self._server.task.meter, processor_clock(), 0
         stretch, used, last, collected_at = 0, 0.0, 0.0, resident_size() if IS_PYPY else 0
-        cells: dict[int, int] = {}  # The size when each awaited task began. No other limit spans its suspensions.
+        cells: dict[int, int] = {}  # The size when each awaited task began.
 
         def look() -> None:
             nonlocal stretch, used, last, collected_at, cells
@@ -54,7 +55,8 @@ class MemoryGuard:
                 collected_at = size = self._size = resident_size()
             self._at_rest, self._weighed_at = min(self._at_rest or size, size), min(self._weighed_at or size, size)
             cells = {task_id: min(cells.get(task_id, size), size) for task_id in [*self._server.awaited]}
-            if size - cells.get(self._server.task.id, self._at_rest) > MOST_TASK_GROWTH:
+            self.overgrown = {task_id for task_id, least in cells.items() if size - least > MOST_TASK_GROWTH}
+            if size - self._at_rest > MOST_TASK_GROWTH:
                 meter.halt("memory")
                 self._at_rest = size
 

@@ -96,17 +96,21 @@ class Simulation:
             del server.awaited[task_id]
         assert run is not None
         waiting = server.scheduler.find(task_id)
-        if type(run.outcome) is Suspended and (self.interrupted or not waiting):
-            reason = "interrupted" if waiting else "killed"
+        is_overgrown = task_id in server.memory.overgrown
+        if type(run.outcome) is Suspended and (self.interrupted or is_overgrown or not waiting):
+            reason = "killed" if not waiting else "memory" if is_overgrown else "interrupted"
             if waiting:
                 server.scheduler.kill(task_id)
             stack = server.task.stack_of(run.outcome.continuation)
-            return run._replace(outcome=Failed(Abort(reason), f"Task {reason}", 0, stack))
+            text = "Task ran out of memory" if reason == "memory" else f"Task {reason}"
+            return run._replace(outcome=Failed(Abort(reason), text, 0, stack))
         return run
 
     def _see_through(self, task_id: int) -> None:
         server = self.server
         while (waiting := server.scheduler.find(task_id)) and not self.interrupted:
+            if task_id in server.memory.overgrown:
+                return
             patience = 0 if waiting.kind == "reading" else PATIENCE
             until = server.now() + patience if waiting.wakes is None else waiting.wakes
             self._advance(until, lambda: server.scheduler.find(task_id) is not waiting)

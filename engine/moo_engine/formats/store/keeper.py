@@ -156,7 +156,9 @@ class Keeper:
                 known.pop(task_id, None)
         changed = {}
         for task_id in reversed(dict.fromkeys(reversed(ids))):  # By their latest arrivals.
-            if (task := scheduler.find(task_id)) is not known.get(task_id):
+            # A running cell's task ends with its kernel, so it must not come back with the world.
+            task = None if task_id in self._server.awaited else scheduler.find(task_id)
+            if task is not known.get(task_id):
                 changed[task_id] = task
                 if task is None:
                     del known[task_id]
