@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 from moo_engine import World
 from moo_engine.analysis.checker import Checker
+from moo_engine.formats.portable import references
 from moo_engine.net.client import Client
 from moo_engine.project.watching import project_of
 from moo_engine.shell.batch.test_files import Silent
@@ -108,5 +109,7 @@ def large_project():
         file = workshop.file.with_name("stall0.moo")
         file.write_text(file.read_text().replace("owe", "must pay"))
         timed("reload a file with ten changed verbs", lambda: shell.run("1"))
+        references.cache_clear()
         timed("first deploy", workshop.deploy)
+        references.cache_clear()  # As in a new process.
         assert "Nothing to send" in timed("plan with no changes", lambda: workshop.deploy("--plan"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from moo_engine.db.objects import Verb
@@ -66,10 +67,11 @@ def pieces(text: str) -> Iterator[str | Obj]:
     yield text[done:]
 
 
-def references(code: str) -> list[tuple[str, int]]:
+@lru_cache(maxsize=4096)  # Building and shipping a project asks three times for each verb.
+def references(code: str) -> tuple[tuple[str, int], ...]:
     """Each `$name` in some code, and each word in capitals that it reads and never assigns, with its offset."""
     if not _MAY_REFER(code):
-        return []
+        return ()
     tokens = solid_tokens(code)
     words, found, assigned = ["", *[token.text for token in tokens], ""], [], set[str]()
     lists: list[list[str]] = []  # The bare names in each open list, which may turn out to be a scattering assignment.
@@ -90,7 +92,7 @@ def references(code: str) -> list[tuple[str, int]]:
             assigned.add(word.lower())
         elif word.isupper():
             found.append((word, start))
-    return [each for each in found if each[0].lower() not in assigned]
+    return tuple([each for each in found if each[0].lower() not in assigned])
 
 
 def verb_keys(names: Iterable[str]) -> list[str]:

@@ -161,7 +161,8 @@ class _Planner:
         if taken := [text for name, text in names.items() if name in self.survey.names]:
             self.plan.notes.append(f"The target has another {listed(taken)}, so verbs there use the number of yours.")
         if lacking := [text for name, text in names.items() if name not in self.survey.names]:
-            self.plan.notes.append(f"Only a wizard can make {listed(lacking)} a name there, so verbs use the number.")
+            result = "names there, so verbs use the numbers" if lacking[1:] else "a name there, so verbs use the number"
+            self.plan.notes.append(f"Only a wizard can make {listed(lacking)} {result}.")
 
     def start(self, label: str) -> Work:
         survey, thing, number = self.survey, self.things.get(label), self.numbering.numbers[label]

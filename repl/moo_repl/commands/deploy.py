@@ -63,7 +63,12 @@ def run(options: argparse.Namespace) -> int:
             if plan.problems or _doings(plan) != _doings(agreed):
                 raise CommandError("the target has changed since that plan, so nothing was sent; deploy again")
         front.progress(f"Sending to {where}")
-        for note in carry_out(plan, world, partial(write_lock, folder, target.name)):
+        try:
+            notes = carry_out(plan, world, partial(write_lock, folder, target.name))
+        except KeyboardInterrupt:
+            front.show(Notice("Stopped. Part of it may have arrived. Deploy again to finish the job.", "warning"))
+            raise
+        for note in notes:
             front.show(Notice(note, "warning"))
     if not plan.is_empty:
         made = {
