@@ -17,7 +17,7 @@ import pytest
 from moo_kernel.site.build import build
 from moo_kernel.teaching.course import lessons
 from tests.benchmarks.servers import Absent
-from tests.site.browsing import Tab, chromium, expose_app, hosting, pyodide_folder
+from tests.site.browsing import LOOPBACK_ONLY, Tab, chromium, expose_app, hosting, pyodide_folder
 
 ROUNDS = int(os.environ.get("MOOLAB_ROUNDS", 5))
 PEER = "jupyterlite-pyodide-kernel==0.8.*"
@@ -48,7 +48,7 @@ def _visit(site, page):
     """In a new browser, from asking for the page to the value of 1 + 1."""
     with (
         hosting(site, compressed=True) as host,
-        chromium("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1") as browser,
+        chromium(LOOPBACK_ONLY) as browser,
     ):
         context = browser.new_context()
         started, used = time.monotonic(), _processor_seconds()

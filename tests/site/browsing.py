@@ -18,6 +18,7 @@ from moo_kernel.site.pyodide import VERSION
 
 LITE = Path(__file__).parents[2] / "kernel" / "lite"
 PREFIX = "/some/where/"
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 PATIENCE = 180  # Seconds.
 
 # Runs a cell in the kernel of the notebook in front, and gives its outputs as a notebook has them.
@@ -100,15 +101,19 @@ def hosting(site, *, compressed=False):
             server.shutdown()
 
 
+def launching(*arguments):
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    return {
+        "executable_path": found or pytest.skip("needs chromium on PATH"),
+        "args": ["--disable-gpu", "--disable-quic", *arguments],
+    }
+
+
 @contextmanager
 def chromium(*arguments):
     playwright = pytest.importorskip("playwright.sync_api")
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(
-            executable_path=found or pytest.skip("needs chromium on PATH"),
-            args=["--disable-gpu", "--disable-quic", *arguments],
-        )
+        browser = driver.chromium.launch(**launching(*arguments))
         playwright.expect.set_options(timeout=PATIENCE * 1000)
         yield browser
         browser.close()

@@ -1,5 +1,6 @@
 """The built site, as a student uses it."""
 
+import json
 import re
 import shutil
 from contextlib import closing
@@ -12,7 +13,17 @@ from moo_kernel.site import bytecode
 from moo_kernel.site.build import build
 from moo_kernel.teaching.course import assignment, has_tag, lessons
 from tests.notebooks.refresh import has_failed, text_of
-from tests.site.browsing import Tab, chromium, expose_app, hosting, in_firefox, pyodide_folder, shown
+from tests.site.browsing import (
+    LOOPBACK_ONLY,
+    Tab,
+    chromium,
+    expose_app,
+    hosting,
+    in_firefox,
+    launching,
+    pyodide_folder,
+    shown,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -170,10 +181,25 @@ def test_a_full_storage_is_reported_and_tried_again(tab):
         IDBObjectStore.prototype.put = () => { throw new DOMException("", "QuotaExceededError"); };
     }""")
     text = tab.run('me.name = "Full";\n%save full.db')
+    saving = 'return contents.save("a.txt", {type: "file", format: "text", content: ""}).catch(error => error.message)'
+    assert "storage is full" in tab.app(saving)
     tab.page.evaluate("() => { IDBObjectStore.prototype.put = window.put; }")
     assert re.search("Not saved.*full.db: it is full", text) and re.search("Not saved.*%resume", text)
     assert tab.run("1") == "1"
     assert "Full" in tab.app('return (await contents.get("full.db", {content: true, format: "text"})).content')
+
+
+def test_with_storage_refused_it_warns_and_works(browser, host, tmp_path):
+    from playwright.sync_api import expect
+
+    (tmp_path / "Default").mkdir()
+    blocked = {"profile": {"default_content_setting_values": {"cookies": 2}}}
+    (tmp_path / "Default" / "Preferences").write_text(json.dumps(blocked))
+    context = browser.browser_type.launch_persistent_context(tmp_path, **launching(LOOPBACK_ONLY))
+    with closing(context):
+        tab = Tab(context, host.url)
+        expect(tab.page.get_by_text("This browser keeps nothing")).to_be_visible()
+        assert re.search("The Courtyard.*Not saved", tab.run("%connect alice\nalice> look"), re.DOTALL)
 
 
 def test_work_survives_a_reload_and_a_second_tab(tab):

@@ -10,7 +10,9 @@ import type { Storage } from './storage';
 import { FOLDER } from './storage';
 
 export function reasonOf(error: unknown): string {
-  return (error as Error | null)?.name === 'QuotaExceededError' ? 'it is full' : String(error ?? 'it was refused');
+  const { name, message } = (error ?? {}) as Partial<Error>;
+  if (name === 'QuotaExceededError') return 'it is full';
+  return (message || 'it was refused').replace(/\.$/, '').replace(/^The /, 'the ');
 }
 
 export class Mirror {

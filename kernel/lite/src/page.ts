@@ -9,7 +9,7 @@ import type { IKernelClient, IKernelSpecs } from '@jupyterlite/services';
 import { Engine, MooKernel, type Surroundings } from './kernel';
 import { cellsIn, offerLinks, openCells } from './links';
 import { reasonOf } from './mirror';
-import { joinLinesOfOutputs } from './notebooks';
+import { explainFullStorage, joinLinesOfOutputs } from './notebooks';
 import type { Site } from './protocol';
 import { DataFolder, Drive } from './storage';
 
@@ -35,9 +35,13 @@ async function plugins(): Promise<JupyterFrontEndPlugin<void>[]> {
   function addKernel(app: JupyterFrontEnd, specs: IKernelSpecs, client: IKernelClient): void {
     const { contents, sessions } = app.serviceManager;
     joinLinesOfOutputs(contents);
+    explainFullStorage(contents);
     const storageName = config.contentsStorageName || `JupyterLite Storage - ${config.baseUrl}`;
     const data = new DataFolder(storageName);
-    data.list().catch(error => warn(`This browser keeps nothing for this site: ${reasonOf(error)}. Download your work before you leave.`));
+    // A warning that came before JupyterLab was ready would not be shown.
+    app.restored
+      .then(() => data.list())
+      .catch(error => warn(`This browser keeps nothing for this site: ${reasonOf(error)}. Download your work before you leave.`));
     const around: Surroundings = {
       site,
       storages: [new Drive(contents, storageName), data],

@@ -73,7 +73,9 @@ export class Drive extends Storage {
       await contents.delete(path);
       return undefined;
     };
-    return navigator.locks ? navigator.locks.request(this.name, attempt) : attempt(); // Plain HTTP has no locks.
+    // Plain HTTP has no locks. Nor has a browser that refuses storage, where files stay in memory to be downloaded.
+    const hasLocks = await navigator.locks?.query().then(Boolean, () => false);
+    return hasLocks ? navigator.locks.request(this.name, attempt) : attempt();
   }
 
   label(names: string[]): string {

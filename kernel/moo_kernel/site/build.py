@@ -29,6 +29,7 @@ _STATIC = Path(__file__).parent / "static"  # Built from kernel/lite.
 _CONFIG = "jupyter-lite.json"
 _OTHER_APPS = ("consoles/", "edit/", "notebooks/", "repl/", "tree/")
 _UNUSED = (*_OTHER_APPS, *[f"build/{app}" for app in _OTHER_APPS], "rspack", "service-worker.js")
+_STORAGES = ["asyncStorage", "localStorageWrapper", "memoryStorageDriver"]  # The first that works is used.
 _DISABLED = [
     "@jupyterlite/application-extension:service-worker-manager",  # offline.js takes its place.
     "@jupyterlab/help-extension:resources",  # It shows other hosts' pages in frames.
@@ -139,6 +140,9 @@ def _configuration(files: Files, extension: dict[str, Any], digest: str) -> byte
         "contentsAllJsonFile": "all.json",
         "defaultKernelName": "moo",
         "disabledExtensions": _DISABLED,
+        # Where storage is refused, JupyterLite would never finish starting. The page warns that nothing is kept.
+        "enableMemoryStorage": True,
+        **{f"{kind}StorageDrivers": _STORAGES for kind in ("contents", "settings", "workspaces")},
         "federated_extensions": [
             {"name": "moolab-lite", "load": f"page.js?{digest}", "extension": "./extension"},
             {"name": extension["name"], **extension["jupyterlab"]["_build"]},

@@ -110,7 +110,8 @@
         await contents.delete(path);
         return void 0;
       };
-      return navigator.locks ? navigator.locks.request(this.name, attempt) : attempt();
+      const hasLocks = await navigator.locks?.query().then(Boolean, () => false);
+      return hasLocks ? navigator.locks.request(this.name, attempt) : attempt();
     }
     label(names) {
       return names.slice(0, 3).join(", ") + (names.length > 3 ? " and more" : "") || "a folder";
@@ -173,7 +174,9 @@
 
   // src/mirror.ts
   function reasonOf(error) {
-    return error?.name === "QuotaExceededError" ? "it is full" : String(error ?? "it was refused");
+    const { name, message } = error ?? {};
+    if (name === "QuotaExceededError") return "it is full";
+    return (message || "it was refused").replace(/\.$/, "").replace(/^The /, "the ");
   }
   var Mirror = class {
     constructor(storage, warn) {
@@ -459,6 +462,15 @@
   }
 
   // src/notebooks.ts
+  var FULL = "This browser's storage is full. Download your work from the File menu, and delete files that you do not need.";
+  function explainFullStorage(contents) {
+    for (const name of ["get", "save", "newUntitled", "rename", "copy", "createCheckpoint"]) {
+      const plain = contents[name].bind(contents);
+      contents[name] = (...given) => plain(...given).catch((error) => {
+        throw error?.name === "QuotaExceededError" ? Object.assign(new Error(FULL), { name: error.name }) : error;
+      });
+    }
+  }
   function joinLinesOfOutputs(contents) {
     const get = contents.get.bind(contents);
     contents.get = async (path, options) => {
@@ -491,9 +503,10 @@
     function addKernel(app, specs, client) {
       const { contents, sessions } = app.serviceManager;
       joinLinesOfOutputs(contents);
+      explainFullStorage(contents);
       const storageName = config.contentsStorageName || `JupyterLite Storage - ${config.baseUrl}`;
       const data = new DataFolder(storageName);
-      data.list().catch((error) => warn(`This browser keeps nothing for this site: ${reasonOf(error)}. Download your work before you leave.`));
+      app.restored.then(() => data.list()).catch((error) => warn(`This browser keeps nothing for this site: ${reasonOf(error)}. Download your work before you leave.`));
       const around = {
         site,
         storages: [new Drive(contents, storageName), data],
