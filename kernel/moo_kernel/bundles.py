@@ -8,13 +8,12 @@ from typing import Any
 
 from moo_engine.views.data import Failure, Result, View, visible
 from moo_engine.views.text import Line, lay_out, plain_text
-from moo_kernel.colours import RED
 from moo_kernel.markup import to_html
 
 Content = dict[str, Any]
 
-# A traceback stands on pink or on dark red, by the theme. Other colours are hard to read on one of them.
-_ANSI = {"error": "\x1b[1;38;2;{};{};{}m".format(*bytes.fromhex(RED[1:])), "strong": "\x1b[1m"}
+# A traceback stands on pink or on dark red, by the theme. No colour is easy to read on both.
+_BOLD = "error", "strong"
 
 
 def bundle(view: View) -> Content:
@@ -27,9 +26,9 @@ def result_bundle(result: Result) -> Content:
 
 
 def _in_ansi(line: Line) -> Iterator[str]:
-    for style, run in groupby(line, lambda span: span.style):
+    for is_bold, run in groupby(line, lambda span: span.style in _BOLD):
         text = "".join([span.text for span in run])
-        yield f"{_ANSI[style]}{text}\x1b[0m" if style in _ANSI else text
+        yield f"\x1b[1m{text}\x1b[0m" if is_bold else text
 
 
 def error_content(failure: Failure) -> Content:

@@ -48,6 +48,11 @@ BOLD = {"strong", "match", "Keyword", "Operator.Word", *VOICES}
 _LONGEST_HIGHLIGHTED = 200_000
 
 
+def colour_rule(colour: str) -> str:
+    """Where a page allows it, the colour leans towards that of the page's own text, and so away from its ground."""
+    return f"color:{colour};color:color-mix(in srgb,{colour} 75%,currentcolor);"
+
+
 @cache
 def _style_of(token: Any) -> Style:
     name = ".".join(token)

@@ -18,7 +18,7 @@ from typing import TypeVar
 from moo_engine.views import data as v
 from moo_engine.views.ansi import coloured
 from moo_engine.views.text import Line, lay_out, plain_text
-from moo_kernel.colours import BOLD, COLOURS, GREY, RED, code_lines, highlighted
+from moo_kernel.colours import BOLD, COLOURS, GREY, RED, code_lines, colour_rule, highlighted
 from moo_kernel.picture import title_of, to_svg
 
 _T = TypeVar("_T")
@@ -96,7 +96,7 @@ def _parts(group: v.Group) -> Iterator[str]:
 @cache
 def _opening(style: v.Style) -> str:
     """The tag that starts a style; empty for plain text."""
-    css = (f"color:{COLOURS[style]};" if style in COLOURS else "") + ("font-weight:bold" if style in BOLD else "")
+    css = (colour_rule(COLOURS[style]) if style in COLOURS else "") + ("font-weight:bold" if style in BOLD else "")
     css += ";background-color:rgba(255,200,0,0.3)" if style == "match" else ""
     return f'<span class="moo-{style.lower().replace(".", "-")}" style="{css}">' if css else ""
 

@@ -17,7 +17,7 @@ BUILT = LAMP.partition("alice> ")[0].replace("this.lit = 1;", "this.lit = 1 / (1
 WORKSHOP = '.moo-room[data-target="#27"]'
 # The least contrast of any text in a view or the panel, and that text.
 CONTRAST = """() => {
-  const parts = (colour) => colour.match(/[\\d.]+/g).map(Number);
+  const parts = (colour) => colour.match(/[\\d.]+/g).map((part, n) => part * (n < 3 && colour.startsWith("color(") ? 255 : 1));
   const ground = (node) => {
     if (!node) return [255, 255, 255];
     const [r, g, b, a = 1] = parts(getComputedStyle(node).backgroundColor), under = a < 1 && ground(node.parentElement);
@@ -385,6 +385,19 @@ def test_moo_is_highlighted_in_a_python_notebook(nb, folder):
     expect(nb.panel).to_contain_text("Open a MOO notebook")
     nb.command("docmanager:open", path="lab.ipynb")
     expect(nb.panel.get_by_role("treeitem").first).to_contain_text("root class")
+
+
+def test_an_export_to_html_can_be_read_in_either_theme(nb, browser, folder):
+    exporters = pytest.importorskip("nbconvert")
+    expect(nb.run("lamp?\n%diff\n%%trace\nalice> light lamp\nbob> light lamp").locator(".moo-failure")).to_be_visible()
+    nb.command("docmanager:save")
+    with browser.new_page(viewport={"width": 600, "height": 1400}, java_script_enabled=False) as page:
+        page.route("**", lambda route: route.abort())  # It names MathJax and the like on the internet.
+        for theme in "light", "dark":
+            page.set_content(exporters.HTMLExporter(theme=theme).from_filename(folder / "lab.ipynb")[0])
+            ratio, worst = page.evaluate(CONTRAST)
+            assert ratio >= 4.5, worst
+            assert page.evaluate("document.documentElement.scrollWidth") <= 600
 
 
 def test_the_main_parts_work_in_notebook_7(browser, address, folder):

@@ -100,7 +100,7 @@ def test_folding_keeps_every_line_in_order(count):
 
 def test_a_listing_is_highlighted_whole():
     markup = to_html(v.Listing("/* one\nif */\nif (1)"))
-    assert re.findall(f'{COLOURS["Keyword"]};font-weight:bold">(\\w+)', markup) == ["if"]
+    assert re.findall('"moo-keyword"[^>]*>(\\w+)', markup) == ["if"]
     assert words(markup).strip() == "1  /* one\n2  if */\n3  if (1)"
 
 
