@@ -10,7 +10,7 @@ from tests.benchmarks.servers import Absent
 from tests.kernel.live import CAVES, Live, launch, new_notebook, serving
 from tests.notebooks.refresh import own_jupyter
 
-ROUNDS, TURNS = 6, 3  # The two kinds of cell take turns, so that a busy spell slows both.
+ROUNDS, TURNS = 3, 6  # The two kinds of cell take turns, so that a busy spell slows both.
 # Each is timed in the page, in milliseconds. This does something, and counts until the frame that shows its effect.
 _UNTIL_SHOWN = """async ([selector, text, key, watched, wanted]) => {
   const field = document.querySelector(selector), node = document.querySelector(watched), start = performance.now();
@@ -59,7 +59,7 @@ def _turn(nb, turn):
     nb.clear()
     _play(nb)
     nb.command("moolab:show-world")
-    word = ("announce", "aliases", "describe")[turn]
+    word = ("announce", "aliases", "describe")[turn % 3]
     search = _timed(nb, _UNTIL_SHOWN, [".moo-world input", word, "", ".moo-found", word])
     nb.panel.get_by_label("Search names and code").fill("")
     thing = nb.panel.get_by_role("treeitem", name="generic thing")
