@@ -18,3 +18,11 @@ class TestProtocol(jupyter_kernel_test.KernelTests):
     )
     code_display_data = ({"code": "%show $room", "mime": "text/html"},)
     code_inspect_sample = "length"
+
+
+def test_run_all_goes_past_an_error_that_is_expected_and_no_other(kernel):
+    """JupyterLab sends every cell at once, with `stop_on_error` off for those tagged raises-exception."""
+    for code, stops in ("1 / 0", False), ("2", True):
+        kernel.client.execute(code, stop_on_error=stops)
+    statuses = [kernel.client.get_shell_msg(timeout=90)["content"]["status"] for _ in range(2)]
+    assert statuses == ["error", "ok"]

@@ -1,6 +1,5 @@
 """Runaway code and unruly clients, against a server with 2 GB of memory. The other players carry on."""
 
-import resource
 import shutil
 import socket
 import subprocess
@@ -118,6 +117,8 @@ def test_a_line_of_ten_megabytes(alice):
 
 
 def test_a_thousand_idle_connections(server, alice):
+    import resource  # Windows has none.
+
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2000)), hard))
     with ExitStack() as stack:

@@ -11,6 +11,7 @@ import threading
 import time
 from contextlib import closing
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from subprocess import PIPE, STDOUT
 
 import pytest
 
@@ -239,6 +240,54 @@ def test_stop_comes_as_a_message_that_windows_can_act_on(monkeypatch):
     session = SimpleNamespace(send=lambda stream, kind, *rest: events.append(kind))
     asyncio.run(kernel.MooKernel.interrupt_request(SimpleNamespace(session=session), None, None, {}))
     assert events == ["interrupted", "interrupt_reply"]
+
+
+_AS_WINDOWS = """
+import asyncio, _thread, os, signal, socket, sys, threading, time
+import platformdirs, psutil
+from moo_engine.platform import system
+system.IS_WINDOWS = True
+for module, names in {
+    os: "fchmod fork geteuid killpg O_NOFOLLOW register_at_fork uname",
+    signal: "SIGALRM SIGHUP SIGKILL SIGUSR1 SIGUSR2 setitimer",
+    time: "tzset",
+}.items():
+    for name in names.split():
+        delattr(module, name)
+def unsupported(*arguments):
+    raise NotImplementedError
+asyncio.SelectorEventLoop.add_signal_handler = unsupported
+"""
+
+
+def as_windows(program, folder, **options):
+    """A process that lacks the functions and signals that Windows lacks."""
+    return subprocess.Popen([sys.executable, "-c", _AS_WINDOWS + program], cwd=folder, text=True, **options)
+
+
+@only_unix
+def test_a_session_needs_none_of_unix_s_own_calls(tmp_path):
+    cells = (
+        '%connect alice\nalice> look\n%save a.moodb\n%save tree/\n%save a.db\n%world a.moodb\nmatch("aab", "a+b")[2]'
+    )
+    shell = as_windows("from moo_repl.main import main; main()", tmp_path, stdin=PIPE, stdout=PIPE, stderr=STDOUT)
+    assert shell.communicate(cells)[0].endswith("=> 3\n")
+
+
+@only_unix
+def test_ctrl_c_ends_an_idle_server_though_it_does_not_wake_the_loop(tmp_path):
+    """`interrupt_main` only sets a flag, as Ctrl-C does on Windows."""
+    program = """
+from moo_repl.cli import main
+threading.Thread(target=lambda: (input(), time.sleep(0.3), _thread.interrupt_main()), daemon=True).start()
+sys.exit(main(["serve", "minimal", "--port", "0"]))"""
+    with as_windows(program, tmp_path, stdin=PIPE, stdout=PIPE, stderr=STDOUT) as server:
+        try:
+            assert any("127.0.0.1" in line for line in server.stdout)
+            server.communicate("\n", timeout=45)  # On Unix it would sleep for 60.
+        finally:
+            server.kill()
+    assert server.returncode == 0
 
 
 def test_the_deepest_programs_run_on_a_small_stack():

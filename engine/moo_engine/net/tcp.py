@@ -23,6 +23,7 @@ from moo_engine.net.passwords import log_in_checked
 from moo_engine.net.telnet import MAX_LINE_BYTES, LineDecoder
 from moo_engine.net.throttle import Throttle, name_tried
 from moo_engine.net.wire import BufferedWire, SocketWire, TlsWire
+from moo_engine.platform.system import IS_WINDOWS
 from moo_engine.runtime.host import Listener
 from moo_engine.values.errors import E_INVARG, E_PERM, E_QUOTA, MooError
 from moo_engine.values.types import SYSTEM, Obj
@@ -31,7 +32,7 @@ from moo_engine.world.queues import MAX_QUEUED_INPUT
 from moo_engine.world.server import Server
 
 _SLICE_SECONDS = 0.025  # How long tasks run, one after another, before the sockets get a turn.
-_LONGEST_SLEEP = 0.5 if sys.platform == "win32" else 60  # The clock may be changed, and Ctrl-C does not wake Windows.
+_LONGEST_SLEEP = 0.5 if IS_WINDOWS else 60  # The clock may be changed, and Ctrl-C does not wake Windows.
 _MOST_CLIENTS = 10_000
 _LEAST_SHARE = 300  # Of connections for one address, which may be a whole class's.
 _WARY_SECONDS = 10  # After a slow task, how long each task's output is sent before the next task starts.
