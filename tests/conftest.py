@@ -27,6 +27,18 @@ def no_toaststunt():
 
 
 @pytest.fixture
+def cache_folder(tmp_path, monkeypatch):
+    """A cache folder for this test alone."""
+    from moo_engine.platform import cache
+
+    (folder := tmp_path / "cache").mkdir()
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: folder)
+    cache._folder.cache_clear()
+    yield folder
+    cache._folder.cache_clear()
+
+
+@pytest.fixture
 def moo():
     """A new world: #0 system, #1 root, #2 room, #3 Wizard, #4 Alice and #5 Bob (programmers), #6 Carol, #7 options."""
     from moo_engine import World

@@ -7,6 +7,8 @@ import pytest
 
 from moo_engine import MooException, World, to_literal
 from moo_engine.platform import cache
+from moo_engine.syntax.nodes import Return
+from moo_engine.syntax.parser import lark_parser
 from tests.cells import Cells
 from tests.conftest import TESTS
 
@@ -14,11 +16,8 @@ DEFINE = 'add_verb(#2, {owner, bits, "v"}, {"this", "none", "this"}); set_verb_c
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: tmp_path)
-    cache._folder.cache_clear()
-    yield tmp_path / "verbs"
-    cache._folder.cache_clear()
+def folder(cache_folder):
+    return cache_folder / "verbs"
 
 
 def call(code, bits="rxd", owner="#3", setup="", name="cases.db"):
@@ -93,6 +92,14 @@ def test_a_damaged_file_is_not_used(folder, damage):
     for file in folder.iterdir():
         file.write_bytes(damage(file.read_bytes()))
     assert call('return "abc";') == ('"abc"', True)
+
+
+def test_damaged_tables_of_the_parser_are_not_used(cache_folder):
+    syntax = World().server.dialect.syntax
+    lark_parser.__wrapped__(syntax)
+    (file,) = (cache_folder / "tables").iterdir()
+    file.write_bytes(file.read_bytes().replace(b"return", b"retorn"))
+    assert [*map(type, lark_parser.__wrapped__(syntax).parse("return 1;"))] == [Return]
 
 
 def test_another_release_of_the_engine_has_its_own_files(monkeypatch):

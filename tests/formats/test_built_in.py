@@ -12,8 +12,7 @@ from moo_engine.values.types import SYSTEM
 
 
 @pytest.fixture
-def tree(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def tree(tmp_path, cache_folder):
     return shutil.copytree(CORES / "starter", tmp_path / "starter")
 
 
@@ -41,9 +40,10 @@ def test_an_edited_tree_is_read_again(tree):
         assert read_built_in(tree, None, read).db.value(SYSTEM, "added") is E_PERM
 
 
-def test_a_copy_that_is_cut_short_is_made_again(tree, tmp_path):
-    count = len(read_built_in(tree, None, lambda: formats.load(tree)).db.objects)
-    (copy,) = (tmp_path / "cache").rglob("world-*")
-    copy.write_bytes(copy.read_bytes()[:20_000])
+@pytest.mark.parametrize("damage", [lambda data: data[:20_000], lambda data: data.replace(b"c room", b"c doom")])
+def test_a_damaged_copy_is_made_again(tree, tmp_path, cache_folder, damage):
+    whole = dump(read_built_in(tree, None, lambda: formats.load(tree)), tmp_path / "first.db")
+    (copy,) = (cache_folder / "worlds").iterdir()
+    copy.write_bytes(damage(copy.read_bytes()))
     for read in lambda: formats.load(tree), unread:
-        assert len(read_built_in(tree, None, read).db.objects) == count
+        assert dump(read_built_in(tree, None, read), tmp_path / "again.db") == whole

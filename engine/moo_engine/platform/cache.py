@@ -8,24 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
-from zlib import crc32
 
 from platformdirs import user_cache_path
 
 _SEAL = 16  # The bytes of the checksum that starts each file.
 _MOST_BYTES = 100 << 20  # Of one kind.
-
-
-def cache_file(kind: str, key: str) -> str:
-    """Empty if there is no such place.
-
-    The files are pickles, so they go in the user's own folder and not, as is lark's default, in a shared one.
-    """
-    try:
-        folder = user_cache_path("moolab", ensure_exists=True)
-    except OSError:
-        return ""
-    return str(folder / f"{kind}-{crc32(f'{key}{sys.version}'.encode(errors='replace')):08x}")
 
 
 def recall(kind: str, key: str) -> bytes | None:
@@ -51,6 +38,12 @@ def remember(kind: str, key: str, data: bytes) -> None:
                 _prune(folder)
 
 
+def pin(*kinds: str) -> list[str]:
+    """The folders of `kinds`, which alone stay in use if the environment then names another cache folder."""
+    _folder.cache_clear()
+    return [folder for kind in kinds if (folder := _folder(kind))]
+
+
 def _name(key: str) -> str:
     return blake2b(key.encode(errors="surrogatepass"), digest_size=20, key=_ENGINE).hexdigest()
 
@@ -67,7 +60,8 @@ def _folder(kind: str) -> str:
         facts = folder.stat()
     except OSError:
         return ""
-    is_private = not hasattr(os, "getuid") or (facts.st_uid == os.getuid() and not facts.st_mode & 0o022)
+    has_users = hasattr(os, "getuid") and sys.platform != "emscripten"  # A browser restores folders open to all.
+    is_private = not has_users or (facts.st_uid == os.getuid() and not facts.st_mode & 0o022)
     return str(folder) if is_private else ""
 
 

@@ -13,13 +13,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from moo_engine.platform.cache import cache_file
+from moo_engine.platform.cache import pin
 
 _NEVER = re.compile(
     r"socket\.(bind|connect|send|get(addr|host|name))|subprocess\.|webbrowser\.|_winapi\.Create(Process|Junction)"
@@ -42,17 +41,13 @@ def confine(folder: Path, code: Iterable[Path], reason: str) -> None:
     """Leave it `folder`, a scratch folder, and the reading of `code`. All else raises PermissionError(reason)."""
     scratch = Path(tempfile.mkdtemp(prefix="moolab-")).resolve()
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-    cache = cache_file("", "")
+    shared = pin("tables", "worlds")  # They make for a quick start, and hold nothing of the user's.
     os.environ.update(dict.fromkeys(["HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"], str(scratch)))
     for name in [name for name in os.environ if name.startswith("MOOLAB_") and name != "MOOLAB_DEBUG"]:
         del os.environ[name]
     tempfile.tempdir = str(scratch)
-    if cache and (own := Path(cache_file("", "")).parent).is_relative_to(scratch):
-        for path in filter(Path.is_file, Path(cache).parent.iterdir()):  # They are pickles, so none may write them.
-            with suppress(OSError):
-                shutil.copy(path, own)
     writable = [folder.resolve(), scratch]
-    readable = [*writable, *[each.resolve() for each in code]]
+    readable = [*writable, *[each.resolve() for each in (*code, *map(Path, shared))]]
 
     def check(path: Any, places: list[Path]) -> None:
         if isinstance(path, int) or path in (":memory:", ""):

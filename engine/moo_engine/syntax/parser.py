@@ -9,7 +9,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from moo_engine.platform.cache import cache_file
 from moo_engine.platform.collector import paused_collector
 from moo_engine.syntax.check import ProgramTree, RuleChecker
 from moo_engine.syntax.nodes import Block, Node
@@ -24,14 +23,13 @@ _CLOSERS = ("SEMICOLON", "CLOSE_PAREN", "CLOSE_BRACKET", "CLOSE_BRACE", "QUOTE",
 
 @cache
 def lark_parser(syntax: Syntax) -> Lark:
-    from lark import Lark  # Imported late: a world loads and saves without it.
-
+    # Imported late: a world loads and saves without lark.
     from moo_engine.syntax.builder import Builder
+    from moo_engine.syntax.tables import lalr_parser
     from moo_engine.syntax.tokens import Tokenizer
 
     grammar = Path(__file__).with_name("moo.lark").read_text(encoding="utf-8") + syntax.grammar
-    tables = cache_file("tables", grammar) or False  # They take 0.1 s to build.
-    return Lark(grammar, start="block", parser="lalr", lexer=Tokenizer, transformer=Builder(syntax), cache=tables)
+    return lalr_parser(grammar, Builder(syntax), start="block", lexer=Tokenizer)
 
 
 @paused_collector()

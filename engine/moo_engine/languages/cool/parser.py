@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from moo_engine.languages.cool import nodes as c
-from moo_engine.platform.cache import cache_file
 from moo_engine.syntax.parser import unexpected
 from moo_engine.syntax.problems import CompileError, Problem
 from moo_engine.syntax.size import check_size
@@ -26,13 +25,12 @@ _HEADING = re.compile(r"object\b\s*+(#\s*+-?\s*+[0-9]+|[A-Za-z_]\w*)", re.IGNORE
 
 @cache
 def lark_parser() -> Lark:
-    from lark import Lark  # Imported late: it is slow to import.
-
+    # Imported late: lark is slow to import.
     from moo_engine.languages.cool.builder import CoolBuilder
+    from moo_engine.syntax.tables import lalr_parser
 
     grammar = Path(__file__).with_name("cool.lark").read_text(encoding="utf-8")
-    starts, tables = ["method", "definition"], cache_file("tables", grammar) or False
-    return Lark(grammar, start=starts, parser="lalr", lexer="basic", transformer=CoolBuilder(), cache=tables)
+    return lalr_parser(grammar, CoolBuilder(), start=["method", "definition"], lexer="basic")
 
 
 def parse_method(text: str) -> c.Method:
