@@ -11,6 +11,8 @@ from hashlib import blake2b
 
 from platformdirs import user_cache_path
 
+from moo_engine.platform.system import IS_BROWSER
+
 _SEAL = 16  # The bytes of the checksum that starts each file.
 _MOST_BYTES = 100 << 20  # Of one kind.
 
@@ -60,7 +62,7 @@ def _folder(kind: str) -> str:
         facts = folder.stat()
     except OSError:
         return ""
-    has_users = hasattr(os, "getuid") and sys.platform != "emscripten"  # A browser restores folders open to all.
+    has_users = hasattr(os, "getuid") and not IS_BROWSER  # A browser restores folders open to all.
     is_private = not has_users or (facts.st_uid == os.getuid() and not facts.st_mode & 0o022)
     return str(folder) if is_private else ""
 

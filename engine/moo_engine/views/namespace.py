@@ -27,7 +27,7 @@ class Namespace:
         self.server, self.db, self.dialect, self.syntax = server, server.db, server.dialect, server.dialect.syntax
         self.simulation = simulation_for(server)
         self.variables = server.variables  # By name in lower case.
-        self.variables |= self.bound() | self.variables
+        self.variables |= {**self.bound(), **self.variables}
         self.current: str | None = None  # The connection that `> look` goes to.
         self.programmer: Obj | None = None  # Whose permissions cell code has; None for the wizard's.
         self.magics, self._present = magics, present
@@ -40,7 +40,7 @@ class Namespace:
         twin.current, twin.programmer = self.current, self.programmer
         return twin
 
-    def bound(self) -> dict[str, Value]:
+    def bound(self) -> Mapping[str, Value]:
         """The names that are saved with the world."""
         return self.server.ledger.all(CELL_NAMES)
 
@@ -77,13 +77,13 @@ class Namespace:
         """What a variable or a `$name` stands for, without running any code."""
         if name.startswith("$"):
             return self.db.value(SYSTEM, name[1:].lower())
-        return self.variables.get(name.lower(), self._defaults().get(name.lower()))
+        return self.variables[key] if (key := name.lower()) in self.variables else self._defaults().get(key)
 
     def expression_for(self, number: Obj) -> str:
         """The best way to write an object in a cell: a bound name, a `$name`, or its number."""
-        is_name = self.syntax.is_name
-        names = [*filter(is_name, self.bound()), *[f"${name}" for name in self.db.system_names() if is_name(name)]]
-        return next((name for name in names if self.resolve(name) is number), str(number))
+        names = [*self.bound(), *[f"${name}" for name in self.db.system_names()]]
+        found = (name for name in names if self.resolve(name) is number)
+        return next((name for name in found if self.syntax.is_name(name.removeprefix("$"))), str(number))
 
     def label(self, number: Obj) -> str:
         return f"{number} ({name})" if (name := self.name_of(number)) else str(number)

@@ -29,6 +29,7 @@ CELL_NAMES: Account[Value] = Account("", lambda value: value)  # What magics hav
 class Ledger:
     def __init__(self, entries: Mapping[str, Value]) -> None:
         self.entries = entries  # Replaced and never changed, so a snapshot can share it.
+        self._sections: dict[str, tuple[object, Mapping[str, Any]]] = {}  # By prefix, with the entries then.
 
     def get(self, section: Account[_T], name: str = "") -> _T | None:
         stored = self.entries.get(section.prefix + name)
@@ -37,8 +38,11 @@ class Ledger:
     def put(self, section: Account[_T], name: str, value: _T) -> None:
         self.entries = {**self.entries, section.prefix + name: section.pack(value)}
 
-    def all(self, section: Account[_T]) -> dict[str, _T]:
+    def all(self, section: Account[_T]) -> Mapping[str, _T]:
         """By name. Every prefix but that of CELL_NAMES has a space in it, and no cell's name has."""
-        prefix = section.prefix
-        keys = [key for key in self.entries if (key.startswith(prefix) if prefix else " " not in key)]
-        return {key[len(prefix) :]: value for key in keys if (value := section.unpack(self.entries[key])) is not None}
+        prefix, entries = section.prefix, self.entries
+        if prefix not in self._sections or self._sections[prefix][0] is not entries:
+            keys = [key for key in entries if (key.startswith(prefix) if prefix else " " not in key)]
+            found = {key[len(prefix) :]: value for key in keys if (value := section.unpack(entries[key])) is not None}
+            self._sections[prefix] = entries, found
+        return self._sections[prefix][1]

@@ -20,6 +20,7 @@ from moo_engine.formats.files import read_text
 from moo_engine.formats.objdef import ObjdefError, ObjectDefinition, is_objdef, parse_objects
 from moo_engine.formats.objdef.codec import holds_world
 from moo_engine.formats.objdef.read_tree import CONSTANTS, source_files
+from moo_engine.formats.portable import keyed
 from moo_engine.formats.worlds import built_in_worlds
 from moo_engine.project.building import Project, build
 from moo_engine.project.config import SOURCES, find_project, is_project
@@ -115,13 +116,14 @@ class FileChecker:
         checker = Checker(namespace, self.strict, {label: each for label, each in numbers.items() if label[0] != "$"})
         file = project.sources.files[path]
         lines = file.text.split("\n")
-        for verb, place in project.verbs():
-            if place.path == path and (source := project.source_of(verb.definer)):
-                written = source.verbs[project.key_of(verb)].source
-                for each in checker.program(Program(written, namespace.syntax), verb):
-                    line = lines[place.code_line + each.line - 2] if each.line else ""
+        for source in file.objects:
+            verbs = keyed(namespace.db.objects[numbers[source.label]].verbs)
+            for key, definition in source.verbs.items():
+                written, first = definition.source, source.place(key).code_line
+                for each in checker.program(Program(written, namespace.syntax), verbs[key]):
+                    line = lines[first + each.line - 2] if each.line else ""
                     margin = len(line) - len(written.split("\n")[each.line - 1]) if each.line else 0
-                    found.append(each.moved(place.code_line - 1, margin))
+                    found.append(each.moved(first - 1, margin))
                 self.verbs += 1
         if any(each.code == "syntax" for each in found):
             self._broken.add(folder)  # Its tests cannot be rehearsed.

@@ -72,9 +72,9 @@ class ProjectCoverage(Coverage):
 
     def _key(self, namespace: Namespace, routine: Routine) -> tuple[str, ...]:
         key = super()._key(namespace, routine)
-        is_in_file = any(each.number is routine.definer for each in namespace.server.ledger.all(BUILT).values())
-        origin = routine.program.origin
-        return ("", *key[1:]) if is_in_file and origin and is_objdef(origin[0]) else key
+        origin, built = routine.program.origin, namespace.server.ledger.all(BUILT).values()
+        is_in_file = origin and is_objdef(origin[0]) and any(each.number is routine.definer for each in built)
+        return ("", *key[1:]) if is_in_file else key
 
 
 class DocumentRunner(Supervisor):
