@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from moo_engine import World
+from moo_engine.compiler.emit import reshape
 from moo_engine.compiler.emit.short_cuts import LONG_CELL
 from moo_engine.runtime.probe import Observer, observe
 from moo_engine.runtime.task import Returned
@@ -31,8 +32,14 @@ class Balance(Observer):
         self.depth -= 1
 
 
+@pytest.fixture(params=["never", "often", "often, and goes on in the smallest parts"])
+def suspends(request, monkeypatch, cache_folder):
+    if "parts" in request.param:
+        monkeypatch.setattr(reshape, "_PART", 1)
+    return request.param != "never"
+
+
 @each_dialect
-@pytest.mark.parametrize("suspends", [False, True])
 def test_values_errors_and_ticks_are_the_same(dialect, suspends):
     generator, cases = DIALECTS[dialect]
     worlds, balance = [World(cases, dialect), World(cases, dialect)], Balance()
@@ -76,7 +83,6 @@ def test_a_long_cell_does_what_a_short_one_does(dialect):
         assert seen[0] == seen[1], f"seed {seed}: {text}"
 
 
-@pytest.mark.parametrize("suspends", [False, True])
 def test_values_errors_and_ticks_are_the_same_in_cool(suspends):
     worlds, balance = [Cool(), Cool()], Balance()
     observe(worlds[1].server.task, balance)

@@ -101,6 +101,9 @@ class CallOp(Instruction):
     live: tuple[str, ...]  # The temporaries that are needed afterwards.
 
 
+ONWARD = "go onward"  # In place of a built-in: stop at the site, and take up the operand there as its result.
+
+
 @node
 class Receive(Instruction):
     """Take up the outcome of a call that suspended."""

@@ -29,6 +29,8 @@ class Routine:
     _lowered: Any = field(default=None, init=False, repr=False)
     sites: dict[int, Site] = field(default_factory=dict, init=False, repr=False)
     functions: dict[int, Callable[..., Value]] = field(default_factory=dict, init=False, repr=False)
+    # It outlasts the functions, which are made again whenever observing starts or stops, as at each test.
+    generated: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def lowered(self) -> Any:

@@ -18,7 +18,7 @@ from typing import Any
 from moo_engine.formats.files import FormatError, Unwritable, excerpt
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.runtime.frames import VerbFrame
-from moo_engine.runtime.saved import TooNew, continuation_from_value, continuation_to_value
+from moo_engine.runtime.saved import KnownRoutines, TooNew, continuation_from_value, continuation_to_value
 from moo_engine.syntax.program import Program
 from moo_engine.syntax.rules import Syntax
 from moo_engine.values.types import Err, Extension, Obj, Value
@@ -114,7 +114,9 @@ def pack_task(task: WaitingTask, pack: Callable[[Value], Any] = pack) -> dict[st
     return data
 
 
-def unpack_task(data: Any, dialect: Dialect, unpack: Callable[[Any, Syntax], Value] = unpack) -> WaitingTask:
+def unpack_task(
+    data: Any, dialect: Dialect, known: KnownRoutines, unpack: Callable[[Any, Syntax], Value] = unpack
+) -> WaitingTask:
     """Call within `checked`."""
 
     state, value, reader = typed(unpack(data["state"], dialect.syntax), list)
@@ -122,7 +124,7 @@ def unpack_task(data: Any, dialect: Dialect, unpack: Callable[[Any, Syntax], Val
     if kind not in ("forked", "suspended", "reading") or (wakes is None and kind == "forked"):
         raise ValueError(f"task {task_id} is of no known kind")
     try:
-        continuation = continuation_from_value(state, dialect)
+        continuation = continuation_from_value(state, dialect, known)
     except TooNew:
         raise
     except ValueError as error:

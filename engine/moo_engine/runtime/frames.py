@@ -61,4 +61,8 @@ class Suspend(Exception):
         self.frames: list[VerbFrame | BuiltinFrame] = []  # Innermost first.
 
 
+class Onward(Suspend):
+    """Ends one part of a long routine that was resumed. `request` is the result that the next part starts with."""
+
+
 RECOMPILE = object()  # The request to go on at once, in freshly compiled code.

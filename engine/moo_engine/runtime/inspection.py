@@ -66,7 +66,7 @@ class Frame:
             task.meter.start(budget.ticks, budget.seconds)
             task.player, task.programmer = self.command[0], self.programmer
             try:
-                return task.linker.resumption(frame)(self.up, frame, budget.depth, 0)
+                return task.linker.resume(self.up, frame, budget.depth, 0)
             except Suspend:
                 raise MooError(E_PERM).saying("Code that the debugger runs cannot suspend or read") from None
             finally:

@@ -22,7 +22,7 @@ from moo_engine.platform.cpython import tabulate_lines
 from moo_engine.platform.pypy import new_globals
 from moo_engine.runtime.code_cache import cached
 from moo_engine.runtime.dialect import Dialect
-from moo_engine.runtime.frames import BuiltinFrame, Continuation, VerbFrame
+from moo_engine.runtime.frames import BuiltinFrame, Continuation, Onward, VerbFrame
 from moo_engine.runtime.host import Host
 from moo_engine.runtime.meter import Meter
 from moo_engine.runtime.stack import Link, root_link
@@ -93,8 +93,15 @@ class Linker:
     def entry(self, routine: Routine) -> Callable[..., Value]:
         return routine.functions.get(ENTRY) or self.compile(routine, ENTRY)
 
-    def resumption(self, frame: VerbFrame) -> Callable[..., Value]:
-        return frame.routine.functions.get(frame.site) or self.compile(frame.routine, frame.site)
+    def resume(self, up: Link, frame: VerbFrame, room: int, outcome: object) -> Value:
+        """Run the rest of a saved frame, whose call has ended with `outcome`."""
+        while True:
+            function = frame.routine.functions.get(frame.site) or self.compile(frame.routine, frame.site)
+            try:
+                return function(up, frame, room, outcome)
+            except Onward as stop:
+                assert isinstance(stop.frames[0], VerbFrame)
+                frame, outcome, stop.__traceback__ = stop.frames[0], stop.request, None
 
     def discard_code(self) -> None:
         for routine in self._compiled:
@@ -128,9 +135,11 @@ class Linker:
             self.names.update(self._make_names())
             self._set_limits()
         routine.lower = self._dialect.lower
-        make = partial(self._generate, routine, site)
-        generated = make() if self.instrument else cached(routine, site, self._dialect, self.options, make)
-        code, constants, spots, variables = generated
+        if (variant := (site, self.options, self.instrument is None)) not in routine.generated:
+            make = partial(self._generate, routine, site)
+            made = make() if self.instrument else cached(routine, site, self._dialect, self.options, make)
+            routine.generated[variant] = made
+        code, constants, spots, variables = routine.generated[variant]
         names = new_globals()
         # They are copied, and not given as its built-ins, since PyPy gives every function Python's own.
         names.update({name: self.names[name] for name in code.co_names if name in self.names}, __builtins__={})

@@ -32,6 +32,9 @@ from moo_engine.values.types import NOTHING, Extension, Obj, Value
 
 _DUMP_ORDER = "NUM OBJ STR LIST ERR player this caller verb args argstr dobj dobjstr prepstr iobj iobjstr".split()
 
+# One for all the tasks of a world, so that a program is parsed and compiled once however many of them run it.
+KnownRoutines = dict[tuple[object, ...], Routine]
+
 
 class TooNew(ValueError):
     pass
@@ -97,13 +100,13 @@ def _routine_value(routine: Routine) -> Value:
     return [*text, routine.definer, routine.names, routine.owner, int(routine.debug), int(routine.is_open)]
 
 
-def continuation_from_value(value: Any, dialect: Dialect) -> Continuation:
+def continuation_from_value(value: Any, dialect: Dialect, known: KnownRoutines) -> Continuation:
     """Raises ValueError, saying why, if `value` is not one that `continuation_to_value` gives."""
     try:
         version, max_depth, routines, frames = _shaped(value[:4], int, int, list, list)
         if version > ir.VERSION:
             raise TooNew("a newer release of moolab saved its tasks; upgrade to open it")
-        made = [_routine(routine, dialect) for routine in routines]
+        made = [_routine(routine, dialect, known) for routine in routines]
         continuation = Continuation([_frame(frame, made, dialect) for frame in frames], max_depth, *value[4:])
         if not isinstance(continuation.frames[0], VerbFrame) or not isinstance(continuation.frames[-1], VerbFrame):
             raise ValueError("its stack does not start and end with a verb")
@@ -124,13 +127,13 @@ def _command(value: Any) -> tuple[Any, ...]:
     return tuple(_shaped(value, Obj | Extension, *[object] * (len(COMMAND_VARIABLES) - 1)))
 
 
-def _routine(value: Any, dialect: Dialect) -> Routine:
+def _routine(value: Any, dialect: Dialect, known: KnownRoutines) -> Routine:
     shape = (list, int, int, int, Obj, str, Obj, int, int)
     lines, stored, first_line, is_cell, definer, names, owner, debug, is_open = _shaped(value, *shape)
-    program = Program(
-        "\n".join(lines), dialect.syntax, stored=bool(stored), first_line=first_line, is_cell=bool(is_cell)
-    )
-    return Routine(program, definer, names, owner, bool(debug), bool(is_open))
+    if (key := (source := "\n".join(lines), *value[1:])) not in known:
+        program = Program(source, dialect.syntax, stored=bool(stored), first_line=first_line, is_cell=bool(is_cell))
+        known[key] = Routine(program, definer, names, owner, bool(debug), bool(is_open))
+    return known[key]
 
 
 def _frame(value: Any, routines: list[Routine], dialect: Dialect) -> VerbFrame | BuiltinFrame:

@@ -10,7 +10,7 @@ from moo_engine.compiler.optimize.fusion import SLIPS, slip
 from moo_engine.compiler.optimize.searches import Indexes
 from moo_engine.db.database import Database
 from moo_engine.runtime.dialect import Dialect
-from moo_engine.runtime.frames import Suspend, VerbFrame
+from moo_engine.runtime.frames import Onward, Suspend, VerbFrame
 from moo_engine.runtime.stack import Command, Link, activations
 from moo_engine.runtime.steps import Invoke
 from moo_engine.runtime.walks import thaw
@@ -98,6 +98,7 @@ def runtime_names(db: Database, dialect: Dialect, operators: object, own: Mappin
         **{f"check_{name}": builtin.call for name, builtin in dialect.builtins.items()},
         **{f"ranges{first}": ready_ranges(first) for first in (0, 1, 2)},
         "Invoke": Invoke,
+        "Onward": Onward,
         "Slip": SLIPS,
         "slip": slip,
         "position": position,

@@ -198,7 +198,7 @@ class Task:
                 else:
                     room += 1
                     self.programmer = frame.programmer
-                    result = self.linker.resumption(frame)(links[len(frames)], frame, room - 1, result)
+                    result = self.linker.resume(links[len(frames)], frame, room - 1, result)
             except Suspend as stop:
                 return self._stopped(frames, stop, depth)
             except (MooError, Abort) as error:

@@ -135,6 +135,9 @@ class Emitter(ShortCuts):
     def _call(self, call: ir.CallOp) -> None:
         self.settle()
         terms, (link, onward) = self._terms(call), self._context(call)
+        if call.builtin == ir.ONWARD:
+            self._guarded(call, [f"raise Onward({terms[0]})"])
+            return
         given = terms if call.builtin else terms[2:]
         arguments = given[0].code if call.packed else f"[{', '.join([term.code for term in given])}]"
         lines = [f"arguments({arguments})"] if call.packed and not self.routine.debug else []

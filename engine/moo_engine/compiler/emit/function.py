@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from moo_engine.compiler import ir
 from moo_engine.compiler.emit.control_flow import LOCATE, Spot
 from moo_engine.compiler.emit.emitter import Emitter
-from moo_engine.compiler.emit.reshape import flatten, is_too_deep, remainder
+from moo_engine.compiler.emit.reshape import first_part, flatten, is_too_deep, remainder
 from moo_engine.compiler.optimize.simplify import simplify
 from moo_engine.compiler.options import Options
 from moo_engine.compiler.routine import ENTRY, START, Routine
@@ -40,6 +40,8 @@ def generate(
 ) -> Generated:
     lowered: ir.Lowered = routine.lowered
     code, forked = (lowered.code, False) if site in (ENTRY, START) else remainder(lowered.code, site) or ([], False)
+    if emitter_class.optimizes and site not in (ENTRY, START):  # An observer would see each part as a suspension.
+        code = first_part(code)
     code = [*code, ir.Leave("None" if routine.program.is_cell else ir.Const(0))]
     if emitter_class.optimizes:
         code = simplify(code, dialect.traits, routine.debug, options.protected_functions)

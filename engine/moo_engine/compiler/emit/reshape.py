@@ -8,11 +8,15 @@ from moo_engine.compiler.ir import Code, Const, Position
 # CPython allows 20 nested loops and `try`s and 100 indents; generated code adds a few of its own.
 _MOST_BLOCKS, _MOST_INDENTS = 13, 80
 _NOWHERE = Position(0, None)
+_PART = 50  # Instructions, or about ten lines.
+_WAITING = (None, "suspend", "read", "sleep")  # Calls that may stop their task. None is that of a verb.
 
 
 def remainder(code: Code, site: int) -> tuple[Code, bool] | None:
     """What is left to run from `site` on, and whether that is in a forked task; None if it is not in `code`."""
     for place, instruction in enumerate(code):
+        if type(instruction) is ir.Op or type(instruction) is ir.Tick:
+            continue
         if isinstance(instruction, ir.Spawn):
             inner = (instruction.body, True) if instruction.site == site else remainder(instruction.body, site)
             if inner:
@@ -24,6 +28,18 @@ def remainder(code: Code, site: int) -> tuple[Code, bool] | None:
                 rest, forked = inner
                 return inner if forked else ([*_around(instruction, body, rest), *code[place + 1 :]], False)
     return None
+
+
+def first_part(code: Code) -> Code:
+    """The start of a long remainder, which then goes onward as if one of its calls had suspended.
+
+    Otherwise code with n suspensions in a row would be compiled n times over.
+    """
+    for place in range(_PART, len(code) - _PART):
+        if isinstance(call := code[place], ir.CallOp) and call.builtin in _WAITING:
+            result = call.result or Const(0)
+            return [*code[: place + 1], ir.CallOp(None, ir.ONWARD, (result,), False, call.place, call.site, call.live)]
+    return code
 
 
 def _around(instruction: ir.Instruction, body: Code, rest: Code) -> Code:

@@ -19,7 +19,11 @@ def select(instruction: ir.Op | ir.CallOp, dialect: Target, options: Options) ->
         found = dialect.cases[instruction.name]
         operator: Operator = found if type(found) is Operator else found(instruction.detail)
         return operator
-    if instruction.builtin is None or instruction.builtin in options.protected_functions:
+    if (
+        instruction.builtin is None
+        or instruction.builtin == ir.ONWARD
+        or instruction.builtin in options.protected_functions
+    ):
         return None
     name, count = instruction.builtin, len(instruction.operands)
     short_cuts = dialect.cases.get(f"{name}()")

@@ -13,6 +13,7 @@ from moo_engine.formats.dump.write_tasks import has_place, whole_second
 from moo_engine.formats.dump.writer import STAND_IN, Writer, one_line
 from moo_engine.formats.packing import checked, moment, pack, pack_task, typed, unpack, unpack_task
 from moo_engine.formats.programs import compiles, fingerprint
+from moo_engine.runtime.saved import KnownRoutines
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Obj
 from moo_engine.world.image import Image
@@ -83,8 +84,9 @@ class Appendix:
             self._restore_programs(image)
             wakes = {int(task_id): moment(time) for task_id, time in self._parts.get("wakes", {}).items()}
             image.tasks = [replace(task, wakes=wakes[task.id]) if task.id in wakes else task for task in image.tasks]
+            known = KnownRoutines()
             for place, data in self._parts.get("tasks", ()):
-                image.tasks.insert(place, unpack_task(data, image.dialect))
+                image.tasks.insert(place, unpack_task(data, image.dialect, known))
             image.names = {name: unpack(data, reader.syntax) for name, data in self._parts.get("names", {}).items()}
 
     def _restore_programs(self, image: Image) -> None:

@@ -22,6 +22,7 @@ from moo_engine.formats.objdef.render import is_recoverable
 from moo_engine.formats.packing import checked, pack, pack_task, typed, unpack, unpack_task
 from moo_engine.formats.programs import fingerprint
 from moo_engine.runtime.dialect import Dialect
+from moo_engine.runtime.saved import KnownRoutines
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import Hidden, Obj
 from moo_engine.world.image import Image
@@ -158,7 +159,8 @@ class Manifest:
                     raise ValueError("this dialect has no waifs or anonymous objects")
                 _add_instance(image.db, int(serial), unpack(data, dialect.syntax))
             image.names = {name: unpack(data, dialect.syntax) for name, data in part("names", {}).items()}
-            image.tasks = [unpack_task(data, dialect) for data in part("tasks", {}).values()]
+            known = KnownRoutines()
+            image.tasks = [unpack_task(data, dialect, known) for data in part("tasks", {}).values()]
             for mark, text in part("foreign_tasks", {}).values():
                 if mark != fingerprint(text):  # It goes into a dump unread.
                     raise ValueError("an entry of foreign_tasks was edited; restore or delete it")

@@ -22,6 +22,7 @@ from moo_engine.formats.store.file import StoreFile, fetch
 from moo_engine.formats.store.parts import PartReader
 from moo_engine.platform.system import quoted
 from moo_engine.runtime.dialect import Dialect
+from moo_engine.runtime.saved import KnownRoutines
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, Hidden, Obj
 from moo_engine.world.image import Image, WaitingTask
@@ -135,12 +136,12 @@ class _Reading:
         return verb
 
     def _tasks(self) -> list[WaitingTask]:
-        placed = []
+        placed, known = [], KnownRoutines()
         for task_id, _, (place, kind, wakes, state, *variables) in self._each("task"):
             data = {"id": task_id, "kind": kind, "wakes": wakes[0] if wakes else None, "state": state}
             data |= {"variables": variables} if variables else {}
             try:
-                placed.append((typed(place, int), unpack_task(data, self._dialect, lambda state, syntax: state)))
+                placed.append((typed(place, int), unpack_task(data, self._dialect, known, lambda state, syntax: state)))
             except CannotResume as error:  # One task must not keep a class from its world.
                 self._notes.append(f"In this store, {error}. The world goes on without it.")
         placed.sort(key=lambda pair: pair[0])

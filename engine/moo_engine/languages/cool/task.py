@@ -104,7 +104,7 @@ class CoolTask(Task):
                     result = self.method(start, name)(link, target, name, args, link[-1], depth - len(frames) - 1)
                 elif isinstance(frame := frames.pop(), VerbFrame) and frame.this in self.db.objects:
                     self.programmer = frame.programmer
-                    result = self.linker.resumption(frame)(links[len(frames)], frame, depth - len(frames) - 1, result)
+                    result = self.linker.resume(links[len(frames)], frame, depth - len(frames) - 1, result)
                 elif not isinstance(result, Abort):
                     result = 0  # A method does not go on once its object is destroyed.
             except Suspend as stop:

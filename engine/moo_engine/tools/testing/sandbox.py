@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from moo_engine.formats.packing import pack_task, unpack_task
 from moo_engine.runtime.meter import Meter
+from moo_engine.runtime.saved import KnownRoutines
 from moo_engine.workspace.session import Session
 from moo_engine.world.image import Image
 from moo_engine.world.server import Server
@@ -46,7 +47,8 @@ def _copy_of(server: Server) -> Server:
     db, dialect = server.db, server.dialect
     # Compiled code belongs to one server, so the verbs are copied too.
     records = [replace(each.copy(), verbs=tuple(map(replace, each.verbs))) for each in db.objects.values()]
-    tasks = [unpack_task(pack_task(task), dialect) for task in server.scheduler.all()]
+    known = KnownRoutines()
+    tasks = [unpack_task(pack_task(task), dialect, known) for task in server.scheduler.all()]
     twin = type(server)(Image(type(db)(records, db.max_object, db.players), dialect, tasks))
     fresh = twin.snapshot()
     moved = (then := server.snapshot())._replace(mark=fresh.mark, scheduler=fresh.scheduler)
