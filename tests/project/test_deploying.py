@@ -317,3 +317,40 @@ def test_every_verb_works_between_the_tasks_of_a_large_switch(workshop, monkeypa
     after_each_request(monkeypatch, lambda world, kinds: seen.append(world.run(code, calls=calls)))
     assert "too large for one task" in workshop.deploy()
     assert len(seen) >= 4 and seen == [[2] * 12] * len(seen)
+
+
+@pytest.mark.parametrize("way", ["clone", "pull"])
+def test_a_value_that_was_copied_into_the_files_is_still_live(shop, tmp_path, way):
+    shop.there("shop.takings = 99;")
+    if way == "clone":
+        shop.run("clone", f"127.0.0.1:{shop.port}", tmp_path / "copy", "--player", "alice")
+        shop.folder, shop.file = tmp_path / "copy", tmp_path / "copy" / "src" / "shop.moo"
+    else:
+        shop.pull("shop.takings")
+    assert "Nothing to pull" in shop.pull() and "Nothing to send" in shop.deploy()
+    shop.edit("property takings = 99;", "// Gone.")
+    assert "would be lost" in shop.deploy(status=1)
+    shop.edit("// Gone.", "property takings = 5;")
+    assert "--overwrite shop.takings" in shop.deploy(status=1)
+    shop.edit("takings = 5", "takings = 0")
+    assert "Nothing to send" in shop.deploy() and shop.there("shop.takings") == 99
+    shop.edit("takings", "till")
+    shop.deploy()
+    assert shop.there("shop.till") == 99
+
+
+def test_a_rename_is_not_guessed_between_two_new_properties(shop):
+    shop.there("shop.takings = 99;")
+    shop.edit("takings", "till")
+    shop.edit("property till", "property visitors = 0;\n  property till")
+    assert "--rename shop.takings=NEW" in shop.deploy(status=1)
+    shop.deploy("--rename", "shop.takings=till")
+    assert shop.there("{shop.till, shop.visitors}") == [99, 0]
+
+
+def test_the_plan_warns_of_what_may_be_too_large_for_one_task(shop):
+    for _ in range(8):
+        shop.there("for i in [1..250] create(shop); endfor", "Wizard")
+    shop.edit("property rate = 0.30000000000000004;", f"property primes = {{{', '.join(['2'] * 21_000)}}};")
+    plan = shop.deploy("--plan")
+    assert "shop has 2,000 descendants" in plan and "shop.primes has over 20,000 items" in plan

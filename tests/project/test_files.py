@@ -6,7 +6,7 @@ import logging
 import pytest
 
 from moo_engine import FormatError, World
-from moo_engine.project.merging import merged
+from moo_engine.sync.merging import merged
 from moo_engine.world.language import language_named
 from moo_kernel.replies import Replies
 from tests.project.conftest import SHOP, Workshop

@@ -165,13 +165,14 @@ class Clone:
         numbering, lock = Numbering(shipment, numbers, names, world.player, False), {}
         for label, thing in shipment.things.items():
             copy, wanted = self.copies[numbers[label]], {key: numbering.there(it) for key, it in thing.parts.items()}
-            bases = {key: Base(digest(part), digest(copy.parts.get(key))) for key, part in wanted.items()}
-            bases |= {ORDER: Base(order, order)} if (order := order_digest(wanted)) else {}
-            bases |= {
+            record = lock[label] = Record(copy.number, copy.owner)
+            for key, part in wanted.items():
+                record.note_copied(key, digest(part), digest(copy.parts.get(key)))
+            record.bases |= {ORDER: Base(order, order)} if (order := order_digest(wanted)) else {}
+            record.bases |= {
                 key: Base("", digest(copy.parts[key]))
                 for key, part in copy.parts.items()
                 if key not in wanted and (key == "location" or is_blank(part))
             }
-            lock[label] = Record(copy.number, copy.owner, False, bases)
-            lock[label].note_verbs(copy)
+            record.note_verbs(copy)
         write_lock(self.folder, target.name, lock)

@@ -51,14 +51,14 @@ def _base(text: str) -> Base:
     text, _, rest = text.partition(" | ")
     stamp, _, lines = rest.partition(" ")
     digests = ["" if each == "-" else each for each in text.split(" ")]
-    here, there = digests if digests[1:] else digests * 2
-    if rest and not lines.split()[2:]:
+    here, there, *pulled = digests if digests[1:] else digests * 2
+    if pulled[1:] or (rest and not lines.split()[2:]):
         raise ValueError
-    return Base(here, there, lines=lines, stamp=stamp)
+    return Base(here, there, "".join(pulled), lines, stamp)
 
 
 def _text(base: Base) -> str:
-    digests = [base.here] if base.here == base.there else [base.here, base.there]
+    digests = base[: 3 if base.pulled else 1 if base.here == base.there else 2]
     return " ".join([each or "-" for each in digests]) + (f" | {base.stamp} {base.lines}" if base.lines else "")
 
 

@@ -14,16 +14,16 @@ from moo_engine.formats.portable import LiteralScanner, Part
 from moo_engine.project.building import Project, build
 from moo_engine.project.config import shown
 from moo_engine.project.lock import write_lock
-from moo_engine.project.merging import merged, with_markers
 from moo_engine.project.shipping import shipment_of
 from moo_engine.project.sources import Place, Source, SourceFile
 from moo_engine.project.spelling import FLAG_WORDS, Speller
-from moo_engine.project.three_way import merged_verbs
 from moo_engine.sync.incoming import News, news
 from moo_engine.sync.matching import survey
+from moo_engine.sync.merging import merged, with_markers
 from moo_engine.sync.planning import numbers_in, order_digest
 from moo_engine.sync.remote import RemoteWorld
 from moo_engine.sync.states import ORDER, UNSEEN, Base, Choices, Lock, Obstacle, agree, digest, full_title, verbs_in
+from moo_engine.sync.three_way import merged_verbs
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 
@@ -84,10 +84,9 @@ class _Pull:
             wanted = {key: self.numbering.there(part) for key, part in found.shipment.things[label].parts.items()}
             record, copy = found.lock[label], found.copies[label]
             for key, part in wanted.items():
-                same = Base(digest(part), digest(copy.parts.get(key)))
-                if record.bases.get(key, Base())[:2] != same[:2] and agree(
-                    part, copy.parts.get(key), self.sources.syntax
-                ):
+                same, base = Base(digest(part), digest(copy.parts.get(key))), record.bases.get(key, Base())
+                is_known = base[:2] == same[:2] or base.pulled == same.here
+                if not is_known and agree(part, copy.parts.get(key), self.sources.syntax):
                     record.bases[key] = same
             items = [*news(wanted, record, copy, self.sources.syntax)]
             for item in items:
@@ -266,7 +265,9 @@ class _Pull:
                     if each in self.linked[label].spans or each not in record.bases:
                         continue
                     there = record.bases[each].there
-                record.bases[each] = Base(UNSEEN if is_edited and each == key else here, there)
+                record.note_copied(each, here, there)
+                if is_edited and each == key:
+                    record.bases[key] = Base(UNSEEN, there)
             record.bases = {each: base for each, base in record.bases.items() if any(base)}
         for label in self.reordered:
             parts, bases = found.shipment.things[label].parts, found.lock[label].bases

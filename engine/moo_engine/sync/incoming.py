@@ -24,4 +24,4 @@ def news(wanted: Parts, record: Record, copy: Copy, syntax: Syntax) -> Iterator[
         ours, theirs, base = wanted.get(key), copy.parts.get(key), record.bases.get(key, Base())
         is_changed = key not in (ORDER, "exit", *LISTS_OF_EXITS) and digest(theirs) != base.there
         if is_changed and not agree(ours, theirs, syntax):
-            yield News(key, ours, theirs, digest(ours) != base.here)
+            yield News(key, ours, theirs, base.is_edit(digest(ours)))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from moo_engine.db.objects import PLAYER, Object
 from moo_engine.formats.portable import Part, keyed
 from moo_engine.sync.matching import is_member
-from moo_engine.sync.packing import Packer
+from moo_engine.sync.packing import Foreign, Packer
 from moo_engine.sync.practice import Practice
 from moo_engine.sync.remote import RemoteWorld
 from moo_engine.sync.states import Base, Lock, Record, digest
@@ -38,14 +38,15 @@ class Remotes:
 class ObjectLink(NamedTuple):
     local: Obj
     remote: Obj
-    foreign: list[Obj]  # The server's numbers that a pull left as they were.
+    foreign: Foreign
     record: Record | None = None  # An earlier release kept nothing that can be compared now.
 
 
 def _unpacked(stored: Any) -> ObjectLink | None:
     if type(stored) is not list or len(stored) not in (4, 7):
         return None
-    local, remote, bases, foreign, *rest = stored
+    local, remote, bases, kept, *rest = stored
+    foreign = {"": kept} if kept and type(kept[0]) is Obj else dict(kept)
     if not rest:
         return ObjectLink(local, remote, foreign)
     tables = [{key: Base(*digests) for key, *digests in each} for each in (bases, rest[2])]
@@ -55,8 +56,9 @@ def _unpacked(stored: Any) -> ObjectLink | None:
 def _packed(link: ObjectLink) -> list[Any] | int:
     if (record := link.record) is None:
         return 0
-    bases, pending = [[[key, *base[:3]] for key, base in table.items()] for table in (record.bases, record.pending)]
-    return [link.local, record.number, bases, [*link.foreign], record.owner, int(record.is_borrowed), pending]
+    bases, pending = [[[key, *base[:4]] for key, base in table.items()] for table in (record.bases, record.pending)]
+    foreign = [[key, numbers] for key, numbers in link.foreign.items() if numbers or "" in link.foreign]
+    return [link.local, record.number, bases, foreign, record.owner, int(record.is_borrowed), pending]
 
 
 class ObjectLinks(Packer):
@@ -71,7 +73,7 @@ class ObjectLinks(Packer):
         self._pushed = remotes.pushed.setdefault((session.token, address), {})
         known = {label: link.record for label, link in self._links.items() if link.record} | self._pushed
         self.lock = {label: each.copy() for label, each in known.items() if self._is_still_ours(label, each)}
-        self.foreign = {label: [*link.foreign] for label, link in self._links.items()}
+        self.foreign = {label: dict(link.foreign) for label, link in self._links.items()}
 
     def _is_still_ours(self, label: str, sent: Record) -> bool:
         """The local number may have gone to another object."""
@@ -88,7 +90,7 @@ class ObjectLinks(Packer):
         for label in labels:
             record = lock.get(label)
             link = ObjectLink(
-                Obj(int(label[1:])), record.number if record else SYSTEM, self.foreign.get(label, []), record
+                Obj(int(label[1:])), record.number if record else SYSTEM, dict(self.foreign.get(label, {})), record
             )
             self.namespace.server.ledger.put(self._account, label, link)
             self._pushed.pop(label, None)

@@ -42,7 +42,7 @@ class Survey:
     adopted: list[str] = field(default_factory=list)
     problems: list[Obstacle] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    at_stake: dict[tuple[str, str], int] = field(default_factory=dict)  # By label and key: values to check at the last.
+    at_stake: dict[tuple[str, str], int] = field(default_factory=dict)  # By label and key: ticks for the last check.
 
     def numbering(self) -> Numbering:
         unmade = {label: Obj(_FIRST_UNMADE + place) for place, label in enumerate(self.shipment.things)}
@@ -99,7 +99,8 @@ def _is_the_same(record: Record, copy: Copy) -> bool | None:
     """None if the signs point both ways."""
 
     def holds(key: str) -> bool:
-        return key in record.bases and digest(copy.parts.get(key)) == record.bases[key].there != ""
+        base = record.bases.get(key, Base())
+        return key in copy.parts and digest(copy.parts[key]) in (base.there, base.pulled)
 
     members = [key for key, base in record.bases.items() if is_member(key) and base.there]
     present = [key for key in members if key in copy.parts]

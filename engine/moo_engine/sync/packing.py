@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from moo_engine.db.objects import PLAYER, Object, Verb
 from moo_engine.formats.portable import Part, keyed, references, renumbered
 from moo_engine.sync.parts import descends, dollar_names, is_portable, link_exits, parts_of, verb_part
@@ -12,6 +14,9 @@ from moo_engine.views.errors import ShellError
 from moo_engine.workspace.building import last_run
 from moo_engine.workspace.session import Session
 from moo_engine.world.ledger import Account
+
+# By key: the target's numbers that a pull left as they were. Under "" is an earlier release's list for all parts.
+Foreign = dict[str, list[Obj]]
 
 _STAND_INS = 1_000_000_000  # Added to a number that is to be translated, to tell it from one that is to be kept.
 _ME = Obj(_STAND_INS)
@@ -35,7 +40,11 @@ class Packer:
         self.session, self.namespace, self.db = session, session.namespace, session.db
         self.names_there, self.dollars = names_there, dollar_names(self.namespace)
         self.lock: Lock = {}
-        self.foreign: dict[str, list[Obj]] = {}  # By label: the target's numbers that a pull left as they were.
+        self.foreign: dict[str, Foreign] = {}  # By label.
+
+    def is_foreign(self, label: str, key: str, number: Obj) -> bool:
+        known = self.foreign.get(label, {})
+        return number in known[key] if key in known else number in known.get("", ()) and str(number) != label
 
     def guess(self, record: Object) -> Obj | None:
         """Where the object may be on the target."""
@@ -82,8 +91,8 @@ class Packer:
     def needs(self, record: Object, thing: Thing) -> list[Object]:
         """What its values and `$names` lead to. A number in code is taken along only if it has been shipped."""
         found = list[Obj]()
-        for part in thing.parts.values():
-            numbers = [each for each in numbers_in(part) if each not in self.foreign.get(thing.label, ())]
+        for key, part in thing.parts.items():
+            numbers = [each for each in numbers_in(part) if not self.is_foreign(thing.label, key, each)]
             found += [each for each in numbers if part.kind != "verb" or str(each) in self.lock]
             names = [name.lower() for name, _ in references(part.text or "")] if part.kind == "verb" else []
             found += [self.dollars[name] for name in names if name in self.dollars]
@@ -107,14 +116,15 @@ class Packer:
                 if is_placed or is_portable(self.namespace, record):
                     thing.parts["location"] = Part("location", "location", str(record.location if is_placed else _ME))
 
-            def stand_in(number: Obj, label: str = label) -> Obj:
+            def stand_in(label: str, key: str, number: Obj) -> Obj:
                 is_shipped = str(number) in shipment.things and not (number is subject.id and subject.flags & PLAYER)
                 meaning = str(number) if is_shipped else self.dollar_of(number)
-                if not meaning or (number in self.foreign.get(label, ()) and str(number) != label):
+                if not meaning or self.is_foreign(label, key, number):
                     return number
                 shipment.meaning[made := Obj(_STAND_INS + number.number)] = meaning
                 return made
 
             thing.parts = {
-                key: it._replace(text=renumbered(it.text or "", stand_in)) for key, it in thing.parts.items()
+                key: it._replace(text=renumbered(it.text or "", partial(stand_in, label, key)))
+                for key, it in thing.parts.items()
             }

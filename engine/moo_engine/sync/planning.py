@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import product
 from typing import NamedTuple
 
 from moo_engine.formats.portable import Part, pieces, renumbered
@@ -32,6 +34,7 @@ from moo_engine.sync.states import (
 from moo_engine.values.types import Obj
 
 _ATTRIBUTES = ("name", "parent", "flags", "location", "exit")
+_EMPTY = ("{}", "[]", '""', "0", "0.0", "#-1")
 
 
 class Change(NamedTuple):
@@ -180,31 +183,49 @@ class _Planner:
         return None if work.is_new or work.label not in self.things else self.things[work.label].scope
 
     def find_renames(self, work: Work) -> None:
-        """A property has been renamed if another with the same first value stands in its place, or the user says so."""
+        """A property has been renamed if the user says so, or if another with its first value stands in its place.
+
+        If more properties with that value have come than gone, or fewer, the verbs must also show which it is.
+        """
         if work.is_new or work.is_doomed or self.scope(work) is not None:
             return
         bases, parts = work.record.bases, work.copy.parts
         old = [f".{key[1:]}" for key, base in bases.items() if key[0] == "~" and base.here]
         new = [f".{key[1:]}" for key in work.wanted if key[0] == "~"]
-        pairs = {
-            before: after
-            for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-            if tag == "replace"
-            for before, after in zip(old[a:b], new[c:d], strict=False)
-            if before in bases and digest(work.wanted[after]) in (bases[before].here, bases[before].pulled)
-            if not self.plan.is_settled(work, before)
-        }
+        pairs: dict[str, str] = {}
         for name, target in self.plan.choices.rename:
             key = name.removeprefix(work.title.lower())
             if f"~{key[1:]}" in parts and f".{target}" in new and name != key and key not in work.wanted:
                 pairs = {before: after for before, after in pairs.items() if after != f".{target}"}
                 pairs[key] = f".{target}"
                 self.renamed.add(name)
+        come = {key: digest(work.wanted[key]) for key in new if key not in (*old, *pairs.values())}
+        gone = {
+            key: (bases[key].here, bases[key].pulled)
+            for key in old
+            if key in bases and key not in (*new, *pairs) and not self.plan.is_settled(work, key)
+        }
+        for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            for before, after in zip(old[a:b], new[c:d], strict=False) if tag == "replace" else ():
+                if after in come and come[after] in gone.get(before, ()):
+                    olds = [key for key in gone if come[after] in gone[key]]
+                    news = [key for key in come if come[key] == come[after]]
+                    if len(olds) == len(news) or self.replaced_in_verbs(olds, news) == {(before, after)}:
+                        pairs[before] = after
         for before, after in pairs.items():
             if f"~{before[1:]}" in parts and before not in work.wanted and after not in parts:
                 work.renames[before] = work.wanted[after].name
                 for heir in [each for each in self.plan.work.values() if work in self.plan.lineage(each)]:
                     _rename(heir, before[1:], work.wanted[after].name)
+
+    def replaced_in_verbs(self, olds: list[str], news: list[str]) -> set[tuple[str, str]]:
+        """Each pair of keys of which some verb has stopped using the first, and now uses the second."""
+        found = set[tuple[str, str]]()
+        for work in self.plan.work.values():
+            for key in verbs_in(work.wanted):
+                was, now = [_properties_in(parts.get(key)) for parts in (work.copy.parts, work.wanted)]
+                found.update(product((was - now) & {*olds}, now & {*news}))
+        return found
 
     def find_moved(self) -> None:
         every = self.plan.work.values()
@@ -241,12 +262,14 @@ class _Planner:
         if new is None and key in _ATTRIBUTES:
             return
         is_named = made.is_settled(work, key)
-        if key in made.moved and old and flags in work.copy.parts and flags not in work.wanted and base.here:
+        is_undefined = flags in work.copy.parts and flags not in work.wanted and bool(base.here or base.pulled)
+        if key in made.moved and old and is_undefined:
             if not (work.is_as_sent(key) or is_named):
                 return self.conflict(work, key, old, None)
             work.changes += [Change(key, old, None), *([Change(key, None, new)] if new else [])]
             return
-        is_edited = here != base.here and not (base.pulled and here == base.pulled)
+        is_edited = base.is_edit(here) or (key[0] == "." and is_undefined and new is None)
+        is_emptied = base.pulled and new and new.text in _EMPTY  # As when private values are taken out of a clone.
         is_forced = is_named or (made.choices.force and not is_value(key) and bool(here or base.here))
         if work.is_new:
             is_edited = new is not None or self.is_left_over(work, key)
@@ -261,7 +284,7 @@ class _Planner:
             work.changes.append(Change(key, old, new))
         elif not is_edited:
             work.left += [key] if here or key[0] == ":" else []
-        elif is_value(key) and not (base.here or base.pulled) and new:  # A value in a file is only a first value.
+        elif is_value(key) and new and (is_emptied or not (base.here or base.pulled)):  # It is only a first value.
             bases[key] = Base(here, UNSEEN)
             work.left.append(key)
         elif is_value(key) and new and self.is_only_renumbered(new, base):
@@ -278,7 +301,8 @@ class _Planner:
     def is_only_renumbered(self, new: Part, base: Base) -> bool:
         """Whether a value differs from what was sent only because an object in it is being made again."""
         former = {self.numbering.numbers.get(label): number for label, number in self.survey.former.items()}
-        return digest(new._replace(text=renumbered(new.text or "", lambda each: former.get(each, each)))) == base.here
+        before = renumbered(new.text or "", lambda each: former.get(each, each))
+        return not base.is_edit(digest(new._replace(text=before)))
 
     def is_left_over(self, work: Work, key: str) -> bool:
         """Whether an unwanted part of a new object is ours, and not the core's."""
@@ -294,7 +318,10 @@ class _Planner:
             remedy = f"--overwrite {name} discards it. If it was renamed, --rename {name}=NEW keeps it."
         elif is_value(key):
             cause = f"{name} holds a live value, and you have changed its first value."
-            remedy = f"Put the first value back to keep the live one, or add --overwrite {name} to replace it."
+            or_empty = ", or empty it," if work.record.bases.get(key, Base()).pulled else ""
+            remedy = (
+                f"Put the first value back{or_empty} to keep the live one, or add --overwrite {name} to replace it."
+            )
         else:
             is_known = key in work.record.bases
             why = "has changed there since you last sent or pulled it, and here too"
@@ -359,6 +386,10 @@ class _Planner:
             cause = f"{work.title} is no longer in the files, but {work.number} has {' and '.join(found)}."
             remedy = f"--overwrite {work.title} recycles it. If it was relabelled, add --adopt LABEL={work.number}."
             self.plan.problems.append(Obstacle(cause, remedy))
+
+
+def _properties_in(verb: Part | None) -> set[str]:
+    return {*re.findall(r"\.\w+", (verb.text or "").lower())} if verb else set()
 
 
 def order_digest(parts: Parts) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from moo_engine.db.objects import PROPERTY_BITS, VERB_BITS, Object
 from moo_engine.db.permissions import OBJECT_BITS
 from moo_engine.db.prepositions import NO_PREPOSITION, parse_preposition
@@ -11,6 +13,7 @@ from moo_engine.sync.comparing import changes
 from moo_engine.sync.importing import plain_parent, variable_for
 from moo_engine.sync.links import ObjectLinks
 from moo_engine.sync.matching import note_identity, survey
+from moo_engine.sync.merging import merged
 from moo_engine.sync.parts import is_blank, listed
 from moo_engine.sync.planning import numbers_in, order_digest
 from moo_engine.sync.states import (
@@ -21,11 +24,12 @@ from moo_engine.sync.states import (
     Choices,
     Copy,
     Numbering,
+    Parts,
     Record,
     agree,
     digest,
-    is_wording,
 )
+from moo_engine.sync.three_way import merged_verbs
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import NOTHING, Obj
@@ -36,12 +40,14 @@ from moo_engine.workspace.building import apply_definition, new_object, put_verb
 from moo_engine.workspace.console import Console
 
 _LEFT_THERE = ("location", "exit", *LISTS_OF_EXITS)
+_UNSENT = 2_000_000_000
 
 
 class Pull:
     def __init__(self, shell: Console, links: ObjectLinks) -> None:
         self.shell, self.namespace, self.links, self.world = shell, shell.namespace, links, links.world
         self.syntax = self.namespace.syntax
+        self.has_differences = False  # Some were left as they are.
 
     def counterpart(self, record: Object) -> Obj | None:
         """The server's object that a push would change."""
@@ -73,6 +79,8 @@ class Pull:
         changed = self.update(record, copy, None if is_new else chosen, quietly=is_new)
         title = namespace.expression_for(record.id) + (chosen if chosen and not is_new else "")
         if not (changed or is_new):
+            if self.has_differences:
+                return Notice(f"Nothing was taken for {title} from {self.world.address}.")
             return Notice(f"{title} is the same here as on {self.world.address}.")
         done = f"Made {title}, {namespace.label(record.id)}," if is_new else f"Updated {title}"
         return Notice(f"{done} from {number} on {self.world.address}.")
@@ -127,35 +135,91 @@ class Pull:
         return made
 
     def update(self, record: Object, copy: Copy, only: str | None, *, quietly: bool) -> bool:
-        """Take the server's parts. Those that only this world has ever had stay."""
-        sent, foreign = self.link(record, copy), self.links.foreign.setdefault(str(record.id), [])
-        verb = keyed(record.verbs).get(only or "")
+        """Take the server's parts. Those that only this world has ever had stay, as do edits of verbs not named."""
+        sent, foreign = self.link(record, copy), self.links.foreign.setdefault(str(record.id), {})
+        verb, title = keyed(record.verbs).get(only or ""), self.namespace.expression_for(record.id)
         local = self.links.parts(record, verb) if verb or not only else {}
         gone = [key for key, base in reversed(sent.bases.items()) if base.there and key in local]
         keys = [only] if only else [key for key in dict.fromkeys([*copy.parts, *gone]) if key not in _LEFT_THERE]
-        known_foreign, changed, skipped = len(foreign), [], dict[str, str]()
+        edits, known_foreign = self.edits(record, copy, only), {each for found in foreign.values() for each in found}
+        changed, skipped, kept, merges = [], dict[str, str](), list[str](), dict[str, Base]()
         for key in [each for each in keys if each[0] != "~"]:
-            new, flags = self.translated(copy.parts[key], foreign) if key in copy.parts else None, f"~{key[1:]}"
+            theirs, flags = copy.parts.get(key), f"~{key[1:]}"
+            if key in edits and not only:
+                if (theirs := self.merge(edits[key], theirs, sent.bases[key])) is None:
+                    kept.append(key)
+                    continue
+                merges[key] = Base(UNSEEN, digest(copy.parts[key]))
+            new, strangers, twofold = self.translated(theirs) if theirs else (None, [], [])
+            if new and key in merges:
+                lines = merged((local[key].text or "").split("\n"), (new.text or "").split("\n"), "", self.syntax)
+                new = new._replace(text="\n".join(lines))
             has_new_flags = key[0] == "." and flags in copy.parts and copy.parts[flags] != local.get(flags)
             if new and key not in local and is_blank(new):
                 continue
-            if has_new_flags or not agree(local.get(key), new, self.syntax):
-                if problem := self.store(record, key, new):
-                    skipped[key] = problem
-                    if only:
-                        raise ShellError(f"{copy.number}{key} cannot be pulled: {problem}.", takes_back=True)
-                else:
-                    changed.append((key, local.get(key), new))
+            problem = twofold and f"{twofold[0]} would mean two objects in it, the server's and one of yours"
+            if not problem and (has_new_flags or not agree(local.get(key), new, self.syntax)):
+                problem = self.store(record, key, new) or ""
+                changed += [] if problem else [(key, local.get(key), new)]
+            if problem and only:
+                raise ShellError(f"{copy.number}{key} cannot be pulled: {problem}.", takes_back=True)
+            if problem:
+                skipped[key] = problem
+                merges.pop(key, None)
+            else:
+                foreign[key] = strangers
         is_reordered = not only and self.follow(record, copy)
-        self.remember(record, copy, [key for key in keys if key not in skipped], only)
+        clashes = [key for key in kept if digest(copy.parts.get(key)) != sent.bases[key].there]
+        sent.bases |= merges
+        self.has_differences = bool(kept or skipped or merges)
+        self.remember(record, copy, [key for key in keys if key not in (*skipped, *kept, *merges)], only)
         if changed and not quietly:
             self.shell.show(changes(changed, self.syntax))
-        if skipped:
-            reasons = [f"{key} ({why})" for key, why in skipped.items()]
-            self.shell.show(Notice(f"Left out of {copy.number}: {listed(reasons)}.", "warning"))
-        if kept := foreign[known_foreign:]:
-            self.shell.show(Notice(f"These are the server's numbers, and were kept: {listed(kept)}.", "warning"))
+        warnings: dict[str, Sequence[object]] = {
+            f"Left out of {copy.number}: {{}}.": [f"{key} ({why})" for key, why in skipped.items()],
+            "These are the server's numbers, and were kept: {}.": [
+                *dict.fromkeys([each for found in foreign.values() for each in found if each not in known_foreign])
+            ],
+            "Changed on both sides, and merged: {}. Test, then push.": [title + key for key in merges],
+            "Changed only here, so kept: {}.": [title + key for key in kept if key not in clashes],
+            "Changed on both sides and not merged, so yours was kept: {}. %pull OBJ:VERB takes the server's.": [
+                title + key for key in clashes
+            ],
+            "This replaced your changes to {}. %undo brings them back.": [title + key for key in edits if only],
+        }
+        for text, names in warnings.items():
+            if names:
+                self.shell.show(Notice(text.format(listed(names)), "warning"))
         return bool(changed or is_reordered)
+
+    def wanted(self, record: Object, only: str | None) -> Parts:
+        """Its parts with the server's numbers. Objects that are not there yet have numbers from `_UNSENT` up."""
+        links = self.links
+        shipment = links.shipment(record, keyed(record.verbs).get(only or ""))
+        numbers = {
+            label: links.lock[label].number if label in links.lock else Obj(_UNSENT + int(label[1:]))
+            for label in shipment.things
+        }
+        numbering = Numbering(shipment, numbers, links.names_there, self.world.player, False)
+        return {key: numbering.there(part) for key, part in shipment.things[str(record.id)].parts.items()}
+
+    def edits(self, record: Object, copy: Copy, only: str | None) -> dict[str, Part | None]:
+        """The verbs that have changed here since they were last pushed or pulled, and differ from the server's."""
+        bases = self.links.lock[str(record.id)].bases
+        keys = [key for key, base in bases.items() if key[0] == ":" and base.here and only in (None, key)]
+        ours = self.wanted(record, only) if keys and (not only or only in keyed(record.verbs)) else {}
+        return {
+            key: ours.get(key)
+            for key in keys
+            if bases[key].is_edit(digest(ours.get(key))) and not agree(ours.get(key), copy.parts.get(key), self.syntax)
+        }
+
+    def merge(self, ours: Part | None, theirs: Part | None, base: Base) -> Part | None:
+        """None if the server has nothing new, or the changes clash."""
+        if not (ours and theirs and theirs.text is not None and base.lines) or digest(theirs) == base.there:
+            return None
+        sides = merged_verbs(ours, theirs, base.lines, self.syntax)
+        return sides[0] if sides and sides[0] == sides[1] else None
 
     def follow(self, record: Object, copy: Copy) -> bool:
         """Take the server's order of verbs, and its rooms for an exit. Returns whether the order changed."""
@@ -173,33 +237,33 @@ class Pull:
 
     def remember(self, record: Object, copy: Copy, keys: list[str], only: str | None) -> None:
         links, label = self.links, str(record.id)
-        shipment, sent = links.shipment(record, keyed(record.verbs).get(only or "")), links.lock[label]
-        numbers = {each: links.lock[each].number if each in links.lock else NOTHING for each in shipment.things}
-        numbering = Numbering(shipment, numbers, links.names_there, self.world.player, False)
-        parts = shipment.things[label].parts
+        parts, sent = self.wanted(record, only), links.lock[label]
         for key in keys:
-            here = digest(numbering.there(parts[key])) if key in parts else ""
-            there, base = digest(copy.parts.get(key)), sent.bases.get(key, Base("", UNSEEN))
-            # Having seen a live value is no leave to replace it: only naming it is.
-            is_live = key[0] == "." and here and there != base.there and not is_wording(key)
-            sent.bases[key] = base._replace(pulled=here) if is_live else Base(here, there)
+            sent.note_copied(key, digest(parts.get(key)), digest(copy.parts.get(key)))
             sent.pending.pop(key, None)
         if not only:
             sent.bases[ORDER] = Base(order_digest(parts), order_digest(parts))
         sent.bases = {key: base for key, base in sent.bases.items() if any(base)}
+        sent.note_verbs(copy)
         links.save({label: sent}, [label], is_pushed=False)
 
-    def translated(self, part: Part, foreign: list[Obj]) -> Part:
+    def translated(self, part: Part) -> tuple[Part, list[Obj], list[Obj]]:
+        """Also the numbers that stay the server's, and those of them that the part now has in both meanings."""
+        strangers, ours = list[Obj](), set[Obj]()
+
         def spell(number: Obj) -> Obj | str:
-            if (here := self.links.here(number)) is None:
-                foreign.extend([] if number in foreign else [number])
+            here = Obj(number.number - _UNSENT) if part.kind == "verb" and number.number >= _UNSENT else None
+            if here is None and (here := self.links.here(number)) is None:
+                strangers.append(number)
                 return number
             dollar = self.links.dollar_of(here)  # Its uses went there as a number, if the server lacks the name.
-            return (
-                dollar if dollar and part.kind == "verb" and self.links.names_there.get(dollar) is not number else here
-            )
+            if dollar and part.kind == "verb" and self.links.names_there.get(dollar) is not number:
+                return dollar
+            ours.add(here)
+            return here
 
-        return part._replace(text=part.text and renumbered(part.text, spell))
+        text = part.text and renumbered(part.text, spell)
+        return part._replace(text=text), [*dict.fromkeys(strangers)], [each for each in strangers if each in ours]
 
     def store(self, record: Object, key: str, part: Part | None) -> str | None:
         """Returns why not, if it cannot be done."""

@@ -34,7 +34,7 @@ def push(
         shell.show(Lines(lines))
     if plan.problems:
         has_code = any(each.here and each.here.kind == "verb" for each in plan.problems)
-        hint = "%pull takes the server's code, and %push --force overwrites it. Neither changes a live value there."
+        hint = "%pull OBJ merges, %pull OBJ:VERB takes the server's code, and %push --force overwrites that code."
         raise ShellError(f"Nothing was sent to {world.address}. {plan.problems[0].cause}", hint if has_code else "")
     is_new, is_empty = plan.work[label].is_new, plan.is_empty
     if is_new and dry_run:

@@ -191,7 +191,7 @@ class _Sequencer:
                 stamp = [] if self.plan.is_settled(each, key) else [each.copy.stamps[key]]
                 allowed.append([each.number, key[1:], *stamp])
         action = "spare", work.number, "" if change.new else change.key[1:], _value(change.new), allowed
-        ticks = 10 * self.plan.survey.at_stake.get((work.label, change.key), 0)
+        ticks = self.plan.survey.at_stake.get((work.label, change.key), 0)
         return Operation(full_title(work.title, change.key), action, ticks=ticks)
 
     def value(self, work: Work, change: Change) -> tuple[Action, list[Action]]:

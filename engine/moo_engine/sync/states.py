@@ -58,6 +58,9 @@ class Base(NamedTuple):
     lines: str = ""  # The `line_marks` of a verb as it was there, for a later merge.
     stamp: str = ""  # The server's own hash of that verb, so that it need not be fetched while it stays the same.
 
+    def is_edit(self, here: str) -> bool:
+        return here != self.here and not (self.pulled and here == self.pulled)
+
 
 @dataclass
 class Record:
@@ -71,6 +74,12 @@ class Record:
 
     def copy(self) -> Record:
         return Record(self.number, self.owner, self.is_borrowed, dict(self.bases), dict(self.pending))
+
+    def note_copied(self, key: str, here: str, there: str) -> None:
+        """After a pull or a clone. Having seen a live value is no leave to replace it: only naming it is."""
+        base = self.bases.get(key, Base("", UNSEEN))
+        is_live = key[0] == "." and here and there != base.there and not is_authored(key)
+        self.bases[key] = base._replace(pulled=here) if is_live else Base(here, there)
 
     def note_verbs(self, copy: Copy) -> None:
         """Keep the lines and the stamp of each of the target's verbs that is still as it was sent."""
@@ -189,6 +198,11 @@ def is_value(key: str) -> bool:
 def is_wording(key: str) -> bool:
     """Whether authors write such a value, and players do not."""
     return key in (".description", ".aliases") or (key[0] == "." and key.endswith("_msg"))
+
+
+def is_authored(key: str) -> bool:
+    """Whether builders set such a value, and play does not."""
+    return is_wording(key) or key in (".source", ".dest")
 
 
 def full_title(title: str, key: str) -> str:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
+
 from moo_engine.net.client import RemoteError
 from moo_engine.sync.parts import listed
 from moo_engine.sync.planning import Change, Plan, Work, numbers_in
 from moo_engine.sync.remote import LINEAGE, RemoteWorld
 from moo_engine.sync.states import Obstacle, full_title, squeezed
 from moo_engine.syntax.scan import scan
+from moo_engine.syntax.strings import STRING
 from moo_engine.values.literals import quote
 from moo_engine.values.types import Obj
 from moo_engine.views.wording import counted
 
 _BYTES_PER_OBJECT = 300  # The least that a core charges for an empty one.
+_MANY_ITEMS = 20_000  # A value is sent as one literal, and a server may give up on a program of thrice that many.
 _QUOTA = """q = `$quota_utils ! ANY => #-1';
     if (`q.byte_based ! ANY => 0')
       used = `player.size_quota ! ANY => 0'; r = {1, used ? used[1] - used[2] | 2000000000};
@@ -34,6 +38,7 @@ def vet(plan: Plan, world: RemoteWorld) -> None:
     _check_others(plan, world, changes)
     _check_quota(plan, world, changes)
     _check_text(plan, world, changes)
+    _check_sizes(plan, changes)
     for work, change in changes:
         if not work.is_new and not plan.is_settled(work, change.key):
             _check_heirs(plan, world, work, change)
@@ -116,6 +121,14 @@ def _check_text(plan: Plan, world: RemoteWorld, changes: list[tuple[Work, Change
         plan.problems.append(Obstacle(cause, "Use only what that server has, and give the project its dialect."))
 
 
+def _check_sizes(plan: Plan, changes: list[tuple[Work, Change]]) -> None:
+    for work, (key, old, new) in changes:
+        texts = [each.text or "" for each in (old, new) if each and key[0] == "."]  # The old one goes as the undo.
+        if any(re.sub(STRING, "", text).count(",") >= _MANY_ITEMS for text in texts):
+            cause = f"{work.title}{key} has over {_MANY_ITEMS:,} items, which may be more than the target can compile."
+            plan.notes.append(f"{cause} If it gives up, split the value, or have a verb build it there.")
+
+
 def _on_one_line(code: str) -> str:
     if "/*" in code:
         code = "".join([" " if token.kind == "comment" else token.text for token in scan(code)])
@@ -146,7 +159,11 @@ def _check_heirs(plan: Plan, world: RemoteWorld, work: Work, change: Change) -> 
         return
     known, lost = {each.number: each for each in plan.work.values()}, []
     holders, count = _holders(world, work.number, names) if names else ([], 0)
-    plan.survey.at_stake[work.label, change.key] = count * (len(names) + 3)
+    ticks = plan.survey.at_stake[work.label, change.key] = 10 * count * (len(names) + 3)
+    if count > 1 and ticks > 10_000 and ticks > world.run("r = ticks_left();"):
+        cause = f"{work.title} has {counted(count - 1, 'descendant')}, which may be too many to check in one task."
+        remedy = f"If so, all is taken back, and only --overwrite {full_title(work.title, change.key)} can do this."
+        plan.notes.append(f"{cause} {remedy}")
     for number, name in holders:
         heir, key = known.get(number), f".{name.lower()}"
         if not (heir and plan.may_lose(heir, key)):

@@ -79,3 +79,59 @@ def test_a_name_that_cannot_be_made_becomes_a_number_and_comes_back(bench, port)
     assert run.value('verb_code(lamp, "four")') == '{"return $util:two() + 2;"}' and "Nothing to send" in run(
         "%push lamp"
     )
+
+
+def steps(*words):
+    return "\n".join([f'r = r + "{word}";' for word in words])
+
+
+def test_a_pull_keeps_and_merges_what_was_edited_here(bench, port, tmp_path):
+    def define(name, *words):
+        run(f'%%verb lamp:{name}\nr = ""; /* Start. */\n{steps(*words)}\n$util:two(); return r;')
+
+    def hotfix(name, old, new):
+        run.there(f'set_verb_code({lamp}, "{name}", {{@verb_code({lamp}, "{name}")[1..{old}], @{new}}})')
+
+    run = bench().lamp().log_in(port)
+    run('%%object $util $thing\nverb "two" (this none this)\n  return 2;\nendverb')
+    for name in "both", "mine", "clash":
+        define(name, "a", "b", "c")
+    lamp = number(run("%push lamp"))
+    run(f"%save {tmp_path}/w.moodb")
+    run = bench(tmp_path / "w.moodb").log_in(port)
+    for name in "both", "mine", "clash":
+        define(name, "A", "b", "c")
+    hotfix("both", 4, f'{{"r = r + \\"d\\";", @verb_code({lamp}, "both")[5..$]}}')
+    hotfix("clash", 1, '{"return \\"theirs\\";"}')
+    report = run("%pull lamp")
+    assert "merged: lamp:both" in report and "so kept: lamp:mine" in report and "was kept: lamp:clash" in report
+    run("%pull lamp")
+    assert run.value("{lamp:both(), lamp:mine(), lamp:clash()}") == '{"Abcd", "Abc", "Abc"}'
+    assert "$util:two()" in run("%list lamp:both")
+    assert "changed there since" in run("%push lamp", fails=True)
+    assert "replaced your changes to lamp:clash" in run("%pull lamp:clash")
+    run("%push lamp")
+    assert run.there(f"{{{lamp}:both(), {lamp}:mine(), {lamp}:clash()}}") == '{"Abcd", "Abc", "theirs"}'
+
+
+def test_a_servers_number_in_one_value_does_not_capture_our_object_in_another(bench, port, tmp_path):
+    run = bench().log_in(port)
+    run("%%object jar $thing\nproperty last = 0;\nproperty pair = 0;\nproperty friend = 0;")
+    run("for i in [1..150] create(#1); endfor")  # So that the lid's number is a stranger's there.
+    run("%%object lid $thing\n.\njar.friend = lid;")
+    jar, twin = number(run("%push jar")), run.value("tostr(lid)").strip('"')
+    assert twin not in (jar, run.there(f"tostr({jar}.friend)").strip('"'))
+    run.there(f"{{{jar}.last = {twin}, {jar}.pair = {{{twin}, {jar}.friend}}}}")
+    assert f".pair ({twin} would mean two objects" in run("%pull jar")
+    run(f"%save {tmp_path}/w.moodb")
+    again = bench(tmp_path / "w.moodb").log_in(port)
+    again("jar.friend = {lid};\n%push jar --overwrite jar.last")
+    assert again.there(f"{{{jar}.friend[1].name, {jar}.last == {twin}}}") == '{"lid", 1}'
+
+
+def test_a_pulled_exit_is_pushed_to_the_same_exit(bench, port):
+    run = bench().log_in(port)
+    door = number(run("%%object hall $room\n.\n%%object door $exit\noverride source = hall;\n.\n%push door"))
+    other = bench().log_in(port)
+    other(f'%pull {door} --as way\nway.description = "Oak.";')
+    assert number(other("%push way")) == door

@@ -78,7 +78,8 @@ def pull(shell: Shell, what: Subject, *, as_: Word | None = None) -> View:
         %pull lamp
         %pull #123:light
 
-    A number is the server's. `--as` gives the object a name for cells.
+    A verb that you have changed here is kept, or merged with the server's changes, unless you
+    name it. A number is the server's. `--as` gives the object a name for cells.
     """
 
     return live.pull(shell, what, as_)

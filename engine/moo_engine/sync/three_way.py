@@ -1,4 +1,4 @@
-"""Merging a verb that has changed both in its file and on the target. git does it, line by line."""
+"""Merging a verb that has changed both here and on the target. git does it, line by line."""
 
 from __future__ import annotations
 
