@@ -98,3 +98,11 @@ def test_values_errors_and_ticks_are_the_same_in_cool(suspends):
             seen.append((outcome, world.simulation.run(call, {}).ticks))
         assert seen[0] == seen[1], f"seed {seed}: {source}"
     assert balance.depth == 0 and balance.lines > 10 * len(SEEDS)
+
+
+@pytest.mark.parametrize("code", ["return this:v();", 'return eval("return #2:v();");'])
+def test_endless_recursion_is_an_error_however_deep_the_world_allows(moo, code):
+    observe(moo.server.task, Observer())  # It takes most of Python's stack.
+    moo.eval('add_property($server_options, "max_stack_depth", 1000000, {player, "r"})')
+    moo.eval('add_verb(#2, {player, "rxd", "v"}, {"this", "none", "this"}); set_verb_code(#2, "v", {code})', code=code)
+    assert to_literal(moo.eval("`#2:v() ! ANY'")) == "E_MAXREC"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from moo_engine.compiler.options import Options
 from moo_engine.db.database import Database
+from moo_engine.platform.pypy import MOST_CALLS
 from moo_engine.runtime.dialect import Dialect
 from moo_engine.runtime.task import Budget
 from moo_engine.values.types import SYSTEM, Obj, Value
@@ -59,7 +60,7 @@ class Settings:
         budget = Budget(
             max(_integer(ticks, self.dialect.fg_ticks if foreground else self.dialect.bg_ticks), 100),
             max(_integer(seconds, 5 if foreground else 3), 1),
-            max(_integer(depth, _LEAST_DEPTH), _LEAST_DEPTH),
+            min(max(_integer(depth, _LEAST_DEPTH), _LEAST_DEPTH), MOST_CALLS),
         )
         self._budgets[foreground] = ticks, seconds, depth, budget
         return budget
