@@ -354,3 +354,14 @@ def test_the_plan_warns_of_what_may_be_too_large_for_one_task(shop):
     shop.edit("property rate = 0.30000000000000004;", f"property primes = {{{', '.join(['2'] * 21_000)}}};")
     plan = shop.deploy("--plan")
     assert "shop has 2,000 descendants" in plan and "shop.primes has over 20,000 items" in plan
+
+
+def test_a_pull_follows_a_property_that_was_renamed_there_into_its_overrides(workshop):
+    w = workshop
+    w.edit("  parent: $room\nendobject", "  parent: SHOP\n  override takings = 7;\n  override rate = 2.0;\nendobject")
+    w.deploy()
+    w.there("""set_property_info(shop, "takings", {player, "rc", "till"}); delete_property(shop, "rate");
+        set_verb_code(shop, "buy", {"this.till = this.till + 1;"});""")
+    w.pull()
+    assert "parent: SHOP\n  override till = 7;\nendobject" in w.file.read_text()
+    assert "Nothing to send" in w.deploy() and w.there("cellar.till") == 7

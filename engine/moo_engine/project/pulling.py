@@ -124,13 +124,29 @@ class _Pull:
         if (key[0] == "." or key == "location") and name not in self.named:
             is_new = ours is None and not is_edited and theirs and theirs.flags is not None and key[1:] in self.words
             is_gone = theirs is None and ours and ours.flags is not None
-            if not (is_new or is_gone):
+            if not (is_new or is_gone or self.follows_ancestor(label, item)):
                 result.values += [name] if ours or (theirs and theirs.flags is not None) else []
                 return
         if why := self.obstacle(theirs):
             result.notes.append(f"{name} was left out: {why}.")
         else:
             self.take(source, item._replace(is_edited=is_edited and name not in self.named))
+
+    def follows_ancestor(self, label: str, item: News) -> bool:
+        """Whether an override must go with its property, or is what we sent under a name that has since gone."""
+        found, gone, come = self.survey, set[str](), set[str]()
+        line = [label]
+        for each in line:
+            parents = numbers_in(found.copies[each].parts["parent"])
+            line += [other for other in self.linked if found.lock[other].number in parents and other not in line]
+        for each in line[1:]:
+            sent, there = found.lock[each].bases.keys(), found.copies[each].parts.keys()
+            gone |= {f".{key[1:]}" for key in sent - there if key[0] == "~"}
+            come |= {f".{key[1:]}" for key in there - sent if key[0] == "~" and key[1:] in self.words}
+        if item.ours:
+            return item.theirs is None and item.key in gone
+        values = [base.there for key, base in found.lock[label].bases.items() if key in gone and base.here]
+        return item.key in come and digest(item.theirs) in values
 
     def obstacle(self, part: Part | None) -> str:
         if part is None:
