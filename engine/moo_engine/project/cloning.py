@@ -16,12 +16,12 @@ from moo_engine.project.creating import check_vacant, settings, write_files
 from moo_engine.project.lock import write_lock
 from moo_engine.project.shipping import shipment_of
 from moo_engine.project.sources import is_label
-from moo_engine.project.spelling import FLAG_WORDS, Speller
+from moo_engine.project.spelling import Speller, is_member
 from moo_engine.sync.live import find_there
 from moo_engine.sync.parts import is_blank, listed
 from moo_engine.sync.planning import numbers_in, order_digest
 from moo_engine.sync.remote import RemoteWorld
-from moo_engine.sync.states import LISTS_OF_EXITS, ORDER, Base, Copy, Numbering, Record, digest, full_title
+from moo_engine.sync.states import ORDER, Base, Copy, Numbering, Record, digest, full_title
 from moo_engine.syntax.problems import CompileError
 from moo_engine.syntax.program import Program
 from moo_engine.values.types import SYSTEM, Obj
@@ -137,27 +137,15 @@ class Clone:
         return ""
 
     def text_of(self, copy: Copy) -> str:
-        speller, parts, label = self.speller, copy.parts, self.speller.labels[copy.number]
-        head = [f"name: {parts['name'].text}", speller.parent(parts["parent"])]
-        if (place := numbers_in(parts["location"])) and speller.knows(place[0]):
-            head.append(f"location: {speller.value(str(place[0]))}")
-        head += [f"{word}: true" for letter, word in FLAG_WORDS.items() if letter in (parts["flags"].text or "")]
-        values, verbs, left_out = list[str](), list[str](), list[str]()
-        for key, part in parts.items():
-            if key[0] not in ".:" or (part.flags is None and (key in LISTS_OF_EXITS or is_blank(part))):
-                continue
-            if why := self.flaw(part):
-                left_out.append(f"{full_title(label.lower(), key)} ({why})")
-            elif key[0] == ":":
-                verbs.append("".join([f"{line}\n" for line in speller.verb(part, "  ")]))
-            else:
-                values.append(speller.property(part, "  ", overrides=self.inherits(copy, key)))
-        if left_out:
+        label = self.speller.labels[copy.number]
+        flaws = {key: why for key, part in copy.parts.items() if is_member(key, part) and (why := self.flaw(part))}
+        if flaws:
+            left_out = [f"{full_title(label.lower(), key)} ({why})" for key, why in flaws.items()]
             self.notes.append(f"Left out: {listed(left_out)}.")
         if copy.is_hidden:
             self.notes.append(f"{copy.number} is not readable, so {label} has only what it shows to anyone.")
-        sections = ["".join([f"  {line}\n" for line in lines]) for lines in (head, values) if lines]
-        return f"object {label}\n" + "\n".join([*sections, *verbs]) + "endobject\n"
+        parts = {key: part for key, part in copy.parts.items() if key not in flaws}
+        return self.speller.object(label, parts, lambda key: self.inherits(copy, key))
 
     def lock(self, world: RemoteWorld, target: DeployTarget, names: dict[str, Obj | None]) -> None:
         shipment = shipment_of(build(self.folder)[0])

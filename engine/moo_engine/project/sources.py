@@ -80,6 +80,7 @@ class _Reader(_Parser):
     def __init__(self, file: SourceFile, syntax: Syntax, stand_in: Callable[[str], Obj], config: Config) -> None:
         self.file, self.spans, self.uses = file, dict[str, tuple[int, int]](), dict[str, int]()
         self.verb_spans: list[tuple[int, int]] = []
+        self.is_export = file.text.startswith("// Exported by moolab")
 
         def resolve(name: str) -> Value:
             if (text := included(config.folder / SOURCES, file.path, config.encoding, name)) is not None:
@@ -107,7 +108,8 @@ class _Reader(_Parser):
 
     def check_label(self) -> None:
         if self.kind != "name":
-            self.fail("an object of a project has a label such as SHOP, or a $name, and no number")
+            advice = "; %export --source writes such a file if its path is in src/" if self.is_export else ""
+            self.fail(f"an object of a project has a label such as SHOP, or a $name, and no number{advice}")
         if self.token[0] != "$" and (not is_label(self.token, self.syntax) or self.token.lower() in self.constants):
             self.fail(f"{self.token} already means something in MOO; choose another label")
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 from moo_engine.db.database import Database
 from moo_engine.formats.portable import Part, renumbered
+from moo_engine.sync.parts import is_blank
+from moo_engine.sync.planning import numbers_in
+from moo_engine.sync.states import LISTS_OF_EXITS, Parts
 from moo_engine.syntax.scan import scan
 from moo_engine.values.literals import quote
 from moo_engine.values.types import SYSTEM, Obj
@@ -63,6 +67,26 @@ class Speller:
 
     def parent(self, part: Part) -> str:
         return f"parent{'s' if (part.text or '').startswith('{') else ''}: {self.value(part.text or '')}"
+
+    def object(self, label: str, parts: Parts, inherits: Callable[[str], bool] | None = None) -> str:
+        """`inherits` says, by key, which properties it will inherit, if those are not the ones that it does now."""
+        head = [f"name: {parts['name'].text}", self.parent(parts["parent"])]
+        if (place := numbers_in(parts["location"])) and self.knows(place[0]):
+            head.append(f"location: {self.value(str(place[0]))}")
+        head += [f"{word}: true" for letter, word in FLAG_WORDS.items() if letter in (parts["flags"].text or "")]
+        values, verbs = list[str](), list[str]()
+        for key, part in parts.items():
+            if key[0] == ":":
+                verbs.append("".join([f"{line}\n" for line in self.verb(part, "  ")]))
+            elif is_member(key, part):
+                values.append(self.property(part, "  ", overrides=inherits(key) if inherits else part.flags is None))
+        sections = ["".join([f"  {line}\n" for line in lines]) for lines in (head, values) if lines]
+        return f"object {label}\n" + "\n".join([*sections, *verbs]) + "endobject\n"
+
+
+def is_member(key: str, part: Part) -> bool:
+    """Whether it is a verb, or a property that a file should give."""
+    return key[0] in ".:" and not (part.flags is None and (key in LISTS_OF_EXITS or is_blank(part)))
 
 
 def _items(literal: str) -> list[str]:

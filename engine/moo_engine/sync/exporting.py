@@ -27,8 +27,7 @@ _SOURCE_HEADING = "// Exported by moolab. %import reads this."
 
 def export(shell: Console, record: Object, path: str | None, *, source: bool, force: bool) -> View:
     namespace = shell.namespace
-    if record.flags & PLAYER:
-        raise ShellError(f"{namespace.label(record.id)} is a player, and cannot be exported.", "%push sends one verb.")
+    refuse_player(namespace, record)
     if record.parents[1:] and not source:
         raise ShellError(
             f"{namespace.label(record.id)} has several parents, which @create cannot give it.", "Use %push."
@@ -49,7 +48,17 @@ def export(shell: Console, record: Object, path: str | None, *, source: bool, fo
             warnings.append(
                 f"Real servers drop non-ASCII text, which is on line{'s' if len(odd) > 1 else ''} {listed(odd, 50)}."
             )
-    notices = [Notice(warning, "warning") for warning in warnings]
+    return deliver(shell, record, text, warnings, path, force=force)
+
+
+def refuse_player(namespace: Namespace, record: Object) -> None:
+    if record.flags & PLAYER:
+        raise ShellError(f"{namespace.label(record.id)} is a player, and cannot be exported.", "%push sends one verb.")
+
+
+def deliver(shell: Console, record: Object, text: str, warnings: list[str], path: str | None, *, force: bool) -> View:
+    """Show the export of `record`, or write it to `path`."""
+    namespace, notices = shell.namespace, [Notice(warning, "warning") for warning in warnings]
     if path is None:
         return Group([Listing(text, None), *notices]) if notices else Listing(text, None)
     notebook = [f"{shell.front.document} on {shell.session.autosave.source}"] if shell.front.document else []

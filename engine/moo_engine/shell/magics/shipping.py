@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from moo_engine.project import adding
 from moo_engine.shell.arguments import ObjectRef, PathName, Word, complete_verbs
 from moo_engine.shell.magic import magic
 from moo_engine.shell.shell import Shell
@@ -26,11 +27,13 @@ def export(
         %export lamp
         %export lamp lamp.moo
 
-    `--source` gives the object's source, as in a source tree, instead of commands. `--force`
-    replaces a file that is not an export.
+    `--source` gives the object's source, as in a source tree, instead of commands. In a project's
+    `src/` it writes a file of that project. `--force` replaces a file that is not an export.
     """
 
     with job(shell.front.progress, f"Exporting {target.id}"):
+        if source and (folder := adding.project_for(shell, path)):
+            return adding.Addition(shell, folder, path).run(target, force=force)
         return exporting.export(shell, target, path, source=source, force=force)
 
 
