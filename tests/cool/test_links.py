@@ -306,6 +306,17 @@ def test_names_and_listings_reach_another_server(linked):
     assert "no object #99 on east" in linked.fails("%list #99@east.back")
 
 
+def test_asking_about_another_server_runs_nothing_there(linked):
+    bank = "object bank parents #1; num n; method deposit n = n + 1; return n; endmethod endobject"
+    linked(f"%server east\n{bank}\n%server west")
+    assert "n = n + 1" in linked("bank@east.deposit?")
+    assert "deposit" in linked("bank@east?")
+    assert linked("bank@east.deposit") == "=> 1"
+    assert "%server east goes there" in linked.fails("%edit bank@east.deposit")
+    assert "no object bnk on east" in linked.fails("bnk@east.deposit")
+    assert "north is not in this shell" in linked.fails("bank@north")
+
+
 def test_a_command_that_needs_a_server_which_is_down_says_so(linked):
     linked(
         """object till parents $thing; verb "pay" = pay; method pay #20@east.back; endmethod endobject

@@ -221,6 +221,9 @@ def test_a_dump_from_before_formats_had_titles(saved):
 def test_an_old_format_is_saved_as_format_4_and_says_so(saved, tmp_path, version):
     *_, note = convert(saved(old_dump(version)), tmp_path / "new.db")
     assert f"read in format {version} and written in format 4" in note
+    for name in "new.moodb", "tree":
+        *_, note = convert(saved(old_dump(version)), tmp_path / name)
+        assert f"read in format {version}, which is not kept" in note
     assert World(tmp_path / "new.db").eval("#0:go()") == 7
     [text] = load(tmp_path / "new.db").foreign_tasks
     assert f"language version {version}\n" in text

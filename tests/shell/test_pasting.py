@@ -356,3 +356,22 @@ def test_a_second_import_reports_the_names_that_are_now_ambiguous(top):
     command = top('@create $thing named cup\n@describe cup as "Tin."\n')
     assert "line 2" not in run(command)
     assert "top.moo, line 2: More than one" in run(command)
+
+
+def test_a_tab_before_a_command_is_typed_and_explained():
+    run = Cells()
+    shown = run("  @create $thing named cup\n\t@create $thing named mug")
+    assert "You now have cup" in shown and "You now have mug" not in shown and "starts with a tab" in shown
+
+
+def test_prose_does_not_get_an_offer_to_explain_each_line():
+    shown = Cells()("".join(f"Remark number {n} here\n" for n in range(9)) + "@create $thing named cup")
+    assert shown.count("%explain") == 3
+
+
+def test_a_script_that_leaves_no_wizard_is_still_checked(tmp_path):
+    verb = "@verb me:x tnt\n@program me:x\nreturn lenght(1);\n.\n"
+    (path := tmp_path / "a.moo").write_text(
+        f"{verb};;for o in [#0..max_object()] o.wizard = o == me; endfor me.wizard = 0;\nlook"
+    )
+    assert "unknown-builtin" in [each.code for each in FileChecker("starter").check(str(path))]

@@ -13,6 +13,7 @@ from moo_engine.db.database import Database
 from moo_engine.formats import receipts
 from moo_engine.formats.built_in import read_built_in
 from moo_engine.formats.catalogue import format_held, format_of, format_to_write, formats_of, is_alike
+from moo_engine.formats.dump.codec import loss_of_format
 from moo_engine.formats.files import (
     CORES,
     FormatError,
@@ -113,6 +114,7 @@ def save(
             store = stack.enter_context(closing(StoreFile(Path(path).expanduser()))) if form is STORE else None
             draft = stack.enter_context(drafting(target if target.is_dir() else target.parent))
             notes = form.write(image, draft, encoding)
+            notes += loss_of_format(image) if form in (STORE, SOURCE_TREE) else []
             if target.is_dir() and not force:
                 finish_save(target)
                 keep_handwork(target, draft, image.dialect.syntax, encoding)

@@ -23,6 +23,9 @@ def answer(shell: Console, subject: str, with_source: bool) -> View:
         player = core_for(namespace.simulation).find_player(subject)
         if player is not None:  # Such as a student, whom no cell has named.
             return value_view(namespace, player, with_source)
+    if far := namespace.elsewhere(subject):
+        home, record, name = far
+        return home.presentation.property_view(record, name) if name else value_view(home, record.id, with_source)
     if re.fullmatch(_PATH + r':(?:[^\s"()]+|"[^"]+")(?:\(\))?', subject):
         return namespace.presentation.verb_view(find_verb(shell, subject.removesuffix("()")), with_source)
     if namespace.presentation.call_mark == "." and (parts := re.fullmatch(r"([#$]?\w+)\.(\w+)(?:\(\))?", subject)):

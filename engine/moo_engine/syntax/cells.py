@@ -145,7 +145,8 @@ class Splitter:
 
     def _unaddressed(self, line: str, place: int) -> Piece | None:
         if own := OWN_LINE.fullmatch(line):
-            return Typed(None, own[1] or own[2] or "", place)
+            is_tabbed = self._is_known and own[2] and "\t" in line[: own.start(2)]  # A server skips only spaces.
+            return Typed(None, line if is_tabbed else own[1] or own[2] or "", place)
         if self._is_known and is_command(line, self._is_known):
             return Typed(None, line, place)
         if line.rstrip().endswith("?") and "/*" not in line and (question := _QUESTION.fullmatch(line)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+from moo_engine.db.objects import Object
 from moo_engine.syntax.cell_code import compile_cell
 from moo_engine.syntax.magics import Magic
 from moo_engine.syntax.program import Program
@@ -15,7 +16,7 @@ from moo_engine.world.connections import Connection
 from moo_engine.world.language import simulation_for
 from moo_engine.world.ledger import CELL_NAMES
 from moo_engine.world.server import Server
-from moo_engine.world.simulation import CellRun
+from moo_engine.world.simulation import CellRun, SimulationError
 
 
 class Namespace:
@@ -59,7 +60,10 @@ class Namespace:
                 self.variables.pop(name, None)
 
     def _defaults(self) -> dict[str, Value]:
-        record = self.db.objects.get(self.player)
+        try:
+            record = self.db.objects.get(self.player)
+        except SimulationError:  # No wizard is left, which matters only to code that is run.
+            return {}
         return {"player": record.id, "me": record.id, "here": record.location} if record else {}
 
     def bind(self, name: str, value: Value) -> None:
@@ -78,6 +82,10 @@ class Namespace:
         if name.startswith("$"):
             return self.db.value(SYSTEM, name[1:].lower())
         return self.variables[key] if (key := name.lower()) in self.variables else self._defaults().get(key)
+
+    def elsewhere(self, text: str) -> tuple[Namespace, Object, str] | None:
+        """If `text` names an object on another server: that server, the object, and the member named, if any."""
+        return None
 
     def expression_for(self, number: Obj) -> str:
         """The best way to write an object in a cell: a bound name, a `$name`, or its number."""

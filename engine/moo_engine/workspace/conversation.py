@@ -24,6 +24,8 @@ _BAFFLED = re.compile("understand that|^Try this instead")  # What cores say whe
 _LAST_DATE = 250_000_000_000  # Python has no dates much later.
 _SECRET = re.compile(r"^(\s*@(?:new-?)?passw\S*)\s+\S.*", re.IGNORECASE)
 _MOST_FAILURES = 5  # Explained in one cell; the rest are counted.
+_MOST_OFFERS = 3  # Of `%explain`, in one cell. A pasted tutorial would get one for each line of its prose.
+_TAB = "A line starts with a tab, which a MOO takes as part of the command's name. Indent it with spaces instead."
 
 
 class Conversation:
@@ -43,6 +45,7 @@ class Conversation:
         # Each error in others' tasks that no `%expect` has claimed.
         self.unexpected: deque[str] = deque(maxlen=_MOST_HELD_LINES)
         self._unexplained = 0
+        self._offered: set[str] = set()
         self._muted = False
         self._stopwatch: Stopwatch | None = None  # Started when a cell first pauses.
         self._first_time = 0.0  # The world's, at that moment.
@@ -117,7 +120,10 @@ class Conversation:
         if doubt and type(event) is events.Sent and doubt.player is event.player and _BAFFLED.search(event.line):
             who = f"{event.label}> " if event.label != self._session().namespace.current else ""
             line = f"{doubt.command.verb} {doubt.command.argstr}".strip()
-            self._remarks.append(Notice(f"To see why: %explain {who}{line}", "hint"))
+            hint = _TAB if doubt.command.verb.startswith("\t") else f"To see why: %explain {who}{line}"
+            if hint not in self._offered and (len(self._offered) < _MOST_OFFERS or hint == _TAB):
+                self._offered.add(hint)
+                self._remarks.append(Notice(hint, "hint"))
             self._doubt = None
 
     def _explain(self, event: events.TaskFailed) -> None:
@@ -167,5 +173,6 @@ class Conversation:
             self.recording.end_cell(self._session())
         self._command = "", ""
         self._explained.clear()
+        self._offered.clear()
         self._unexplained, self._stopwatch = 0, None
         self.flush()

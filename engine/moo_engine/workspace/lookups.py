@@ -21,6 +21,9 @@ def find_object(shell: Console, text: str) -> Object:
 def as_object(shell: Console, text: str, value: Value) -> Object:
     """The object that is the value of `text`."""
     if type(value) is not Obj:
+        if shell.namespace.elsewhere(text):
+            server = short_literal(value).partition("@")[2]
+            raise ShellError(f"{text} is on another server.", f"{text}? shows it, and %server {server} goes there.")
         shown = describe_type(value) if short_literal(value) == text else short_literal(value)
         raise ShellError(f"{text} is {shown}, not an object.")
     if (record := shell.namespace.db.objects.get(value)) is None:

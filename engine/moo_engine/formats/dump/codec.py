@@ -92,6 +92,13 @@ def write(image: Image, path: Path, encoding: str) -> list[str]:
     return writer.notes + change_of_format(image, 4)
 
 
+def loss_of_format(image: Image) -> list[str]:
+    """For a store or a tree, which does not record what format the world came in."""
+    if (read := _formats_read.get(image.db, 4)) in (4, 17):
+        return []
+    return [f"The world was read in format {read}, which is not kept. A dump made from this will be in a newer format."]
+
+
 def change_of_format(image: Image, written: int) -> list[str]:
     if (read := _formats_read.get(image.db, written)) >= written:
         return []

@@ -90,6 +90,10 @@ def _syntax_hints(namespace: CoolNamespace, source: str, problem: Problem) -> li
         return [f"The servers are {', '.join(namespace.server.links.servers)}. %server {name} adds one."]
     if kind != "syntax error":
         return []
+    if (far := re.match(r"@(\w+)", after)) and (named := re.search(r"\$?[A-Za-z_]\w*$", before)):
+        if far[1].lower() in namespace.members():
+            return [f"There is no object {named[0]} on {far[1]}."]
+        return [f"The server {far[1]} is not in this shell, so write a number there, as in #13@{far[1]}."]
     words = set(problem.expected)
     if "if" in words:
         words = {each for each in words if each.startswith(("end", "else"))} | {"a statement"}

@@ -125,16 +125,9 @@ def _method_name(shell: Shell, text: str) -> MethodName:
 def _method(shell: Shell, text: str) -> tuple[CoolNamespace, Verb]:
     """It may be on another of the shell's servers."""
     namespace = namespace_of(shell)
-    far = re.fullmatch(r"#([0-9]{1,10})@(\w+)[.:](\w+)", namespace.with_far_names(text))
-    if far is None:
-        return namespace, _find_method(namespace, _method_name(shell, text))
-    if (member := namespace.members().get(far[2].lower())) is None:
-        raise ShellError(
-            f"The server {far[2]} is not in this shell, so its code cannot be shown.", "%server lists them."
-        )
-    if (record := member.db.objects.get(Obj(int(far[1])))) is None:
-        raise ShellError(f"There is no object #{far[1]} on {far[2]}.")
-    return member, _find_method(member, MethodName(record, far[3]))
+    if (far := namespace.elsewhere(text)) and far[2]:
+        return far[0], _find_method(far[0], MethodName(*far[1:]))
+    return namespace, _find_method(namespace, _method_name(shell, text))
 
 
 def _find_method(namespace: CoolNamespace, named: MethodName) -> Verb:

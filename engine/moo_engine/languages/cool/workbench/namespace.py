@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
+from moo_engine.db.objects import Object
 from moo_engine.languages.cool.definitions import SYMBOLS
 from moo_engine.languages.cool.parser import chunks, parse_definition
 from moo_engine.languages.cool.server import CoolServer
@@ -38,6 +39,18 @@ class CoolNamespace(Namespace):
             return f"{value}@{found[2]}" if type(value) is Obj else found[0]
 
         return _FAR_NAME.sub(number, text) if "@" in text else text
+
+    def elsewhere(self, text: str) -> tuple[CoolNamespace, Object, str] | None:
+        far = re.fullmatch(r"(#[0-9]{1,10}|\$?[A-Za-z_]\w*)@(\w+)(?:[.:](\w+)(?:\(\))?)?", text)
+        if far is None:
+            return None
+        name, server = far[1], far[2]
+        if (member := self.members().get(server.lower())) is None:
+            raise ShellError(f"The server {server} is not in this shell, so it cannot be shown.", "%server lists them.")
+        number = Obj(int(name[1:])) if name[0] == "#" else member.resolve(name)
+        if type(number) is not Obj or number not in member.db.objects:
+            raise ShellError(f"There is no object {name} on {server}.")
+        return member, member.db.objects[number], far[3] or ""
 
     def compile(self, text: str) -> Program:
         text = self.with_far_names(text)
