@@ -236,3 +236,21 @@ def test_the_play_page_without_a_class(tmp_path):
             page.reload()
             expect(log).to_contain_text("say one")
             assert "sesame" not in log.inner_text() + page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_a_burst_of_messages_is_not_laid_out_one_by_one(tmp_path):
+    with chromium() as browser, serving(tmp_path, "--web", port := free_port()) as server:
+        server.await_log("To play in a browser")
+        context = browser.new_context()
+        context.add_init_script(
+            "WebSocket = class extends WebSocket { constructor(url) { super(url); window.opened = this; } }"
+        )
+        page = new_page(context, f"http://127.0.0.1:{port}/")
+        expect(log := page.get_by_role("log")).to_contain_text("Welcome")
+        (tools := context.new_cdp_session(page)).send("Performance.enable")
+        page.evaluate(
+            r"for (let n = 1; n <= 500; n++) opened.onmessage({data: new TextEncoder().encode(`line ${n}\n`).buffer})"
+        )
+        expect(log.get_by_text("line 500")).to_be_in_viewport()
+        counts = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
+        assert log.inner_text().count("line ") == 500 and counts["LayoutCount"] < 50

@@ -23,7 +23,7 @@ const kept: { user?: string; lines: [Kind, string][]; history: string[] } =
 const painter = new Painter();
 let socket: WebSocket, failures = 0, retry = 0;
 let unfinished = "", prompt: HTMLElement | null = null; // A line that has no end yet.
-let logHeight = log.clientHeight;
+let logHeight = log.clientHeight, undrawn: [Kind, string][] | null = null;
 let place = kept.history.length, draft = "";
 let greeting: string | null = null; // The line that logs in again after a lost connection. It is only in memory.
 
@@ -41,14 +41,21 @@ function noticeResize(): void {
   logHeight = log.clientHeight;
 }
 
+// Laying out a full log is slow, and a paste brings a message for each line. So lines are drawn once a frame.
 function show(lines: [Kind, string][]): void {
+  if (!undrawn) requestAnimationFrame(draw);
+  undrawn = [...(undrawn ?? []), ...lines].slice(-MOST_LINES);
+  kept.lines = [...kept.lines, ...lines].slice(-MOST_KEPT);
+}
+
+function draw(): void {
   noticeResize();
   const follows = isAtEnd();
   prompt?.remove();
-  for (const [kind, text] of lines.slice(-MOST_LINES)) row(kind, text);
+  for (const [kind, text] of undrawn ?? []) row(kind, text);
+  undrawn = null;
   prompt = unfinished ? row("seen", unfinished, painter.copy()) : null;
-  kept.lines = [...kept.lines, ...lines].slice(-MOST_KEPT);
-  while (log.childElementCount > MOST_LINES) log.firstElementChild?.remove();
+  for (let extra = log.childElementCount - MOST_LINES; extra > 0; extra--) log.firstElementChild?.remove();
   if (follows) log.scrollTop = log.scrollHeight;
 }
 

@@ -13,7 +13,7 @@ const kept = stored && stored.user === log.dataset.user ? stored : { user: log.d
 const painter = new Painter();
 let socket, failures = 0, retry = 0;
 let unfinished = "", prompt = null;
-let logHeight = log.clientHeight;
+let logHeight = log.clientHeight, undrawn = null;
 let place = kept.history.length, draft = "";
 let greeting = null;
 function row(kind, text, colours = painter) {
@@ -28,14 +28,20 @@ function noticeResize() {
     logHeight = log.clientHeight;
 }
 function show(lines) {
+    if (!undrawn)
+        requestAnimationFrame(draw);
+    undrawn = [...(undrawn ?? []), ...lines].slice(-MOST_LINES);
+    kept.lines = [...kept.lines, ...lines].slice(-MOST_KEPT);
+}
+function draw() {
     noticeResize();
     const follows = isAtEnd();
     prompt?.remove();
-    for (const [kind, text] of lines.slice(-MOST_LINES))
+    for (const [kind, text] of undrawn ?? [])
         row(kind, text);
+    undrawn = null;
     prompt = unfinished ? row("seen", unfinished, painter.copy()) : null;
-    kept.lines = [...kept.lines, ...lines].slice(-MOST_KEPT);
-    while (log.childElementCount > MOST_LINES)
+    for (let extra = log.childElementCount - MOST_LINES; extra > 0; extra--)
         log.firstElementChild?.remove();
     if (follows)
         log.scrollTop = log.scrollHeight;
