@@ -4,6 +4,8 @@ import os
 import secrets
 import sysconfig
 
+from nbgrader.converters import Autograde
+
 # nbgrader runs `alembic` by name, which is not found unless its environment has been activated.
 os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
@@ -30,6 +32,12 @@ c.Execute.timeout = 30
 
 # An `%undo` or a first attempt that a student has left under an exercise must not spoil their answer.
 c.Autograde.sanitize_preprocessors.prepend(["moo_kernel.teaching.last_answer.LastAnswer"])
+
+# Nor must any other cell that they have added or changed.
+c.Autograde.autograde_preprocessors = [
+    "moo_kernel.teaching.second_run.SecondRun" if step.__name__ == "Execute" else step
+    for step in Autograde.autograde_preprocessors.default()
+]
 
 # Formgrader would run any script in a student's Markdown, with your rights.
 c.Autograde.sanitize_preprocessors.append("moo_kernel.inert_markup.InertMarkup")

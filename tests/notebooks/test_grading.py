@@ -61,6 +61,12 @@ def leaves_cells_under_the_exercises(cells):
     _add(cells, "bang", answer, [26, 27, 28])  # This time the later cell is the right one.
 
 
+def spoils_the_world_and_gets_one_wrong(cells):
+    next(cell for cell in cells.values() if cell.source.startswith("%%object cauldron")).source = "%undo"
+    _add(cells, "chant", "%world starter", [None] * 3)
+    cells["sniff"].source = cells["sniff"].source.replace("smells", "reeks")
+
+
 # What each student does to a solved copy, and how many of the three points are left.
 STUDENTS = {
     solves_the_lesson_itself: 3,
@@ -68,6 +74,7 @@ STUDENTS = {
     avoids_the_checks: 0,
     hangs_a_cell: 2,
     leaves_cells_under_the_exercises: 3,
+    spoils_the_world_and_gets_one_wrong: 2,
 }
 
 
