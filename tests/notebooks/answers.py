@@ -19,6 +19,12 @@ fork (1) while (1) for p in (connected_players()) notify(p, "Plink."); endfor su
 for n in ({"lamp", "cat", "cauldron", "iron", "ladle", "timer", "bean", "switch", "bank", "kitten", "pinball", "oil", "watch", "bob", "pigeon", "ball"}) for w in ({alice, alice.location}) o = create($thing); o.name = n; move(o, w); endfor endfor
 bob> east
 %disconnect carol
+add_verb($player, {player, "rxd", "tell"}, {"this", "none", "this"}); set_verb_code($player, "tell", {"pass(\"Psst: \", @args);"});
+for o in ({$room, $string_utils, $list_utils, $perm_utils, $thing}) for v in [1..length(verbs(o))] verbs(o)[v] in {"shout", "chant"} || set_verb_code(o, v, {}); endfor endfor
+$thing.name = "whatsit"; $thing.take_succeeded_msg = "Yoink.";
+mallory.wizard = 1;
+recycle(bob);
+kit = sphinx = spider = 0;
 %as alice
 alice> @rename me to Alicia
 alice> @program me:nothing
@@ -79,7 +85,7 @@ EXERCISES = {
     "chant": Exercise(
         'alice> chant la la over cauldron\ncauldron.name = "pot";',
         ['%%verb cauldron:"ch*ant" any over this\nplayer:tell("The cauldron bubbles: " + dobjstr + "!");', '%%verb cauldron:chant any over this\nnotify(player, tostr("The cauldron bubbles: ", dobjstr, "!"));'],
-        [f'%%verb cauldron:chant {shape}\nplayer:tell("The cauldron bubbles: ", {words}, "!");' for shape, words in [("any over any", "dobjstr"), ("any any this", "dobjstr"), ("any any any", "dobjstr"), ("any over this", "args[1]"), ("any over this", "argstr")]],
+        [f'%%verb {where}:chant {shape}\nplayer:tell("The cauldron bubbles: ", {words}, "!");' for where, shape, words in [("$thing", "any over this", "dobjstr"), ("$thing", "any over any", "dobjstr"), ("cauldron", "any over any", "dobjstr"), ("cauldron", "any any this", "dobjstr"), ("cauldron", "any any any", "dobjstr"), ("cauldron", "any over this", "args[1]"), ("cauldron", "any over this", "argstr")]],
     ),
     "bang": Exercise(
         'spoon = create($thing); spoon.name = "ladle"; move(spoon, alice);\nalice> bang cauldron with ladle',

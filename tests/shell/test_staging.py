@@ -1,5 +1,7 @@
 """`%stage`, and asking about a player whom no cell has named."""
 
+import textwrap
+
 import pytest
 
 from moo_engine.shell.shell import Shell
@@ -27,6 +29,23 @@ def test_a_stage_is_empty_and_is_taken_back(shell):
     assert not shell.run(test).failure
     shell.run(f"%as\n{state}")
     assert shell.last_value == [1, "pot", 1, 1, 1]
+
+
+def test_a_stage_has_the_world_s_own_verbs_and_those_that_are_in_no_one_s_way(shell):
+    for place in "$player:tell", "alice:title", "$room:announce", "$string_utils:english_list", "$player:helper":
+        assert not shell.run(f'%%verb {place}\nreturn "mine";').failure
+    checks = """
+        %assert {alice:tell(), alice:title(), alice.location:announce()} == {0, "alice", 0}
+        %assert {$string_utils:english_list({1}), alice:helper()} == {"1", "mine"}"""
+    assert not shell.run("%%test t\n%stage alice" + textwrap.dedent(checks)).failure
+    assert not shell.run('%%test t\n%stage alice $room\n%assert alice.location:announce() == "mine"').failure
+    assert not shell.run('%assert alice:tell() == "mine"').failure
+
+
+def test_a_recycled_player_comes_back_but_a_thing_does_not(shell):
+    assert not shell.run("lamp.owner = alice; recycle(alice);").failure
+    assert not shell.run("%%test t\n%stage alice lamp\n%assert lamp.owner == alice\nalice> ;1\n  alice: => 1").failure
+    assert "has been recycled" in plain_text(shell.run("recycle(lamp);\n%%test t\n%stage lamp").failure)
 
 
 @pytest.mark.parametrize(

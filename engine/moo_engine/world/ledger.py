@@ -24,6 +24,7 @@ class Account(Generic[_T]):
 
 
 CELL_NAMES: Account[Value] = Account("", lambda value: value)  # What magics have bound for cells, in lower case.
+PLAYER_NAMES: Account[int] = Account("cell player ", int)  # Those of them that `%connect` has bound.
 
 
 class Ledger:

@@ -11,6 +11,7 @@ from moo_engine.values.types import Obj
 from moo_engine.views.data import Group, Listing, Notice, Terminals, View
 from moo_engine.views.errors import ShellError
 from moo_engine.world.language import core_for
+from moo_engine.world.ledger import PLAYER_NAMES
 
 
 def _connect(shell: Shell, name: str) -> Obj:
@@ -19,6 +20,7 @@ def _connect(shell: Shell, name: str) -> Obj:
     with shell.conversation.muted():
         player = shell.session.connect(name).player
     shell.namespace.bind(name, player)
+    shell.session.server.ledger.put(PLAYER_NAMES, name.lower(), 1)
     return player
 
 
