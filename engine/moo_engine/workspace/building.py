@@ -238,9 +238,8 @@ def define(
     ]
     kept = [each for each in record.verbs if signature(each.names, specifiers_of(each)) in first]
     db.set_verbs(record, tuple(dict.fromkeys([*kept, *made, *record.verbs])))
-    ranks = {
-        key: place for place, key in enumerate(properties) if not any(each[:2] == [".", key] for each in originals)
-    }
+    were_there = {each[1] for each in originals if each[0] == "."}
+    ranks = {key: place for place, key in enumerate(properties) if key not in were_there}
     in_order = iter(
         sorted([each for each in record.defined if each.lower() in ranks], key=lambda each: ranks[each.lower()])
     )

@@ -29,7 +29,6 @@ from moo_engine.shell.workbench import open_session, workbench_of
 from moo_engine.syntax.program import Program
 from moo_engine.values.literals import quote
 from moo_engine.values.types import NOTHING, Value
-from moo_engine.views.namespace import Namespace
 from moo_engine.workspace.session import Session
 from moo_engine.workspace.written import written_verbs
 from moo_engine.world.language import LANGUAGES, server_for
@@ -55,7 +54,7 @@ class FileChecker:
     verbs: int = 0  # How many have been checked.
     files: int = 0
     _trees: dict[Path, Session] = field(default_factory=dict)
-    _projects: dict[Path, tuple[Project, Namespace]] = field(default_factory=dict)
+    _projects: dict[Path, tuple[Project, Checker]] = field(default_factory=dict)
     _broken: set[Path] = field(default_factory=set)  # Projects that do not build, which has been reported.
 
     def check(self, name: str) -> Iterator[Finding]:
@@ -102,25 +101,26 @@ class FileChecker:
             self._trees = {folder: open_session(os.path.join(folder, ""), self.dialect, self.encoding, keeps=False)}
         return self._trees[folder]
 
-    def _project(self, folder: Path) -> tuple[Project, Namespace]:
+    def _project(self, folder: Path) -> tuple[Project, Checker]:
         """Verbs that do not compile are built too, so that each of their mistakes is found."""
         if folder not in self._projects:
             project, image = build(folder, self.dialect, compiles=False)
             server = server_for(image)
-            self._projects[folder] = project, workbench_of(server).session(server, str(folder), self.encoding).namespace
+            namespace = workbench_of(server).session(server, str(folder), self.encoding).namespace
+            labels = {label: each for label, each in project.numbers().items() if label[0] != "$"}
+            self._projects[folder] = project, Checker(namespace, self.strict, labels)
         return self._projects[folder]
 
     def _project_file(self, folder: Path, path: Path) -> list[Finding]:
-        project, namespace = self._project(folder)
+        project, checker = self._project(folder)
         numbers, found = project.numbers(), list[Finding]()
-        checker = Checker(namespace, self.strict, {label: each for label, each in numbers.items() if label[0] != "$"})
         file = project.sources.files[path]
         lines = file.text.split("\n")
         for source in file.objects:
-            verbs = keyed(namespace.db.objects[numbers[source.label]].verbs)
+            verbs = keyed(project.db.objects[numbers[source.label]].verbs)
             for key, definition in source.verbs.items():
                 written, first = definition.source, source.place(key).code_line
-                for each in checker.program(Program(written, namespace.syntax), verbs[key]):
+                for each in checker.program(Program(written, project.dialect.syntax), verbs[key]):
                     line = lines[first + each.line - 2] if each.line else ""
                     margin = len(line) - len(written.split("\n")[each.line - 1]) if each.line else 0
                     found.append(each.moved(first - 1, margin))
