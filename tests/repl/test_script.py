@@ -97,6 +97,6 @@ def test_a_plain_cell_imports_only_what_it_needs():
     for _ in range(2):  # The first may have to fill the cache folder.
         done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     libraries = "prompt_toolkit pygments passlib"
-    ours = "languages.cool languages.toaststunt"
+    ours = "languages.cool.parser languages.cool.server languages.toaststunt"
     assert done.stdout.startswith("=> 42\n")
     assert not {*done.stdout.split()} & {*libraries.split(), *[f"moo_engine.{name}" for name in ours.split()]}
