@@ -5,9 +5,10 @@ from random import Random
 
 import pytest
 
-from moo_engine import World
+from moo_engine import MooException, World
 from moo_engine.compiler.emit import reshape
 from moo_engine.compiler.emit.short_cuts import LONG_CELL
+from moo_engine.platform.pypy import IS_PYPY
 from moo_engine.runtime.probe import Observer, observe
 from moo_engine.runtime.task import Returned
 from moo_engine.values.literals import to_literal
@@ -100,9 +101,20 @@ def test_values_errors_and_ticks_are_the_same_in_cool(suspends):
     assert balance.depth == 0 and balance.lines > 10 * len(SEEDS)
 
 
-@pytest.mark.parametrize("code", ["return this:v();", 'return eval("return #2:v();");'])
-def test_endless_recursion_is_an_error_however_deep_the_world_allows(moo, code):
-    observe(moo.server.task, Observer())  # It takes most of Python's stack.
+def deep_world(moo, code):
     moo.eval('add_property($server_options, "max_stack_depth", 1000000, {player, "r"})')
     moo.eval('add_verb(#2, {player, "rxd", "v"}, {"this", "none", "this"}); set_verb_code(#2, "v", {code})', code=code)
-    assert to_literal(moo.eval("`#2:v() ! ANY'")) == "E_MAXREC"
+
+
+def test_recursion_goes_deep_where_the_world_allows_and_is_an_error_if_endless(moo):
+    deep_world(moo, "return args[1] && 1 + this:v(args[1] - 1);")
+    depth = 900 if IS_PYPY else 15_000
+    assert to_literal(moo.eval("{#2:v(depth), `#2:v(-1) ! ANY'}", depth=depth)) == f"{{{depth}, E_MAXREC}}"
+
+
+@pytest.mark.skipif(IS_PYPY, reason="its limit on calls comes first")
+def test_a_task_that_fills_pythons_stack_is_aborted_with_the_reason(moo):
+    observe(moo.server.task, Observer())  # Its calls take the most room.
+    deep_world(moo, 'return eval("return #2:v();");')
+    with pytest.raises(MooException, match="nested too deeply"):
+        moo.eval("#2:v()")

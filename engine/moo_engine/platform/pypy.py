@@ -11,8 +11,8 @@ from typing import Any
 IS_PYPY = sys.implementation.name == "pypy"
 # PyPy takes the recursion limit for a size of stack, about 800 bytes each, and crashes past the usual 8 MB.
 SAFE_RECURSION = 9000 if IS_PYPY else sys.maxsize
-# The nested calls that Python has room for. One through eval() or under a tool takes up to seven of its frames.
-MOST_CALLS = 1000 if IS_PYPY else 3000
+# The nested verb calls that Python has room for. Those through eval() or under a tool take more, and run out sooner.
+MOST_CALLS = 1000 if IS_PYPY else 20_000
 
 
 def new_globals() -> dict[str, Any]:

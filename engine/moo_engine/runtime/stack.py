@@ -92,4 +92,4 @@ def traceback_lines(stack: list[Activation], message: str, names_heirs: bool = T
             this = f" (this == {entry.this})" if (entry.this is not entry.definer) == names_heirs else ""
             place = f"{entry.definer}:{entry.site.routine.names}{this}, line {entry.line}"
         lines.append(f"... called from {place}" if lines else f"{place}:  {message}")
-    return [*lines, "(End of traceback)"]
+    return [*(lines or [message]), "(End of traceback)"]

@@ -246,7 +246,7 @@ class Runner(ABC):
         try:
             outcome = self.task.resume(task_id, budget, continuation, MooError(value) if type(value) is Err else value)
         except Exception as fault:
-            if listener and not isinstance(fault, MemoryError):
+            if listener and not isinstance(fault, MemoryError | RecursionError):
                 raise
             outcome = self.contain(task_id, fault)
         self._alone = None  # An error handler runs under the same id, and in the foreground.
@@ -265,6 +265,8 @@ class Runner(ABC):
             self.log(f"Task {task_id} ran out of memory", True)
             self.tidy(is_short_of_memory=True)
             return Failed(Abort("memory"), "Task ran out of memory", 0, [])
+        if isinstance(fault, RecursionError):
+            return Failed(Abort("memory"), "Task ran out of memory: its verb calls are nested too deeply", 0, [])
         if os.environ.get("MOOLAB_DEBUG"):
             raise fault
 
