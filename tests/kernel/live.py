@@ -52,6 +52,7 @@ def serving(folder):
     (config / "labconfig" / "default_setting_overrides.json").write_text(json.dumps(_SETTINGS))
     offline = {"news_url": None, "extension_manager": "readonly", "expose_app_in_browser": True}
     settings = {"LabApp": offline, "JupyterNotebookApp": {"expose_app_in_browser": True}}
+    settings |= json.loads((Path(__file__).parents[2] / "kernel" / "server_config.json").read_text())
     (config / "jupyter_server_config.json").write_text(json.dumps(settings))
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--port=0", "--ip=127.0.0.1", "--allow-root"]
     options = {"cwd": folder, "stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
