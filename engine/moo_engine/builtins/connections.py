@@ -13,7 +13,7 @@ from moo_engine.values.types import Obj, Value
 
 
 def _require_self(task: Task, player: Obj, action: str) -> None:
-    if player is not task.programmer:
+    if player is not task.programmer and task.programmer not in task.db.wizards:
         require_wizard(task.db, task.programmer, action)
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import field
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from moo_engine.syntax.nodes import Node, node
@@ -26,6 +27,7 @@ class Local(str):
     __slots__ = ()
 
     @staticmethod
+    @lru_cache(1024)
     def named(name: str) -> Local:
         return Local(f"v_{name.lower()}")
 
@@ -40,6 +42,7 @@ class Temporary(str):
     __slots__ = ()
 
     @staticmethod
+    @lru_cache(1024)
     def at(depth: int) -> Temporary:
         return Temporary(f"t{depth}")
 

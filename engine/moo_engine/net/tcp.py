@@ -347,6 +347,7 @@ class TcpServer(NoNetwork):
             if not data:
                 server.logins.hang_up(connection)
                 return
+            now = time.monotonic()
             for line in [to_binary(data)] if connection.binary else client.decoder.feed(data):
                 is_first, client.last_line = client.last_line is None, client.last_line or ""
                 is_web = (
@@ -356,7 +357,7 @@ class TcpServer(NoNetwork):
                 )
                 if line is None:
                     server.send(connection, f">> That line was ignored: it is over {MAX_LINE_BYTES:,} bytes long. <<")
-                elif client.held or self._must_wait(client, line, time.monotonic()):
+                elif client.held or self._must_wait(client, line, now):
                     client.held.append(line)
                     self._holding[client] = None
                 else:

@@ -89,6 +89,9 @@ class RuleChecker:
                     self._complain(node, "Floating-point literal out of range")
             case n.Variable():
                 self._use(node.name, node)
+            case n.Binary():
+                self._visit(node.left, depth)
+                self._visit(node.right, depth)
             case n.Evaluate():
                 self._whole = node.expression
                 self._visit(node.expression, depth)

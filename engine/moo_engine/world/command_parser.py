@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from moo_engine.db.database import Database
 from moo_engine.db.objects import Verb
@@ -19,7 +19,8 @@ _NUMBER = re.compile(r"#(?:\s*([-+]?[0-9]{1,18}))?")
 _MOST_CACHED_WORDS = 500
 
 
-class ParsedCommand(NamedTuple):
+@dataclass(slots=True)  # Quicker to make and to read than a named tuple.
+class ParsedCommand:
     player: Obj
     verb: str
     args: list[str]
@@ -37,7 +38,8 @@ class ParsedCommand(NamedTuple):
         return (self.player, self.argstr, self.dobj, self.dobjstr, self.prepstr, self.iobj, self.iobjstr)
 
 
-class Candidate(NamedTuple):
+@dataclass(slots=True)
+class Candidate:
     """A verb with the right name."""
 
     role: str  # Why `this` was searched: "player", "location", "dobj" or "iobj".

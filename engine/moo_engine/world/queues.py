@@ -13,7 +13,8 @@ from moo_engine.world.image import WaitingTask
 MAX_QUEUED_INPUT = 65_536  # A socket is not read while its queue holds more characters than this.
 
 
-class InputLine(NamedTuple):
+@dataclass(slots=True)
+class InputLine:
     text: str
     kind: Literal["plain", "out-of-band", "quoted", "web"] = "plain"  # The last follows the start of an HTTP request.
 

@@ -181,7 +181,7 @@ class ShortCuts(ControlFlow):
 
     def _defined(self, instruction: ir.Op | ir.CallOp, operator: Operator) -> str:
         """The call of its definition, which gives its error as its value in a verb without the `d` bit."""
-        call = operator.call.format(*self._terms(instruction))
+        call = operator.call.format(*map(self.operand, instruction.operands))
         if self.routine.debug or isinstance(instruction, ir.CallOp) or call.isidentifier():
             return call
         return f"quietly.{call}"

@@ -24,7 +24,7 @@ class MooInput(Input):
 
     def receive(self, connection: Connection, text: str) -> None:
         """Take a line from a client."""
-        connection.active_at = self.server.now()
+        connection.active_at = self.server.clock.now()
         queue = self.server.scheduler.queues[connection.player]
         if connection.wire.web_answer is not None:
             self._put(queue, InputLine(text, "web"))
@@ -41,7 +41,7 @@ class MooInput(Input):
 
     def run(self, queue: Queue, line: InputLine) -> None:
         """Act on a line whose turn has come."""
-        server, (text, kind) = self.server, line
+        server, text, kind = self.server, line.text, line.kind
         if kind == "quoted":
             text = _unquoted(queue, line)
         if kind == "out-of-band" and not queue.disable_oob:
