@@ -118,12 +118,17 @@ def test_values_errors_ticks_and_listings_are_the_real_servers(dialect):
         real = reference.Connection(server.port)
         real.send("connect wizard\r\nSUFFIX done")
         real.read_through("*** Connected ***", 5)
-        strays = []
+        strays, endless = [], []
 
         def agree(code, about, listing=()):
             wizard.type(f";{code}")
+            if (ours := wizard.seen()) and ours[0].endswith("ran out of seconds"):
+                # It keeps doubling a value, which can hold up the real server for minutes.
+                endless.append(about)
+                assert len(endless) <= COUNT // 300, endless
+                return False
             real.send(f";{code}")
-            ours, theirs = wizard.seen(), real.read_through("done", 20)
+            theirs = real.read_through("done", 20)
             # The real server loses the line of the last step of `x[i] = v`, and names the one after the verb's end.
             # ToastStunt also loses the line on which `except e` sets its variable.
             if all(stops := [OUT_OF_TICKS.fullmatch(seen[0]) for seen in (ours, theirs)]):
@@ -136,6 +141,7 @@ def test_values_errors_ticks_and_listings_are_the_real_servers(dialect):
                     ours[0] = theirs[0]
                     assert len(strays) <= 1 + COUNT // 1000, strays
             assert ours == theirs, about
+            return True
 
         agree(generator.setup, "setup")
         for seed in range(COUNT):
@@ -148,7 +154,9 @@ def test_values_errors_ticks_and_listings_are_the_real_servers(dialect):
             agree('return {verb_code(#8, "main"), verb_code(#8, "main", 1, 0)};', about)
             listing = Program(programs.plain(text), language_named(dialect).dialect.syntax).listing()
             call = f"#8:main({programs.ARGUMENTS})"
-            agree(f"try r = {call}; except r (ANY) endtry return {{r, #8.p, #8.n, ticks_left()}};", about, listing)
+            whole = f"try r = {call}; except r (ANY) endtry return {{r, #8.p, #8.n, ticks_left()}};"
+            if not agree(whole, about, listing):
+                continue
             # Again with few ticks, to compare where it stops and what it had done.
             agree(f"for i in [1..ticks_left() - {random.randint(15, 120)}] endfor return {call};", about, listing)
             agree("return {#8.p, #8.n};", about)
