@@ -266,6 +266,7 @@ class Runner(ABC):
             self.tidy(is_short_of_memory=True)
             return Failed(Abort("memory"), "Task ran out of memory", 0, [])
         if isinstance(fault, RecursionError):
+            self.log(f"Task {task_id} filled Python's stack", True)
             return Failed(Abort("memory"), "Task ran out of memory: its verb calls are nested too deeply", 0, [])
         if os.environ.get("MOOLAB_DEBUG"):
             raise fault
