@@ -46,8 +46,9 @@ def check_programs(path: Path, objects: Iterable[Object], syntax: Syntax) -> lis
     if sum([len(program.source) for _, program in new]) > _MOST_PARSED:
         new = [(verb, program) for verb, program in new if not looks_listed(program.source, syntax)]
     faulty = [(verb, program) for verb, program in new if not compiles(program) or program.tree().unknown_functions]
+    sound = array("I", {*marks} - {fingerprint(each.source) for _, each in faulty}).tobytes()
     for key in keys:
-        remember("passed", key, array("I", {*marks} - {fingerprint(each.source) for _, each in faulty}).tobytes())
+        remember("passed", key, sound)
     return _note(faulty, syntax)
 
 

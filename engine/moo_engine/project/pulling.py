@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from moo_engine.formats.files import FormatError, read_text, replacing
+from moo_engine.formats.files import FormatError, read_text
 from moo_engine.formats.objdef import ObjdefError
 from moo_engine.formats.portable import LiteralScanner, Part
+from moo_engine.formats.rewriting import rewrite_text
 from moo_engine.project.building import Project, build
 from moo_engine.project.config import shown
 from moo_engine.project.lock import write_lock
@@ -105,7 +105,7 @@ class _Pull:
         for path, text in changed.items():
             _check_writable(path, self.sources.files[path].text, text, encoding)
         for path, text in changed.items():
-            _rewrite(path, text, encoding)
+            rewrite_text(path, text, encoding)
         for label in self.linked:
             found.lock[label].note_verbs(found.copies[label])
         write_lock(self.project.folder, self.target, found.lock)
@@ -300,7 +300,7 @@ def add_lines(source: Source, lines: list[str], encoding: str) -> Place:
     end = len(file.text[: source.end].rstrip())
     text = "\n".join([file.text[:end], *lines, file.text[source.end :]])
     _check_writable(file.path, file.text, text, encoding)
-    _rewrite(file.path, text, encoding)
+    rewrite_text(file.path, text, encoding)
     return Place(file.path, file.line(end) + 2)
 
 
@@ -336,11 +336,3 @@ def _check_writable(path: Path, old: str, new: str, encoding: str) -> None:
         new.encode(encoding)
     except UnicodeError:
         raise FormatError(shown(path), f"{encoding} cannot hold the target's text, so nothing was written") from None
-
-
-def _rewrite(path: Path, text: str, encoding: str) -> None:
-    """With the line ends and the byte order mark that it had."""
-    old = path.read_bytes()
-    text = ("\ufeff" if old.startswith(codecs.BOM_UTF8) else "") + text
-    with replacing(path, encoding) as file:
-        file.write(text.replace("\n", "\r\n") if b"\r\n" in old else text)

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from itertools import product
 from typing import NamedTuple
 
+from moo_engine.db.objects import full_names
 from moo_engine.formats.portable import Part, pieces, renumbered
 from moo_engine.sync.matching import Survey
 from moo_engine.sync.parts import listed
@@ -346,7 +347,7 @@ class _Planner:
     def check_shadows(self, work: Work) -> None:
         theirs: dict[str, str] = {}
         for key in work.order or work.final_verbs():
-            words = (work.wanted.get(key) or work.copy.parts[key]).name.lower().replace("*", "").split()
+            words = full_names((work.wanted.get(key) or work.copy.parts[key]).name.lower())
             if key not in work.wanted:
                 theirs |= dict.fromkeys(words, key)
             elif first := next((theirs[word] for word in words if word in theirs), None):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from moo_engine.syntax.line_forms import MAGIC, OWN_LINE, PROGRAM_COMMAND
-from moo_engine.syntax.scan import Nesting, Token, scan
+from moo_engine.syntax.scan import Nesting, Token, solid_tokens
 from moo_engine.syntax.strings import STRING
 
 COMMAND = re.compile(r"\s*(?:@[A-Za-z]|;+\s*[^\s;]|\.pr\w*\s)", re.IGNORECASE).match
@@ -77,7 +77,7 @@ def has_prose(lines: Sequence[str], is_known: Callable[[str], bool]) -> bool:
     is_program = False
     for line in _outside_code(lines, is_known):
         is_program = line.strip() != "." and (is_program or bool(PROGRAM_COMMAND.fullmatch(line)))
-        if not is_program and is_prose(line) and _has_phrase(_tokens(line)) and is_command(line, is_known):
+        if not is_program and is_prose(line) and _has_phrase(solid_tokens(line)) and is_command(line, is_known):
             return True
     return False
 
@@ -95,18 +95,14 @@ def _outside_code(lines: Sequence[str], is_known: Callable[[str], bool]) -> Iter
         else:
             yield line
             if is_command(line, is_known):
-                has_words = has_words or _has_phrase(_tokens(line))
+                has_words = has_words or _has_phrase(solid_tokens(line))
             elif not has_words:  # Among prose, an example may leave a bracket open.
                 nesting.feed(line)
 
 
-def _tokens(line: str) -> list[Token]:
-    return [token for token in scan(line) if token.kind not in ("space", "comment")]
-
-
 def _variables(line: str) -> tuple[set[str], set[str]]:
     """Those that a line mentions, and those of them that it gives a value, in lower case."""
-    tokens, mentioned, assigned = _tokens(line), set(), set()
+    tokens, mentioned, assigned = solid_tokens(line), set(), set()
     texts = ["", *[token.text.lower() for token in tokens], "", ""]
     scatters = {place for place in range(len(texts)) if texts[place : place + 2] == ["}", "="]}
     last_scatter = max(scatters, default=0)
@@ -157,7 +153,7 @@ def is_command(line: str, is_known: Callable[[str], bool]) -> bool:
         return False
     if _SAID(line):
         return True
-    if not (tokens := _tokens(line)):
+    if not (tokens := solid_tokens(line)):
         return False
     first = tokens[0]
     if first.text.lower() == "return":
@@ -181,7 +177,7 @@ def is_prose(line: str) -> bool:
 
 def continues(code: str, line: str) -> bool:
     """Whether `line` goes on with the statement that the line `code` left without its semicolon."""
-    before, after = _tokens(code), _tokens(line)
+    before, after = solid_tokens(code), solid_tokens(line)
     if not (before and after) or COMMAND(line) or before[-1].text == ";" or before[-1].kind == "keyword":
         return False
     return after[0].kind != "name" and _alternates([Token("name", "x", 0), *after])

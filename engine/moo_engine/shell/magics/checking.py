@@ -131,9 +131,8 @@ def _require_permission(shell: Shell, verbs: list[Verb], slot: Slot | None) -> N
     namespace = shell.namespace
     if namespace.db.is_wizard(who := namespace.player):
         return
-    barred = [
-        MemberIndex(namespace).verb_title(each) for each in verbs if each.owner is not who and not each.perms & WRITE
-    ]
+    members = MemberIndex(namespace)
+    barred = [members.verb_title(each) for each in verbs if each.owner is not who and not each.perms & WRITE]
     if slot and slot.owner is not who and not slot.perms & WRITE:
         barred.insert(0, "the property")
     if barred:
